@@ -1,4 +1,4 @@
-"""What release 0.1.0 accepted and printed. The two files beside this one never change."""
+"""What each release accepted and printed. The files beside this one never change."""
 
 import hashlib
 import inspect
@@ -11,21 +11,29 @@ import gi_eval
 from gi_eval.cli.main import cli
 
 HERE = Path(__file__).parent
-INTERFACE = json.loads((HERE / "interface.json").read_text())
-TABLES = list(map(json.loads, (HERE / "figures.jsonl").read_text().splitlines()))
+INTERFACE, SECOND = (json.loads((HERE / f"interface{v}.json").read_text()) for v in ("", "-0.2.0"))
+TABLES = [
+    json.loads(line) | {"run_files": interface["run_files"]}
+    for name, interface in (("figures.jsonl", INTERFACE), ("figures-0.2.0.jsonl", SECOND))
+    for line in (HERE / name).read_text().splitlines()
+]
 # Sentences for people, which may be reworded.
 PROSE = {"note", "bound_status"}
 
 
-@pytest.mark.parametrize("name", INTERFACE["flags"])
-def test_every_flag_is_still_there(name):
+def of_both(part):
+    return [*INTERFACE[part].items(), *SECOND[part].items()]
+
+
+@pytest.mark.parametrize(("name", "flags"), of_both("flags"))
+def test_every_flag_is_still_there(name, flags):
     params = cli.get_command(None, name).params
-    assert set(INTERFACE["flags"][name]) <= {o for p in params for o in p.opts + p.secondary_opts}
+    assert set(flags) <= {o for p in params for o in p.opts + p.secondary_opts}
 
 
-@pytest.mark.parametrize("name", INTERFACE["functions"])
-def test_every_python_argument_is_still_taken(name):
-    released, signature = INTERFACE["functions"][name], inspect.signature(getattr(gi_eval, name))
+@pytest.mark.parametrize(("name", "released"), of_both("functions"))
+def test_every_python_argument_is_still_taken(name, released):
+    signature = inspect.signature(getattr(gi_eval, name))
     assert list(signature.parameters)[: len(released["positional"])] == released["positional"]
     signature.bind(*released["positional"], **dict.fromkeys(released["keywords"]))
 
@@ -33,6 +41,14 @@ def test_every_python_argument_is_still_taken(name):
 def test_every_member_is_still_there(flights):
     assert all(hasattr(gi_eval.WFA, name) for name in INTERFACE["members"]["WFA"])
     assert all(hasattr(flights, name) for name in INTERFACE["members"]["Corpus"])
+    for owner, names in SECOND["names"].items():
+        assert all(hasattr(getattr(gi_eval, owner, gi_eval), name) for name in names)
+
+
+def test_everything_that_was_listed_still_is():
+    listed = gi_eval.inventory()
+    for kind, names in SECOND["listed"].items():
+        assert set(names) <= set(listed.name[listed.kind == kind])
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table["command"])
@@ -43,18 +59,22 @@ def test_every_key_has_its_released_value(program, table):
         assert row.keys() >= released.keys()
         # Lanczos steps magnify rounding: the release itself differs by 4e-7 between processors.
         slack = 2e-6 if (row.get("class"), row.get("result")) == ("H_inf", "theorem-3") else 1e-9
+        # EM in single precision rounds differently on each processor.
+        share = 1e-3 if "inside-outside" in table["command"] else 1e-6
         for key in released.keys() - PROSE:
             value = released[key]
-            close = pytest.approx(value, rel=1e-6, abs=slack) if isinstance(value, float) else value
+            close = (
+                pytest.approx(value, rel=share, abs=slack) if isinstance(value, float) else value
+            )
             assert row[key] == close, key
     if table["command"].startswith("run"):
-        assert set(INTERFACE["run_files"]) <= {path.name for path in Path("out").iterdir()}
+        assert set(table["run_files"]) <= {path.name for path in Path("out").iterdir()}
 
 
-@pytest.mark.parametrize("line", INTERFACE["texts"])
-def test_written_trees_are_the_released_ones(program, line):
+@pytest.mark.parametrize(("line", "digest"), of_both("texts"))
+def test_written_trees_are_the_released_ones(program, line, digest):
     written = program(*line.split()).stdout
-    assert hashlib.sha256(written.encode()).hexdigest() == INTERFACE["texts"][line]
+    assert hashlib.sha256(written.encode()).hexdigest() == digest
 
 
 def test_python_calls_give_the_commands_figures(flights):

@@ -17,5 +17,6 @@ SAVED = [
 @pytest.mark.parametrize(("folder", "name", "spans"), SAVED)
 def test_it_parses_new_sentences_as_it_did(monkeypatch, folder, name, spans):
     monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(folder)
     found = gi_eval.induce("synthetic-test.mrg", f"model:path={name}").spans
     assert [[list(span[:2]) for span in sentence] for sentence in found] == spans
