@@ -10,7 +10,7 @@ from gi_eval.commands import studies
 from gi_eval.options.declaration import PathLike
 from gi_eval.options.display import Redrawing
 from gi_eval.options.study import RunOptions
-from gi_eval.report.tables import joined
+from gi_eval.report.places import joined
 
 
 @with_options

@@ -60,7 +60,8 @@ class Command(click.Command):
 
 
 def show_tables(tables: Sequence["Table"], format_name: str) -> None:
-    from gi_eval.report.tables import joined, render
+    from gi_eval.report.places import joined
+    from gi_eval.report.tables import render
 
     emit(render(tables, format_name))
     if format_name in ("json", "csv"):

@@ -7,7 +7,7 @@ from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.inducers.base import BuiltIn
-from gi_eval.runtime.kernels import standalone
+from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.seeds import stream
 
 
@@ -30,7 +30,7 @@ class Random(BuiltIn):
         return Spans.unlabelled(begin, end, offsets)
 
 
-@standalone
+@kernel
 def _split(offsets: Ints, shapes: Floats, draws: Floats, begins: Ints, ends: Ints) -> None:
     """Choose each split point in proportion to the number of trees that have it."""
     for sentence in range(len(offsets) - 1):

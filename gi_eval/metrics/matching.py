@@ -10,7 +10,7 @@ from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.protocol.rules import Protocol
 from gi_eval.data.spans import Spans
 from gi_eval.metrics.counts import Counts
-from gi_eval.runtime.kernels import standalone
+from gi_eval.runtime.kernels import kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def _arrays(spans: Spans) -> tuple[Ints, Ints, Ints, Ints]:
     return spans.offsets, spans.begin, spans.end, spans.label
 
 
-@standalone
+@kernel
 def _match(
     gold: tuple[Ints, Ints, Ints, Ints],
     predicted: tuple[Ints, Ints, Ints, Ints],

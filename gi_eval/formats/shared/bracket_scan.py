@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gi_eval.data.arrays import Bools, Ints
-from gi_eval.runtime.kernels import inlined, standalone
+from gi_eval.runtime.kernels import inlined, kernel
 
 # A token is a symbol's number, or one of these. A line break is NEWLINE - (the next indent).
 OPEN, CLOSE, FILE_END, NEWLINE = -1, -2, -3, -4
@@ -40,7 +40,7 @@ def _joined(text: Ints, start: Ints, stop: Ints) -> str:
     return joined.tobytes().decode()
 
 
-@standalone
+@kernel
 def _copy_spaced(text: Ints, start: Ints, stop: Ints, joined: Ints) -> int:
     count = 0
     for symbol in range(len(start)):
@@ -56,7 +56,7 @@ def _separates(byte: int) -> bool:
     return byte <= 41 and (byte >= 40 or byte == 32 or 9 <= byte <= 13 or byte == 0)
 
 
-@standalone
+@kernel
 def _most_tokens(text: Ints) -> int:
     bound = 1
     for at in range(1, len(text)):
@@ -64,7 +64,7 @@ def _most_tokens(text: Ints) -> int:
     return bound
 
 
-@standalone
+@kernel
 def _tokenize(text: Ints, table: Ints, tokens: Ints, symbols: Ints) -> tuple[int, int]:
     """How many tokens and symbols it wrote. Stops early once `symbols` is full."""
     slots = len(table)
@@ -150,7 +150,7 @@ def _append(rows: Ints, count: int, first: int, second: int, third: int) -> int:
     return count + 1
 
 
-@standalone
+@kernel
 def _scan(
     tokens: Ints,
     comments: Bools,

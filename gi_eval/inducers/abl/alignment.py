@@ -16,7 +16,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.inducers.abl.all_pairs import align_every_way
 from gi_eval.inducers.abl.pairs import EQUAL, UNEQUAL, align_ranges
 from gi_eval.inducers.shared.charts import Chart
-from gi_eval.runtime.kernels import standalone
+from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.threads import thread_map
 
 NOT_PROPOSED = np.iinfo(np.int32).max
@@ -91,7 +91,7 @@ def _last_copies(sentences: Strings) -> Ints:
     return np.array(copy_of, np.int64)
 
 
-@standalone
+@kernel
 def _hand_down(cells: Ints, copy_of: Ints, partner: Ints) -> None:
     """Give a repeated sentence the partners that its last copy has in the sentences before that."""
     for sentence in range(len(copy_of)):

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gi_eval.data.arrays import Ints
-from gi_eval.runtime.bits import leading_zeros, trailing_zeros
-from gi_eval.runtime.kernels import inlined, kernel, standalone
+from gi_eval.runtime.kernels import inlined, kernel
 
 UNEQUAL, EQUAL = 1, 2
 _BITS = 64
@@ -71,7 +70,7 @@ def align_ranges(
     _align_all(*corpus, a_range, b_range, parts, biased, a_partners, b_partners, space)
 
 
-@standalone
+@kernel
 def _align_all(
     ids: Ints,
     offsets: Ints,
@@ -165,7 +164,7 @@ def _align_short(
     """Bit-parallel LCS: bit i of steps[c] says that row i adds one to the length in column c."""
     flat, column = _ALL, -1
     while common:
-        j = np.int64(trailing_zeros(common))
+        j = _highest_bit(common ^ (common - _ONE))
         common &= common - _ONE
         matching = flat & where[0, ids[b_start + j]]
         flat = (flat + matching) | (flat - matching)
@@ -173,7 +172,7 @@ def _align_short(
         steps[column], columns[column] = ~flat, j
     rows, count = _ALL, 0
     while column >= 0 and steps[column] & rows:
-        i = np.uint64(_BITS - 1) - leading_zeros(steps[column] & rows)
+        i = np.uint64(_highest_bit(steps[column] & rows))
         while column > 0 and steps[column - 1] >> i & _ONE:
             column -= 1
         matches[count, 0], matches[count, 1] = i, columns[column]
@@ -234,3 +233,13 @@ def _align_biased(
             matches[count, 0], matches[count, 1] = i, j
             count += 1
     return count
+
+
+@kernel
+def _highest_bit(word: np.uint64) -> int:
+    """The place of the highest bit that is set. The compiler makes one instruction of the loop."""
+    place = -1
+    while word:
+        word >>= _ONE
+        place += 1
+    return place

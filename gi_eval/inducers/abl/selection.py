@@ -6,7 +6,7 @@ import numpy as np
 
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.inducers.shared.charts import Chart, cubic_batches
-from gi_eval.runtime.kernels import inlined, kernel, standalone
+from gi_eval.runtime.kernels import inlined, kernel
 from gi_eval.runtime.threads import thread_map
 
 _TIE = 1e-9
@@ -61,7 +61,7 @@ def _keep_greedily(
                 first_begin[end] = min(first_begin[end], begin)
 
 
-@standalone
+@kernel
 def _keep_cheapest(
     first: int,
     stop: int,

@@ -6,8 +6,8 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.inducers.pcfg import viterbi
 from gi_eval.inducers.pcfg.grammar import Grammar
+from gi_eval.inducers.pcfg.viterbi import LANES
 from gi_eval.inducers.shared.charts import cubic_batches
-from gi_eval.runtime.bits import LANES
 from gi_eval.runtime.threads import thread_map
 
 # Roughly how many times dearer a split is here than in a chart of single numbers.

@@ -8,7 +8,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.runtime.kernels import standalone
+from gi_eval.runtime.kernels import kernel
 
 
 class Phrases(NamedTuple):
@@ -68,7 +68,7 @@ def number_runs(context: Ints, items: Ints, starts: Ints, lengths: Ints) -> tupl
     return arrays.number_pairs(lengths, kind)
 
 
-@standalone
+@kernel
 def _nest(
     tokens: int,
     begin: Ints,

@@ -8,14 +8,14 @@ A rounded score is `CERTAIN` less the cost, in `UNITS` to a nat; 0 is impossible
 *wide* if it is a left child that can cover several words. A *pair* is a wide symbol and a parent.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gi_eval.data.arrays import Floats, Ints
-from gi_eval.runtime.bits import LANES, raise_lanes
-from gi_eval.runtime.kernels import kernel, standalone
+from gi_eval.runtime.kernels import compiled_as, kernel
 
+LANES = 16
 # A sentence of 300 words has 600 rules, so each may cost 27 nats: a count of 1 in 10^11.
 CERTAIN, UNITS = 2**30, 2**16
 PARENT, LEFT, RIGHT, COST, PAIR = range(5)
@@ -66,7 +66,7 @@ class Space(NamedTuple):
     first_item: Ints
 
 
-@standalone
+@kernel
 def parse(
     tokens: Ints, offsets: Ints, tables: Tables, space: Space, scores: Floats, out: Ints
 ) -> int:
@@ -105,12 +105,45 @@ def _hold(begin: int, symbol: int, held: Ints, counts: Ints, place: Ints) -> Non
     place[begin, symbol] = counts[begin]
 
 
+def _raise_as_vector(_: Any, lanes: Any, target: Any, source: Any, amount: Any) -> Any:
+    """`_raise_lanes` in vector instructions. With a plain loop, parsing takes half as long again."""
+    from llvmlite import ir
+    from numba import types
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        array, target, source, amount = arguments
+        data = context.make_array(lanes)(context, builder, array).data
+
+        def cells(row: Any) -> list[Any]:
+            start = builder.gep(data, [builder.mul(row, row.type(LANES))], inbounds=True)
+            return [builder.gep(start, [row.type(lane)], inbounds=True) for lane in range(LANES)]
+
+        def vector(values: Any) -> Any:
+            filled = ir.VectorType(amount.type, LANES)(None)
+            for lane, value in enumerate(values):
+                filled = builder.insert_element(filled, value, amount.type(lane))
+            return filled
+
+        old = vector(map(builder.load, cells(target)))
+        new = builder.add(vector(map(builder.load, cells(source))), vector([amount] * LANES))
+        best = builder.select(builder.icmp_signed(">", new, old), new, old)
+        for lane, cell in enumerate(cells(target)):
+            builder.store(builder.extract_element(best, amount.type(lane)), cell)
+
+    return types.void(lanes, types.intp, types.intp, types.int32), generate
+
+
+@compiled_as(_raise_as_vector)
+def _raise_lanes(lanes: Ints, target: int, source: int, amount: int | np.int64) -> None:
+    lanes[target] = np.maximum(lanes[target], lanes[source] + amount)
+
+
 @kernel
 def _fill(words: Ints, last: int, tables: Tables, space: Space) -> None:
     """The rounded scores of the spans that end at `last`, in lane 0, or up to LANES - 1 before."""
     lanes, held, counts, place, lefts = space[:5]
     rules, emissions, pairs = tables.rules, tables.emissions, len(tables.pair_parent)
-    address, stride = lanes.ctypes.data, pairs + held.shape[1]
+    stride = pairs + held.shape[1]
     for begin in range(last - 1, -1, -1):
         # A pair's row is the best rule and right child that start at `begin`, for any left child.
         origin = begin * stride
@@ -140,7 +173,7 @@ def _fill(words: Ints, last: int, tables: Tables, space: Space) -> None:
                         _hold(begin, parent, held, counts, place)
                         lanes[before + counts[begin]] = 0
                     target, source = before + place[begin, parent], before + stride + right
-                    raise_lanes(address, target, source, -np.int64(cost + rules[rule, COST]))
+                    _raise_lanes(lanes, target, source, -np.int64(cost + rules[rule, COST]))
 
         for middle in range(begin + 1, last + 1):
             if last - middle < LANES:
@@ -151,7 +184,7 @@ def _fill(words: Ints, last: int, tables: Tables, space: Space) -> None:
                 if left:
                     for pair in range(tables.pair_start[symbol], tables.pair_start[symbol + 1]):
                         target = before + 1 + tables.pair_parent[pair]
-                        raise_lanes(address, target, middle * stride + pair, left - CERTAIN)
+                        _raise_lanes(lanes, target, middle * stride + pair, left - CERTAIN)
 
         for slot in range(counts[begin] if begin else 0):
             symbol = held[begin, slot]
@@ -159,7 +192,7 @@ def _fill(words: Ints, last: int, tables: Tables, space: Space) -> None:
                 if rules[rule, LEFT] >= tables.wide:
                     break
                 target, cost = origin + rules[rule, PAIR], np.int64(rules[rule, COST])
-                raise_lanes(address, target, before + 1 + slot, -cost)
+                _raise_lanes(lanes, target, before + 1 + slot, -cost)
 
 
 @kernel

@@ -6,7 +6,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Ints
 from gi_eval.data.strings import Strings
 from gi_eval.inducers.shared.charts import Chart
-from gi_eval.runtime.kernels import inlined, standalone
+from gi_eval.runtime.kernels import inlined, kernel
 
 _FREE = -1
 # An odd multiplier, which spreads neighbouring keys over the table.
@@ -42,7 +42,7 @@ def first_cells(sentences: Strings, chart: Chart) -> Ints:
     return first
 
 
-@standalone
+@kernel
 def _follow_suffixes(
     tokens: Ints, offsets: Ints, cells: Ints, keys: Ints, places: Ints, first: Ints
 ) -> None:

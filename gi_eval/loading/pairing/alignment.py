@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.loading.pairing.numbers import NO_KEY
-from gi_eval.runtime.kernels import inlined, kernel, standalone
+from gi_eval.runtime.kernels import inlined, kernel
 
 
 class Pairs(NamedTuple):
@@ -45,7 +45,7 @@ def _required(optional: Bools) -> int:
     return count
 
 
-@standalone
+@kernel
 def match_pairs(
     pairs: Pairs,
     stop: int,
