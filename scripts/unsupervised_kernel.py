@@ -64,7 +64,7 @@ def main() -> None:
 def _problem() -> dict[str, Any]:
     import numpy as np
 
-    from gi_eval.inducers.dense.em import random_weights
+    from gi_eval.inducers.dense.inside_outside import random_weights
 
     random = np.random.default_rng(0)
     weights = random_weights(NONTERMINALS, WORDS, random).as_type(np.float32)
@@ -87,7 +87,7 @@ def _timed(run: Pass, problem: dict[str, Any], repeats: int) -> dict[str, Any]:
 
 
 def _ours(problem: dict[str, Any]) -> Pass:
-    from gi_eval.inducers.dense.grammar import Gradient, Grammar, Weights
+    from gi_eval.inducers.dense.grammar import DenseGrammar, Gradient, Weights
     from gi_eval.inducers.dense.kernel import Inside, Outside
 
     weights = Weights(*(problem[name] for name in Weights._fields))
@@ -96,7 +96,7 @@ def _ours(problem: dict[str, Any]) -> Pass:
         log_prob, counts = 0.0, 0 * weights.rules
         for sentences in batches:
             # As in training, where each batch meets new weights.
-            grammar = Grammar(weights)
+            grammar = DenseGrammar(weights)
             gradient, inside = Gradient(grammar), Inside(grammar, sentences, for_gradient=True)
             Outside(inside, gradient)
             log_prob += float(inside.log_probs.sum())

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 from nltk import Tree
 
+from gi_eval.formats.base import Parsed
 from gi_eval.formats.registry import write
-from gi_eval.formats.shared.parsed import Parsed
 
 ROOT = Path(__file__).parents[1]
 EXPECTED = json.loads((ROOT / "tests/reference/expected.json").read_text())

@@ -118,4 +118,4 @@ def test_list_imports_no_inducer():
     code = "import sys, gi_eval; gi_eval.inventory(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "gi_eval.inducers.registry" in loaded
-    assert not {"numba", "gi_eval.inducers.abl", "gi_eval.inducers.branching"} & set(loaded.split())
+    assert not {"numba", "gi_eval.inducers.abl", "gi_eval.inducers.baselines"} & set(loaded.split())

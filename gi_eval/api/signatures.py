@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
 
 from gi_eval.automata.core.wfa import WFA
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.protocol.rules import Protocol
+from gi_eval.data.protocol import Protocol
 from gi_eval.errors import InputError, unknown
 from gi_eval.loading.load import Source
 from gi_eval.options.declaration import PathLike, declared

@@ -8,7 +8,7 @@ import pandas as pd
 from gi_eval.api.signatures import with_options
 from gi_eval.commands import studies
 from gi_eval.options.declaration import PathLike
-from gi_eval.options.display import Redrawing
+from gi_eval.options.fitting import Redrawing
 from gi_eval.options.study import RunOptions
 from gi_eval.report.places import joined
 

@@ -25,8 +25,8 @@ def corpus(
 ) -> None:
     """Count what a treebank holds and what the protocol removed."""
     from gi_eval.experiments.corpus_summary import corpus_table, files_table
+    from gi_eval.formats.base import Parsed
     from gi_eval.formats.registry import write
-    from gi_eval.formats.shared.parsed import Parsed
     from gi_eval.loading.load import load
 
     if output and not to:

@@ -6,7 +6,7 @@ import click
 
 from gi_eval.cli import options
 from gi_eval.cli.command import Command, Specs, show_tables
-from gi_eval.options.display import Redrawing
+from gi_eval.options.fitting import Redrawing
 from gi_eval.options.study import RunOptions
 
 

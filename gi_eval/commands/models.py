@@ -7,7 +7,7 @@ from typing import Any
 
 from gi_eval.commands.working import working
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.protocol.rules import with_root
+from gi_eval.data.protocol import with_root
 from gi_eval.data.table import Table
 from gi_eval.errors import InputError
 from gi_eval.experiments.induction import Induced, Induction
@@ -38,7 +38,7 @@ def induce_grammar(
 ) -> tuple[str, list[str]]:
     """The grammar's text, and the notes. It must spell the sample's strings as they are."""
     from gi_eval.automata.files.nltk_grammars import grammar_text
-    from gi_eval.automata.languages.read_off import read_off
+    from gi_eval.automata.languages.grammar import read_off
 
     loaded, empty = without_empty_strings(open_strings(corpus, given))
     others = {k: v for k, v in given.items() if k == "seed" or k not in declared(Loading)}

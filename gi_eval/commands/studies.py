@@ -16,7 +16,7 @@ from gi_eval.errors import InputError
 from gi_eval.experiments.study.planning import PlannedStudy
 from gi_eval.experiments.study.request import Request
 from gi_eval.options.declaration import PathLike, as_list, declared, narrowed, with_defaults
-from gi_eval.options.display import Redrawing
+from gi_eval.options.fitting import Redrawing
 from gi_eval.options.study import Launching, RunOptions
 from gi_eval.report import folder as run_folder
 from gi_eval.report.arranging import check_arranging

@@ -1,5 +1,6 @@
-"""Some of the sentences of a corpus, under a name from which their random streams derive."""
+"""Parts of a corpus, each under a name that seeds its random streams; the subsets of a curve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,12 @@ from gi_eval.data.corpus import Corpus
 from gi_eval.data.parses import Punctuation
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
+from gi_eval.errors import InputError, require_count
 from gi_eval.runtime.seeds import stream
+
+_USUAL_SIZES = 6
+_SMALLEST_USUAL = 10
+_MOST_REPEATS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,3 +81,35 @@ class Split:
     @property
     def is_whole(self) -> bool:
         return len(self.rows) == len(self.corpus)
+
+
+def usual_sizes(sentences: int) -> list[int]:
+    """
+    >>> usual_sizes(578)
+    [18, 36, 72, 144, 289, 578]
+    """
+    halved = [sentences >> step for step in range(_USUAL_SIZES - 1, 0, -1)]
+    return [*(size for size in halved if size >= _SMALLEST_USUAL), sentences]
+
+
+def nested_samples(
+    whole: Split, sizes: Sequence[int], repeats: int, seed: int
+) -> dict[int, list[Split]]:
+    """For each size, a subset from each repeat. Within a repeat, each holds the smaller ones."""
+    require_count("--repeats", repeats, 1, _MOST_REPEATS)
+    for size in sizes:
+        require_count("--sizes", size, 1)
+        if size > len(whole):
+            raise InputError(
+                f"--sizes {size} is more than the {len(whole):,} sentences of {whole.corpus.name}"
+            )
+    orders = [whole.shuffled(seed, "curve", repeat) for repeat in range(repeats)]
+
+    def of_size(size: int) -> list[Split]:
+        if size == len(whole):
+            return [whole]
+        return [
+            whole.within(o[:size], f"subset {r} of size {size}") for r, o in enumerate(orders, 1)
+        ]
+
+    return {size: of_size(size) for size in sorted(set(sizes)) or usual_sizes(len(whole))}

@@ -9,10 +9,11 @@ from gi_eval.automata.bounds.options import BoundOptions
 from gi_eval.automata.bounds.risk import error_rate, risk_bound
 from gi_eval.automata.core.wfa import WFA, automaton_of, weights_of
 from gi_eval.automata.languages.automaton import MASS_TOLERANCE
-from gi_eval.automata.learning import hankel, spectral
+from gi_eval.automata.learning import spectral
 from gi_eval.automata.learning.automatic import learn_distribution
 from gi_eval.automata.learning.held_out import HeldOut
 from gi_eval.automata.learning.labels import learn_labels
+from gi_eval.automata.learning.spectral import coverage
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
@@ -118,7 +119,7 @@ def _of_strings(strings: Strings, rank: int | None, basis: int, seed: int) -> tu
     row: Row
     if rank:
         automaton = spectral.learn(strings, rank, seed, basis)
-        row = {"basis": basis, "coverage": hankel.coverage(StringCounts.of(strings), basis)}
+        row = {"basis": basis, "coverage": coverage(StringCounts.of(strings), basis)}
     else:
         sample = HeldOut.of(strings, seed)
         learnt = learn_distribution(sample, seed, basis)

@@ -7,9 +7,8 @@ import numpy as np
 from gi_eval.data.parses import Parses
 from gi_eval.engine.tasks import Results
 from gi_eval.experiments.outputs import PlannedOutput
-from gi_eval.inducers.shared.charts import Chart
-from gi_eval.inducers.shared.decoding import best_trees
-from gi_eval.metrics.output import Output
+from gi_eval.inducers.shared.charts import Chart, best_trees
+from gi_eval.metrics.base import Output
 
 
 @dataclass(eq=False)

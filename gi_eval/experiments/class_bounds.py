@@ -8,12 +8,11 @@ from typing import Any
 
 from gi_eval.automata.bounds.options import BoundOptions
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.splits import Split
+from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.tasks import Arrays, Results, Task, as_json, from_json
 from gi_eval.errors import InducerError, InputError, require_choice
-from gi_eval.experiments.nested_samples import nested_samples
 from gi_eval.options.automata import Classes
 from gi_eval.options.declaration import as_list
 

@@ -15,11 +15,9 @@ from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.score_rows import Scored
 from gi_eval.experiments.systems import System, notes_of
-from gi_eval.metrics import uncertainty
-from gi_eval.metrics.base import Metric
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Metric, Output
+from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, interval, paired_tests
 from gi_eval.metrics.subsets import WHOLE, Subset, subsets_of
-from gi_eval.metrics.uncertainty import LEVEL, Pair, PairedTest
 
 Outputs = dict[System, list[Output]]
 _TESTED_OVER = ("sentences", "sentences and one system's seeds", "sentences and seeds")
@@ -74,7 +72,7 @@ class Scores(OfSystems):
             own = self._scored(outputs, subset)
             leading = [each for each in own if each.leading and self.tests]
             for each in leading:
-                ends = uncertainty.interval(lead, each.leading, evaluation.seed)
+                ends = interval(lead, each.leading, evaluation.seed)
                 each.row[f"{lead.key}_low"], each.row[f"{lead.key}_high"] = ends
             # Seeds of one system are not rivals, so their rows are not tested.
             if not self.per_seed and (tests := _paired_tests(evaluation, leading)):
@@ -152,7 +150,7 @@ def _paired_tests(evaluation: Evaluation, scored: list[Scored]) -> dict[Pair, Pa
         for i, j in combinations(range(len(scored)), 2)
         if not lead.needs_log_prob or scored[i].reads == scored[j].reads
     ]
-    return uncertainty.paired_tests(lead, [each.leading for each in scored], pairs, evaluation.seed)
+    return paired_tests(lead, [each.leading for each in scored], pairs, evaluation.seed)
 
 
 def _mark(rows: list[Row], metric: Metric, tests: dict[Pair, PairedTest]) -> None:

@@ -4,7 +4,7 @@ import re
 
 from gi_eval.data.parses import mean_diagnostics
 from gi_eval.data.table import Row
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Output
 from gi_eval.metrics.registry import METRICS
 from gi_eval.rademacher.registry import KINDS
 

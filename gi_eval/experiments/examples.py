@@ -14,8 +14,8 @@ from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.systems import System, notes_of
-from gi_eval.metrics.counts import f1
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Output
+from gi_eval.metrics.matching import f1
 
 _LONGEST_ON_PAGE = 10
 

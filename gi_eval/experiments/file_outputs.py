@@ -6,9 +6,9 @@ from functools import cached_property
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
 from gi_eval.loading.pairing.predictions import Predictions
-from gi_eval.loading.pairing.quotes import Requoted
+from gi_eval.loading.pairing.projection import Requoted
+from gi_eval.metrics.base import Output
 from gi_eval.metrics.matching import Match
-from gi_eval.metrics.output import Output
 
 
 def output_of(file: Predictions, scored: Split) -> Output:

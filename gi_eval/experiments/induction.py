@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gi_eval.data.protocol.rules import with_root
+from gi_eval.data.protocol import with_root
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.systems import System, notes_of, require_usable
-from gi_eval.formats.shared.parsed import Parsed
+from gi_eval.formats.base import Parsed
 from gi_eval.runtime.feedback import plural
 
 

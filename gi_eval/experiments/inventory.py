@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gi_eval.data.protocol.rules import PROTOCOLS
+from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.formats.registry import FORMATS
-from gi_eval.inducers.options import SHARED, spell
 from gi_eval.inducers.registry import BUILT_IN, SAVED, plugins
+from gi_eval.inducers.spec import SHARED, spell
 from gi_eval.inducers.summaries import Summary
 from gi_eval.loading import catalogue
 from gi_eval.metrics.registry import METRICS

@@ -10,7 +10,7 @@ from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
 from gi_eval.engine.fits import LogProb, Parse, Train
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Output
 
 
 @dataclass(eq=False)

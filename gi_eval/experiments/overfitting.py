@@ -17,8 +17,8 @@ from gi_eval.experiments.selection_optimism import DRAWS, selection_optimism
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.metrics.agreement import agreements
+from gi_eval.metrics.base import Output
 from gi_eval.metrics.matching import Match
-from gi_eval.metrics.output import Output
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.runtime import limits
 from gi_eval.runtime.seeds import derive

@@ -13,8 +13,8 @@ from typing import Any
 from gi_eval.data.corpus import Corpus
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Reading
-from gi_eval.loading.pairing.mismatch import OtherWords
 from gi_eval.loading.pairing.predictions import Predictions, pair_best_reading, readings_of
+from gi_eval.loading.pairing.sentences import OtherWords
 from gi_eval.loading.sources import Sources
 from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import Evaluating

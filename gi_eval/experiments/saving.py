@@ -14,11 +14,10 @@ from gi_eval.experiments.systems import require_usable
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
 from gi_eval.inducers.model import Model
-from gi_eval.inducers.options import options_of, spell
 from gi_eval.inducers.outside.classes import importable_name
 from gi_eval.inducers.registry import BUILT_IN, SAVED
 from gi_eval.inducers.saved import SavedModel, require_replaceable
-from gi_eval.inducers.spec import Spec
+from gi_eval.inducers.spec import Spec, options_of, spell
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import temporary_folder
 

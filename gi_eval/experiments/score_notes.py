@@ -9,7 +9,7 @@ from gi_eval.experiments.score_rows import Scored
 from gi_eval.experiments.systems import System
 from gi_eval.metrics.base import Metric, NotMeasurable
 from gi_eval.metrics.likelihood import NO_LOG_PROB
-from gi_eval.metrics.uncertainty import LEVEL
+from gi_eval.metrics.significance import LEVEL
 
 _SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
 ON_INTERVALS = "The interval of a mean over seeds covers seeds and sentences."

@@ -9,9 +9,8 @@ from gi_eval.data.table import Row
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.systems import System
 from gi_eval.metrics.agreement import agreements
-from gi_eval.metrics.base import Metric, NotMeasurable
-from gi_eval.metrics.counts import Counts
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Metric, NotMeasurable, Output
+from gi_eval.metrics.matching import Counts
 from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
 
 _NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd", "f1_best"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gi_eval.metrics.counts import Counts, f1
+from gi_eval.metrics.matching import Counts, f1
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.runtime.seeds import stream
 

@@ -9,7 +9,7 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.protocol.rules import make_protocol
+from gi_eval.data.protocol import make_protocol
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 
 from gi_eval.data.treebank import Treebank
-from gi_eval.formats.base import Format, Head
+from gi_eval.formats.base import Format, Head, Parsed
 from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document, split_words
-from gi_eval.formats.shared.parsed import Parsed
 
 _SPAN = re.compile(rb"\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*,\s*\[\s*(\d*)[\d,\s]*\]\s*\)")
 _SEEN_FIRST = 20

@@ -1,23 +1,79 @@
-"""What a format is."""
+"""What a format is, and what it is given to read and to write."""
 
 import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import filterfalse, islice, pairwise
 
-from gi_eval.data.treebank import Treebank
+from gi_eval.data.arrays import Ints
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
+from gi_eval.data.strings import Strings
+from gi_eval.data.treebank import NO_HEAD, Treebank
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.parsed import Parsed
 
 Reading = Callable[[], Treebank]
-
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 200
 _COMMENT = re.compile(rb"#|%%|;;|//|\*x\*|<[^<>]*>(.*>)?$|[=*-]{3,}")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Sentences with their ids, and their spans and tags where there are any."""
+
+    ids: Sequence[int]
+    words: Strings
+    spans: Spans | None = None
+    tags: Strings | None = None
+    # For each token, the position of its head in the sentence; -1 for the root, NO_HEAD for none.
+    heads: Ints | None = None
+
+    @classmethod
+    def of_corpus(cls, corpus: Corpus, format_name: str) -> "Parsed":
+        """As Penn trees it keeps every phrase; as spans, those that the protocol counts."""
+        spans = None
+        if corpus.source.has_trees:
+            spans = corpus.phrases if format_name == "ptb" else corpus.gold
+        return cls(corpus.rows.tolist(), corpus.words, spans, corpus.tags, corpus.heads)
+
+    def lines(self) -> Iterator[str]:
+        # A space inside a word would split it; a no-break space does not.
+        return map(" ".join, self.words.map(lambda word: word.replace(" ", "\u00a0")))
+
+    def span_lists(self, spell: Callable[[str], str] = str) -> Iterator[list[LabelledSpan]]:
+        spans = self.spans or Spans.empty(len(self.words))
+        names = [spell(label) for label in spans.labels]
+        labels = [names[label] for label in spans.label.tolist()]
+        flat = list(zip(spans.begin.tolist(), spans.end.tolist(), labels, strict=True))
+        return (flat[start:stop] for start, stop in pairwise(spans.offsets.tolist()))
+
+    def head_lists(self) -> Iterator[list[int | None]]:
+        """As files number them: from 1, with 0 for the root. None is no head."""
+        heads = [NO_HEAD] * len(self.words.ids) if self.heads is None else self.heads.tolist()
+        numbers = [None if head == NO_HEAD else head + 1 for head in heads]
+        return (numbers[start:stop] for start, stop in pairwise(self.words.offsets.tolist()))
+
+    def records(self) -> Iterator[dict[str, object]]:
+        """Empty spans are left out: only ABL's own format has a use for them."""
+        labelled = self.spans is not None and not {NO_LABEL}.issuperset(self.spans.labels)
+        tags, heads = iter(self.tags or ()), self.head_lists()
+        for number, words, spans in zip(self.ids, self.words, self.span_lists(), strict=True):
+            spans = [span for span in spans if span[0] < span[1]]
+            record: dict[str, object] = {"id": number, "tokens": words}
+            if self.spans is not None:
+                record["spans"] = [[begin, end] for begin, end, _ in spans]
+            if labelled:
+                record["labels"] = [label for _, _, label in spans]
+            if self.tags:
+                record["tags"] = next(tags)
+            if self.heads is not None:
+                record["heads"] = next(heads)
+            yield record
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,128 @@
 """Dependencies in columns. Each word with dependents gives the span of its subtree."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
-from gi_eval.formats.base import Format, Head, Reading
-from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.columns import Block, blocks
-from gi_eval.formats.shared.conll_layouts import CONLL_U, Layout, layout_of
-from gi_eval.formats.shared.dependencies import subtrees
-from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.parsed import Parsed
+from gi_eval.formats.base import Format, Head, Parsed, Reading
+from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, subtrees
+from gi_eval.formats.shared.documents import Block, Document, blocks
 
+_DECLARED = re.compile(rb"#\s*global\.columns\s*=(.*)")
+_INDEX = re.compile(rb"\d+([-.]\d+)?")
+_NUMBER = re.compile(rb"-1|\d{1,4}")
 _RANGE_OR_EMPTY_NODE = re.compile(rb"\d+[-.][1-9]\d*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    word: int
+    # The first of these that is not `_` is the tag.
+    tags: tuple[int, ...]
+    head: int | None
+    index: int | None = 0
+    # What the file writes for the root's head: 0, or -1 where it counts words from 0.
+    root: int = 0
+    # Columns of semantic roles follow, as many as the sentence has predicates.
+    is_ragged: bool = False
+
+    def split(self, line: bytes) -> list[bytes]:
+        fields = line.split(b"\t")
+        fits = len(fields) == self.width or (self.is_ragged and len(fields) > self.width)
+        return fields if fits else line.split()
+
+    def fits(self, line: bytes) -> bool:
+        fields = self.split(line)
+        if len(fields) < self.width or (len(fields) > self.width and not self.is_ragged):
+            return False
+        if self.index is not None and not _INDEX.fullmatch(fields[self.index].strip()):
+            return False
+        return self.head is None or bool(_NUMBER.fullmatch(fields[self.head].strip()))
+
+
+CONLL_U = Layout(10, 1, (3, 4), 6)
+# Among those that fit equally well, the first is taken.
+_LAYOUTS = (
+    CONLL_U,
+    *(replace(CONLL_U, width=width) for width in (7, 8, 9)),
+    Layout(12, 1, (4, 5), 8, is_ragged=True),  # CoNLL-2009
+    replace(CONLL_U, width=11, is_ragged=True),
+    Layout(7, 1, (3,), 5),  # CoreNLP
+    Layout(6, 1, (3,), 4),
+    Layout(5, 1, (2,), 3),
+    Layout(4, 1, (2,), 3),
+    Layout(4, 0, (1,), 2, index=None),  # Malt-TAB
+    Layout(3, 0, (1,), 2, index=None),
+)
+
+
+def layout_of(head: Head) -> Layout | None:
+    """None if the file does not look like dependencies."""
+    if declared := _DECLARED.search(head.data[:4096]):
+        return _declared(declared[1].split())
+    rows = head.lines
+    if not any(map(_NUMBER.fullmatch, b" ".join(rows[:20]).split())):
+        return None
+    widths = Counter(len(row.split(b"\t") if b"\t" in row else row.split()) for row in rows)
+    if not rows or (widths.most_common(1)[0][1] < len(rows) / 2 and min(widths) < 11):
+        return None
+    possible = [layout for layout in _LAYOUTS if layout.width in widths or layout.is_ragged]
+    best = max(possible, key=lambda layout: head.share(layout.fits))
+    if head.share(best.fits) < 0.5:
+        return _without_heads(head)
+    table = [best.split(row) for row in rows if best.fits(row)]
+    heads = {int(fields[best.head or 0]) for fields in table}
+    if best.width >= CONLL_U.width and b"\t" in rows[0]:
+        is_tree = not all(field.isdigit() for field in table[0])
+    else:
+        has_words = any(_is_word(fields[best.word].strip(), b"\t" in rows[0]) for fields in table)
+        is_tree = has_words and min(heads) <= 0 and _heads_stay_inside(head, best)
+    return replace(best, root=min(0, *heads)) if is_tree else None
+
+
+def _is_word(field: bytes, has_tabs: bool) -> bool:
+    """Strings of letters and digits can fit a layout by chance."""
+    return not field.isdigit() and (has_tabs or len(field) > 1)
+
+
+def _heads_stay_inside(head: Head, layout: Layout) -> bool:
+    """Most words of a sentence have a head in it, and one in a few dozen is a root."""
+    inside = total = roots = 0
+    for block in re.split(rb"\n\s*\n", head.data[:20_000]):
+        rows = [
+            layout.split(line) for line in map(bytes.strip, block.split(b"\n")) if layout.fits(line)
+        ]
+        heads = [int(fields[layout.head or 0]) for fields in rows]
+        counts = layout.index is None or not rows or rows[0][layout.index].strip() in (b"0", b"1")
+        inside += counts * sum(number <= len(rows) for number in heads)
+        roots += heads.count(min(0, *heads)) if heads else 0
+        total += len(rows)
+    return inside >= 0.7 * total and roots <= max(0.5 * total, 1)
+
+
+def _without_heads(head: Head) -> Layout | None:
+    """CoNLL's columns with `_` for each head, or damaged ones that the reader will name."""
+    for width in (10, 9, 8, 7):
+        layout = replace(CONLL_U, width=width)
+        unparsed = replace(layout, head=None)
+        rows = [layout.split(line) for line in head.lines if unparsed.fits(line)]
+        if 2 * sum(row[6].strip() in (b"_", b"-") for row in rows) >= len(head.lines):
+            return layout
+    return None
+
+
+def _declared(names: list[bytes]) -> Layout | None:
+    """CoNLL-U Plus names its columns."""
+    column = {name.decode(errors="replace"): place for place, name in enumerate(names)}
+    if "FORM" not in column:
+        return None
+    tags = tuple(column[name] for name in ("UPOS", "XPOS") if name in column)
+    return Layout(len(names), column["FORM"], tags, column.get("HEAD"), column.get("ID"))
 
 
 class Conll(Format):

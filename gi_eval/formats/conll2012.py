@@ -4,10 +4,9 @@ import re
 
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head
-from gi_eval.formats.shared.bracket_escapes import unescape
+from gi_eval.formats.shared.brackets import unescape
 from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.columns import Block, blocks
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Block, Document, blocks, split_words
 
 # The word, its tag and its bit stand together: after three columns of ids, or first.
 _ROW = re.compile(rb"(\S+\s+\d+\s+\d+\s+)?\S+\s+\S+\s+(\([^\s()*]+)*\*\)*(\s|$)")

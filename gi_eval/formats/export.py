@@ -5,10 +5,14 @@ from collections.abc import Iterator
 
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head
-from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.columns import Block
-from gi_eval.formats.shared.dependencies import phrases
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.builder import (
+    BrokenTreeError,
+    Node,
+    ReadOptions,
+    TreebankBuilder,
+    phrases,
+)
+from gi_eval.formats.shared.documents import Block, Document, split_words
 
 _START = re.compile(rb"#(BOS\s+\w|BOT\s+[A-Z]|FORMAT\s+\d)")
 _PHRASE = re.compile("#[0-9]{3,}")

@@ -5,7 +5,7 @@ import re
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from gi_eval.data.protocol.rules import plain_label
+from gi_eval.data.protocol import plain_label
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.base import Format, Head
@@ -26,7 +26,7 @@ _TERMINAL_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 Rules = dict[Any, tuple[list[Any], list[float]]]
 
 
-class Grammar(Format):
+class SampledGrammar(Format):
     """An NLTK grammar, from which a corpus is sampled"""
 
     example = "S -> NP 'slept' [1.0]\nNP -> 'the' 'owl' [1.0]\n"

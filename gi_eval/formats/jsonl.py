@@ -10,11 +10,15 @@ from typing import Any
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
-from gi_eval.formats.base import Format, Head
-from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.dependencies import subtrees
+from gi_eval.formats.base import Format, Head, Parsed
+from gi_eval.formats.shared.builder import (
+    BrokenTreeError,
+    Node,
+    ReadOptions,
+    TreebankBuilder,
+    subtrees,
+)
 from gi_eval.formats.shared.documents import Document, split_words
-from gi_eval.formats.shared.parsed import Parsed
 from gi_eval.runtime import limits
 
 # The records of a file that was saved as one array, not one a line.

@@ -10,7 +10,7 @@ from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head, Reading
 from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.tree_check import require_trees
+from gi_eval.formats.shared.language_check import require_trees
 from gi_eval.runtime import limits
 
 _STRING = r"""u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*\""""

@@ -1,21 +1,18 @@
-"""Labelled brackets, in the style of the Penn Treebank."""
+"""Trees in round brackets: Penn style, with lemmas as in CESS-ESP, and without labels."""
 
 import re
 from collections.abc import Iterator
 from functools import cache, partial
 
-from gi_eval.data.nesting import brackets_at_words
-from gi_eval.data.spans import NO_LABEL
+from gi_eval.data.spans import NO_LABEL, brackets_at_words
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
-from gi_eval.formats.base import Format, Head, Reading
+from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.corpussearch import CorpusSearch
-from gi_eval.formats.shared.bracket_escapes import escape, escape_label
-from gi_eval.formats.shared.brackets import BracketedText, with_vocabulary
+from gi_eval.formats.shared.brackets import BracketedText, escape, escape_label, with_vocabulary
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.parsed import Parsed
-from gi_eval.formats.shared.tree_check import refuse_ccg, require_trees
+from gi_eval.formats.shared.language_check import refuse_ccg, require_trees
 
 _OPENING = re.compile(rb"[()]|.*> \(")
 _TREE_AFTER_COMMENT = re.compile(rb"\*~?/\s*\n\s*\(")
@@ -93,3 +90,21 @@ def _in_its_dialect(text: BracketedText, style: str, options: ReadOptions) -> Tr
 def _checked(read: Reading, documents: list[Document]) -> Treebank:
     refuse_ccg(documents[0])
     return require_trees(read())
+
+
+class PennWithLemmas(Format):
+    """Penn brackets with leaves (tag word lemma)"""
+
+    example = "(S (NP (DT the the) (NN owl owl)) (VBD slept sleep))\n"
+
+    def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
+        return BracketedText(documents).read("ptb-lemma", options)
+
+
+class Bare(Format):
+    """Brackets without labels: ((the owl) (saw mice))"""
+
+    example = "((the owl) slept)\n"
+
+    def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
+        return BracketedText(documents).read("bare", options)

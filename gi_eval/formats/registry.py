@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from gi_eval.errors import InputError, unknown
-from gi_eval.formats.base import Format, Head, Reading
+from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.parsed import Parsed
 from gi_eval.runtime.registry import Registry
 
 # A file has the first format that recognises it, so the loosest come last.
@@ -14,27 +13,27 @@ FORMATS: Registry[Format] = Registry(
     "format",
     "gi_eval.formats",
     {
-        "alpino": ".alpino:Alpino",
-        "tiger": ".tiger:Tiger",
+        "alpino": ".xml_trees:Alpino",
+        "tiger": ".xml_trees:Tiger",
         "export": ".export:Export",
         "lists": ".lists:NestedLists",
         "jsonl": ".jsonl:JsonLines",
         "abl": ".abl:Abl",
         "sinica": ".sinica:Sinica",
-        "abbadingo": ".abbadingo:Abbadingo",
-        "stamina": ".stamina:Stamina",
-        "mlregtest": ".mlregtest:MlRegTest",
+        "abbadingo": ".contests:Abbadingo",
+        "stamina": ".contests:Stamina",
+        "mlregtest": ".contests:MlRegTest",
         "conll2012": ".conll2012:Conll2012",
         "conll": ".conll:Conll",
-        "grammar": ".grammar:Grammar",
-        "pautomac": ".pautomac:Pautomac",
+        "grammar": ".grammar:SampledGrammar",
+        "pautomac": ".contests:Pautomac",
         "floresta": ".floresta:Floresta",
         "discbracket": ".discbracket:Discbracket",
         "numbered": ".numbered:Numbered",
         "ptb": ".ptb:Penn",
-        "ptb-lemma": ".ptb_lemma:PennWithLemmas",
+        "ptb-lemma": ".ptb:PennWithLemmas",
         "corpussearch": ".corpussearch:CorpusSearch",
-        "bare": ".bare:Bare",
+        "bare": ".ptb:Bare",
         "text": ".text:Text",
     },
 )

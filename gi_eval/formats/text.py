@@ -6,11 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from gi_eval.data.treebank import Treebank
-from gi_eval.formats.base import Format, Head, Reading
+from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document, split_words
-from gi_eval.formats.shared.parsed import Parsed
-from gi_eval.formats.shared.text_check import require_text
+from gi_eval.formats.shared.language_check import require_text
 
 _JOINED_STOP = re.compile(rb"[a-z\x80-\xff]{2}[.!?]\"?$")
 _UNTOKENISED = (

@@ -1,12 +1,19 @@
-"""What the built-in inducers share: the contract, with flat arrays in place of lists."""
+"""What the built-in inducers share: the contract with flat arrays, and their saved state."""
 
+import json
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from gi_eval.data.strings import Strings
 from gi_eval.inducers.contract import Cost, Inducer, Traits
 from gi_eval.inducers.outside.dependencies import Dependencies
-from gi_eval.inducers.shared.state import State, read_state, write_state
+
+# Each value is an array, a `Strings`, or anything that JSON can hold.
+State = dict[str, Any]
 
 
 class BuiltIn(Inducer):
@@ -56,3 +63,29 @@ class BuiltIn(Inducer):
         state = read_state(Path(folder))
         self.seed = state["seed"]
         self.restore(state)
+
+
+def write_state(folder: Path, state: State) -> None:
+    numbers: dict[str, Any] = {}
+    values, vocabularies = {}, {}
+    for name, value in state.items():
+        if isinstance(value, Strings):
+            numbers |= {f"{name}.ids": value.ids, f"{name}.offsets": value.offsets}
+            vocabularies[name] = value.vocabulary
+        elif isinstance(value, np.ndarray):
+            numbers[name] = value
+        else:
+            values[name] = value
+    np.savez(folder / "arrays.npz", **numbers)
+    content = json.dumps({"values": values, "vocabularies": vocabularies})
+    (folder / "values.json").write_text(content, encoding="ascii")
+
+
+def read_state(folder: Path) -> State:
+    content = json.loads((folder / "values.json").read_bytes())
+    with np.load(folder / "arrays.npz", allow_pickle=False) as archive:
+        state: State = dict(archive)
+    for name, vocabulary in content["vocabularies"].items():
+        ids, offsets = state.pop(f"{name}.ids"), state.pop(f"{name}.offsets")
+        state[name] = Strings(ids, offsets, tuple(vocabulary))
+    return state | dict(content["values"])

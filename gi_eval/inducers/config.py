@@ -13,12 +13,11 @@ from gi_eval.errors import GiEvalError, InputError, require_choice, unknown
 from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.model import Model
-from gi_eval.inducers.options import SHARED, options_of, parse_options, spell
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.inducers.outside.python import users_code
 from gi_eval.inducers.registry import BUILT_IN, SAVED, plugins
 from gi_eval.inducers.saved import MANIFEST, SavedModel
-from gi_eval.inducers.spec import Spec
+from gi_eval.inducers.spec import SHARED, Spec, options_of, parse_options, spell
 
 
 @dataclass(frozen=True, eq=False)

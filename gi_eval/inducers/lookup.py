@@ -4,10 +4,9 @@ import numpy as np
 
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.base import BuiltIn, State
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.shared.charts import Chart
-from gi_eval.inducers.shared.state import State
 from gi_eval.inducers.shared.yields import Yields
 
 

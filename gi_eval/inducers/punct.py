@@ -7,9 +7,8 @@ import numpy as np
 
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.base import BuiltIn
-from gi_eval.inducers.branching import Left, Right
-from gi_eval.inducers.shared.state import State
+from gi_eval.inducers.base import BuiltIn, State
+from gi_eval.inducers.baselines import Left, Right
 from gi_eval.inducers.shared.stretches import Stretches
 
 

@@ -11,19 +11,22 @@ from typing import Annotated
 import numpy as np
 
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.learning.hankel import HankelBlock
-from gi_eval.automata.learning.spectral import MOST_BASIS, block_weights
+from gi_eval.automata.learning.spectral import MOST_BASIS, HankelBlock, block_weights
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
-from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.base import BuiltIn, State
 from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.inputs import Brackets
-from gi_eval.inducers.shared.charts import Chart, cubic_batches, right_branch, without_overlong
-from gi_eval.inducers.shared.decoding import best_trees
-from gi_eval.inducers.shared.state import State
+from gi_eval.inducers.shared.charts import (
+    Chart,
+    best_trees,
+    cubic_batches,
+    right_branch,
+    without_overlong,
+)
 from gi_eval.runtime import limits
 from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.threads import thread_map

@@ -7,10 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from gi_eval.data.corpus import Corpus
-from gi_eval.data.protocol.evalb import EvalbParameters, parse_parameters
-from gi_eval.data.protocol.rules import Protocol, make_protocol
-from gi_eval.data.selection import Selection
+from gi_eval.data.corpus import Corpus, Selection
+from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, parse_parameters
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.registry import FORMATS, readings

@@ -1,19 +1,46 @@
-"""Finding the files of a corpus in a path, folder, glob, archive or standard input."""
+"""Finding and unpacking the files of a corpus: a path, folder, glob, archive or standard input."""
 
+import bz2
 import glob
+import gzip
+import io
+import lzma
 import os
 import re
 import sys
+import tarfile
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import WESTERN, Document, decode
-from gi_eval.loading.archives import Unpacker
+from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 
+# Given the name of an archive and its members, those to read.
+Chooser = Callable[[str, list[str]], list[str]]
+_COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zlib.error,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+)
+_MOST_LAYERS = 4
+_BLOCK = 2**22
 # A distribution often holds one text several ways. The first suffix present is the one read.
 _TREE_SUFFIXES = (".mrg", ".tbf", ".conllu", ".conll", ".psd")
 _PACKED = re.compile(r"(\.(gz|bz2|xz|zip|tar|tgz))+$")
@@ -27,6 +54,65 @@ _NOT_A_MEMBER = "no part of the named corpus"
 _OTHER_SECTION = "outside --sections"
 _NAMES_SHOWN = 3
 _SECTION = re.compile(r"wsj_(\d\d)\d\d[^/]*$|(?:^|/)(\d\d)/(?!wsj_)[^/]*$", re.IGNORECASE)
+
+
+class Unpacker:
+    """Reads the files of one corpus, which together may not pass `limits.INPUT_BYTES`."""
+
+    def __init__(self, choose: Chooser) -> None:
+        self._choose = choose
+        self._allowance = limits.INPUT_BYTES
+
+    def read(self, name: str, file: IO[bytes], layer: int = 0) -> Iterator[tuple[str, bytes]]:
+        if layer > _MOST_LAYERS:
+            raise InputError(f"{name}: archives nested past the limit of {_MOST_LAYERS} layers")
+        data = self._read_all(name, file)
+        try:
+            yield from self._unpack(name, data, layer + 1)
+        except InputError:
+            raise
+        except _DAMAGE as error:
+            raise InputError(f"{name}: the archive cannot be unpacked: {error}") from None
+
+    def _unpack(self, name: str, data: bytes, layer: int) -> Iterator[tuple[str, bytes]]:
+        opener = next((f for magic, f in _COMPRESSED.items() if data.startswith(magic)), None)
+        if opener:
+            yield from self.read(name, opener(io.BytesIO(data)), layer)
+        elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                names = [member.filename for member in archive.infolist() if not member.is_dir()]
+                for member in self._choose(name, names):
+                    yield from self.read(f"{name}/{member}", archive.open(member), layer)
+        elif data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in data[:257]:
+            with tarfile.open(fileobj=io.BytesIO(data)) as tar:
+                members = {member.name: member for member in tar if not member.isdir()}
+                for member in self._choose(name, list(members)):
+                    yield from self.read(f"{name}/{member}", _open(tar, members[member]), layer)
+        else:
+            yield name, data
+
+    def _read_all(self, name: str, file: IO[bytes]) -> bytes:
+        content = io.BytesIO()
+        while block := file.read(_BLOCK):
+            self._allowance -= len(block)
+            if self._allowance < 0:
+                raise InputError(
+                    f"{name}: the input is past the limit of {limits.INPUT_BYTES >> 20} MiB, "
+                    "counted after unpacking"
+                )
+            content.write(block)
+        return content.getvalue()
+
+
+def _open(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    """A link is followed within the archive."""
+    try:
+        file = tar.extractfile(member)
+    except KeyError:
+        file = None
+    if file is None:
+        raise tarfile.ExtractError(f"{member.name} is neither a file nor a link to one inside it")
+    return file
 
 
 @dataclass

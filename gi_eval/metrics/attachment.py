@@ -8,8 +8,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.splits import Split
 from gi_eval.data.treebank import NO_HEAD
-from gi_eval.metrics.base import Metric, NotMeasurable, ratio
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
 from gi_eval.metrics.subsets import Subset
 
 

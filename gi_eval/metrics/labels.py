@@ -12,8 +12,7 @@ import numpy as np
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.splits import Split
-from gi_eval.metrics.base import Metric, NotMeasurable, ratio
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
 from gi_eval.metrics.subsets import Subset
 
 

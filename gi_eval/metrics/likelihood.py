@@ -5,8 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from gi_eval.data.arrays import Floats
-from gi_eval.metrics.base import Metric, NotMeasurable, ratio
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
 from gi_eval.metrics.subsets import Subset
 from gi_eval.runtime.feedback import plural
 

@@ -7,11 +7,11 @@ METRICS: Registry[Metric] = Registry(
     "metric",
     "gi_eval.metrics",
     {
-        "f1": ".f1:F1",
-        "sentence-f1": ".sentence_f1:SentenceF1",
+        "f1": ".brackets:F1",
+        "sentence-f1": ".brackets:SentenceF1",
         "labels": ".labels:Labels",
         "attachment": ".attachment:Attachment",
-        "branching": ".branching:Branching",
+        "branching": ".brackets:Branching",
         "likelihood": ".likelihood:Likelihood",
     },
 )

@@ -1,23 +1,37 @@
-"""Whether a difference in a metric is more than the luck of which sentences were drawn.
+"""Intervals and paired tests of any metric, over sentences and over seeds.
 
 A system is a metric's statistics for each of its seeds, and its score is their mean.
+
+A mean over seeds has two errors. That of the seeds is estimated from few values, so each system
+takes its own quantile of Student's t. That of the sentences comes from leaving out each in turn.
+The margins add in squares (Banerjee 1961), which holds the level even where two seeds agree by
+luck; one t with pooled degrees of freedom, as in Welch's test, does not.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from math import hypot, sqrt
+from statistics import fmean, variance
+from typing import NamedTuple
 
 import numpy as np
 
 from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.table import Row
+from gi_eval.metrics.base import Metric, NotMeasurable, Output
+from gi_eval.metrics.subsets import WHOLE
 from gi_eval.runtime.seeds import stream
 
 System = Sequence[Floats]
 # From totals of the statistics, on the last axis, to the score.
 Score = Callable[[Floats], Floats]
-
 RESAMPLES = 1_000
 TRIALS = 10_000
 _BLOCK_CELLS = 2**21
 _TIE = 1e-9
+_HALVINGS = 40
+LEVEL = 0.05
+Pair = tuple[int, int]
 
 
 def bootstrap_interval(
@@ -99,3 +113,125 @@ def _distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
 def _blocks(count: int, width: int) -> Iterator[int]:
     step = max(_BLOCK_CELLS // width, 1)
     return (min(step, count - start) for start in range(0, count, step))
+
+
+@dataclass(frozen=True, eq=False)
+class Variation:
+    """A system's mean score, and the parts of its variance."""
+
+    mean: float
+    seeds: int
+    of_seeds: float
+    # How far each sentence moves the mean. The squares add up to the variance over sentences.
+    influence: Floats
+    # What is in both variances: seeds that differ on single sentences.
+    in_both: float
+
+    @classmethod
+    def of(cls, system: System, score: Score) -> "Variation":
+        seeds, sentences = len(system), len(system[0])
+        scores, total, squares = [], np.zeros(sentences), 0.0
+        for rows in system:
+            totals = rows.sum(axis=0)
+            scores.append(float(score(totals)))
+            without = score(totals - rows)
+            influence = (without.mean() - without) * sqrt((sentences - 1) / sentences)
+            total += influence
+            squares += float(influence @ influence)
+        if seeds == 1:
+            return cls(scores[0], 1, 0.0, total, 0.0)
+        in_both = max(squares - float(total @ total) / seeds, 0) / (seeds * (seeds - 1))
+        return cls(fmean(scores), seeds, variance(scores) / seeds, total / seeds, in_both)
+
+
+def margin_of_mean(system: Variation, level: float) -> float:
+    """Half the width of the interval. Seeds never make it narrower than sentences alone do."""
+    alone = _quantile(len(system.influence) - 1, level) * float(np.linalg.norm(system.influence))
+    return max(_Errors.of([system], system.influence).margin(level), alone)
+
+
+def p_with_seeds(one: Variation, other: Variation, p_sentences: float) -> float:
+    """The level at which the margin is the difference, and never less than `p_sentences`."""
+    if not one.of_seeds and not other.of_seeds:
+        return p_sentences
+    errors = _Errors.of([one, other], one.influence - other.influence)
+    difference, low, high = abs(one.mean - other.mean), p_sentences, 1.0
+    if errors.margin(low) <= difference:
+        return low
+    for _ in range(_HALVINGS):
+        middle = sqrt(low * high)
+        low, high = (middle, high) if errors.margin(middle) > difference else (low, middle)
+    return high
+
+
+@dataclass(frozen=True)
+class _Errors:
+    """Two standard errors, each with its degrees of freedom."""
+
+    seeds: tuple[float, float]
+    sentences: tuple[float, float]
+
+    @classmethod
+    def of(cls, systems: list[Variation], influence: Floats) -> "_Errors":
+        of_seeds = sum(each.of_seeds for each in systems)
+        shares = [(each.of_seeds / of_seeds, each.seeds) for each in systems if each.of_seeds]
+        freedom = 1 / sum(share**2 / (seeds - 1) for share, seeds in shares) if shares else 1
+        of_sentences = max(float(influence @ influence) - sum(each.in_both for each in systems), 0)
+        return cls((sqrt(of_seeds), freedom), (sqrt(of_sentences), len(influence) - 1))
+
+    def margin(self, level: float) -> float:
+        parts = (self.seeds, self.sentences)
+        return hypot(*(error * _quantile(freedom, level) for error, freedom in parts))
+
+
+def _quantile(freedom: float, level: float) -> float:
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(max(freedom, 1), level / 2))
+
+
+class PairedTest(NamedTuple):
+    p: float
+    p_holm: float
+    p_sentences: float
+
+
+def interval(metric: Metric, system: System, seed: int) -> tuple[float, float]:
+    """The 95% interval of the mean over seeds. Seeds with one output count as one seed."""
+    if all(np.array_equal(rows, system[0]) for rows in system[1:]):
+        return bootstrap_interval(system[:1], metric.score, seed)
+    variation = Variation.of(system, metric.score)
+    margin = margin_of_mean(variation, LEVEL)
+    low, high = np.clip([variation.mean - margin, variation.mean + margin], *metric.limits)
+    return float(low), float(high)
+
+
+def band(metric: Metric, repeats: Sequence[Sequence[Output]], seed: int) -> Row:
+    """`KEY_low` and `KEY_high` at one point of a curve, or None where there is no score.
+
+    A repeat is the outputs of all seeds on one sample, and the ends are the means of its ends.
+    """
+    keys = f"{metric.key}_low", f"{metric.key}_high"
+    try:
+        systems = [[metric.measure(output, WHOLE) for output in seeds] for seeds in repeats]
+    except NotMeasurable:
+        return dict.fromkeys(keys)
+    ends = zip(*(interval(metric, system, seed) for system in systems), strict=True)
+    return dict(zip(keys, map(fmean, ends), strict=True))
+
+
+def paired_tests(
+    metric: Metric, systems: Sequence[System], pairs: Sequence[Pair], seed: int
+) -> dict[Pair, PairedTest]:
+    """Two-sided, with Holm's correction for all of `pairs`."""
+    if not pairs:
+        return {}
+    # With many pairs, the smallest p that the trials can give must still pass the correction.
+    trials = max(TRIALS, min(100 * len(pairs), 20 * TRIALS))
+    matrix = randomisation_tests(systems, metric.score, seed, trials)
+    raw = over_sentences = [float(matrix[pair]) for pair in pairs]
+    if any(len(system) > 1 for system in systems):
+        spread = [Variation.of(system, metric.score) for system in systems]
+        raw = [p_with_seeds(spread[i], spread[j], float(matrix[i, j])) for i, j in pairs]
+    adjusted = holm(np.array(raw)).tolist()
+    return dict(zip(pairs, map(PairedTest, raw, adjusted, over_sentences), strict=True))

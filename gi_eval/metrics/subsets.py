@@ -11,8 +11,7 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
 from gi_eval.errors import require_choice
-from gi_eval.metrics.counts import Counts
-from gi_eval.metrics.matching import Match
+from gi_eval.metrics.matching import Counts, Match
 from gi_eval.runtime import limits
 
 BY = ("length", "width", "label")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike
-from gi_eval.options.display import Display
-from gi_eval.options.fitting import Working
+from gi_eval.options.fitting import Display, Working
 from gi_eval.options.reading import Loading, Reading
 
 if TYPE_CHECKING:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, another_name
-from gi_eval.options.display import Display
-from gi_eval.options.fitting import Dev, Seeds, Working
+from gi_eval.options.fitting import Dev, Display, Seeds, Working
 from gi_eval.options.reading import Loading, Pairing
 from gi_eval.options.scoring import Evaluating, Metrics, Subsets
 

@@ -1,9 +1,9 @@
-"""What inducers are fitted on, and where the work is done."""
+"""What inducers are fitted on, where the work is done, and how a result is shown."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from gi_eval.options.declaration import Option, another_name
+from gi_eval.options.declaration import Option, PathLike, another_name
 from gi_eval.options.reading import Loading, Pairing
 
 if TYPE_CHECKING:
@@ -75,3 +75,33 @@ class InduceOptions(Loading, Pairing, TrainingData, Folds, Seeds, Working, total
 
 class TrainOptions(Loading, Dev, WorkingHere, total=False):
     train_max_length: Annotated[int | None, another_name("max_length", None)]
+
+
+class Arranging(TypedDict, total=False):
+    columns: Annotated[
+        str | Sequence[str],
+        Option(
+            "Show only these keys, in this order, beside each row's name.",
+            (),
+            "KEY,...",
+            many="commas",
+        ),
+    ]
+    pivot: Annotated[
+        str | None,
+        Option("Give each value of this key a column, as in corpus or subset.", metavar="KEY"),
+    ]
+    top: Annotated[int | None, Option("Keep the N commonest subsets.", metavar="N", least=1)]
+
+
+class Display(Arranging, total=False):
+    image: Annotated[
+        PathLike | None,
+        Option("Also draw the result: .png, .pdf or .svg.", None, "FILE", ("--image", "--plot")),
+    ]
+
+
+class Redrawing(TypedDict, total=False):
+    out: Annotated[
+        PathLike | None, Option("Folder to draw in; needed to merge several runs.", metavar="DIR")
+    ]

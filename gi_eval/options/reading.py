@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 from gi_eval.options.declaration import Option, PathLike
 
 if TYPE_CHECKING:
-    from gi_eval.data.protocol.rules import Protocol
+    from gi_eval.data.protocol import Protocol
 
 PROTOCOL_HELP = "Which brackets count: standard, katrenko2010, klein2004, kim2019 or evalb."
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option
-from gi_eval.options.display import Display
-from gi_eval.options.fitting import Folds, Seeds, SemiSupervised, TrainingData, Working
+from gi_eval.options.fitting import Display, Folds, Seeds, SemiSupervised, TrainingData, Working
 from gi_eval.options.reading import Loading, Pairing
 
 

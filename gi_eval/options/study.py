@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 from gi_eval.options.automata import Classes
 from gi_eval.options.capacity import KIND_HELP, Delta, Draws, Sizes
 from gi_eval.options.declaration import Option, PathLike, another_name
-from gi_eval.options.display import Arranging
-from gi_eval.options.fitting import Folds, Seeds, TrainingData, Working
+from gi_eval.options.fitting import Arranging, Folds, Seeds, TrainingData, Working
 from gi_eval.options.reading import PROTOCOL_HELP, Pairing, Reading, Seed
 from gi_eval.options.scoring import Metrics, PerSeed, Subsets
 

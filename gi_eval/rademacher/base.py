@@ -1,18 +1,95 @@
-"""What a kind of Rademacher score is. A hypothesis h is +1 or -1 at each point."""
+"""What a kind of Rademacher score is, and its points. A hypothesis h is ±1 at each point."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 
+from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.parses import Punctuation
+from gi_eval.data.protocol import Protocol
 from gi_eval.data.spans import Spans
 from gi_eval.data.table import Row
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.contract import Traits
+from gi_eval.inducers.inputs import Training
+from gi_eval.metrics.matching import Match
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.montecarlo.signs import Signs
-from gi_eval.rademacher import laws
-from gi_eval.rademacher.trial import Trial
+from gi_eval.rademacher.formulas import chance, chance_sd, massart
+from gi_eval.runtime.files import temporary_folder
+
+UNITS = ("constituent", "sentence")
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The gold constituents, or the sentences that have one.
+
+    A subset keeps the numbering, and so the signs, of the whole: its h is 0 elsewhere.
+    """
+
+    gold: Spans
+    unit: str
+    within: Bools | None = None
+
+    @property
+    def total(self) -> int:
+        return self.gold.total if self.unit == "constituent" else len(self.gold)
+
+    @property
+    def n(self) -> int:
+        return int(np.count_nonzero(self._per_point(np.ones(self.gold.total, bool))))
+
+    def hypothesis(self, found: Bools) -> Floats:
+        """h is +1 for a constituent found and -1 for one missed; for a sentence, 2 recall - 1."""
+        size = self._per_point(np.ones(self.gold.total, bool))
+        return (2.0 * self._per_point(found) - size) / np.maximum(size, 1)
+
+    def error(self, found: Bools) -> float:
+        """1 - recall, averaged over the points."""
+        return (1 - float(self.hypothesis(found).sum()) / self.n) / 2
+
+    def constituent_signs(self, signs: Ints) -> Ints:
+        return signs if self.unit == "constituent" else signs[self.gold.sentence]
+
+    def _per_point(self, marked: Bools) -> Ints:
+        marked = marked if self.within is None else marked & self.within
+        if self.unit == "constituent":
+            return marked.view(np.int8)
+        return arrays.row_sums(marked, self.gold.offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Self-contained, so that any worker can do it. The learner is given only a `Training`."""
+
+    config: InducerConfig
+    # The sample, as the learner would be fitted on it.
+    training: Training
+    # The points, over the scored words, and this run's sign for each.
+    points: Spans
+    signs: Ints
+    lengths: Ints
+    protocol: Protocol
+    # Present where the learner reads punctuation that is not scored.
+    punctuation: Punctuation | None
+    # Which points a fit on the plain sample finds, for a kind that starts from that.
+    first_found: Bools | None
+    # For any random choices of the kind.
+    seed: int
+
+    def found_after(self, training: Training) -> Bools:
+        """Fit a new model on `training`, parse the sample, and tell which points it finds."""
+        wants_folder = "workdir" in self.config.traits.fit_takes
+        with temporary_folder(wants_folder) as workdir, self.config.open() as model:
+            model.fit(training, workdir)
+            parses = model.parse(self.training.text)
+        if self.punctuation:
+            parses = self.punctuation.take_out(parses)
+        predicted = self.protocol.induced(parses.spans, self.lengths)
+        return Match.under(self.protocol, self.points, predicted).found
 
 
 @dataclass(frozen=True)
@@ -59,10 +136,10 @@ class Kind:
 
     def chance(self, n: int) -> tuple[float, float | None]:
         """The mean and standard deviation for one h that does not depend on the signs."""
-        return laws.chance(n), laws.chance_sd(n)
+        return chance(n), chance_sd(n)
 
     def family_columns(self, n: int, members: int) -> Row:
-        return {"members": members, "massart": laws.massart(n, members)}
+        return {"members": members, "massart": massart(n, members)}
 
     def refits(self, traits: Traits) -> bool:
         """Whether this inducer is fitted anew to each run's signs."""

@@ -7,7 +7,7 @@ from typing import Any
 from gi_eval.data.table import Row, Table
 from gi_eval.errors import InputError, require_choice, unknown
 from gi_eval.options.declaration import as_list, declared
-from gi_eval.options.display import Arranging
+from gi_eval.options.fitting import Arranging
 from gi_eval.report.measures import has_values, leading_keys
 from gi_eval.report.places import joined, with_places
 

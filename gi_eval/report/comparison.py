@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from gi_eval.data.table import Row, Table
-from gi_eval.rademacher.notes import notes_on
-from gi_eval.rademacher.registry import KINDS
+from gi_eval.rademacher.registry import KINDS, notes_on
 from gi_eval.report.arranging import arranged
 from gi_eval.report.measures import CAPACITY_KINDS
 from gi_eval.runtime.feedback import plural

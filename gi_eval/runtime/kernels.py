@@ -35,7 +35,11 @@ def inlined(function: F) -> F:
 
 def compiled_as(intrinsic: Callable[..., Any]) -> Callable[[F], F]:
     """A kernel's helper that a numba intrinsic replaces, unless NUMBA_DISABLE_JIT is set."""
-    return lambda function: cast(F, _Kernel(function, intrinsic))
+
+    def replace(function: F) -> F:
+        return cast(F, _Kernel(function, intrinsic))
+
+    return replace
 
 
 class _Kernel:

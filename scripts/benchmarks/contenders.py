@@ -44,7 +44,7 @@ def signs_with_gi_eval(runs: str = str(RUNS)) -> None:
     import numpy as np
 
     from gi_eval.montecarlo.signs import Signs
-    from gi_eval.rademacher.kinds.fixed import Fixed
+    from gi_eval.rademacher.kinds import Fixed
 
     hypothesis = np.random.default_rng(0).choice((-1.0, 1.0), POINTS)
     print(

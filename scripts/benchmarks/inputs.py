@@ -6,9 +6,9 @@ import zipfile
 from pathlib import Path
 
 import gi_eval
-from gi_eval.data.protocol.evalb import COLLINS
+from gi_eval.data.protocol import COLLINS
+from gi_eval.formats.base import Parsed
 from gi_eval.formats.registry import write
-from gi_eval.formats.shared.parsed import Parsed
 from gi_eval.loading import catalogue
 
 LARGE = 40_000

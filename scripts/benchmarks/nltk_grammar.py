@@ -6,10 +6,10 @@ from typing import Any
 
 from nltk import PCFG, Nonterminal, ProbabilisticProduction, ViterbiParser
 
-from gi_eval.inducers.pcfg.grammar import Grammar
+from gi_eval.inducers.pcfg.grammar import BinaryGrammar
 
 
-def nltk_parser(grammar: Grammar) -> Any:
+def nltk_parser(grammar: BinaryGrammar) -> Any:
     def rule(parent: object, children: list[Any], score: float) -> Any:
         return ProbabilisticProduction(Nonterminal(str(parent)), children, prob=math.exp(score))
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 from threadpoolctl import threadpool_limits
 
-from gi_eval.automata.bounds import weight_class
+from gi_eval.automata.bounds import theorems
 from gi_eval.automata.bounds.classes import automaton_rows, bound_rows
 from gi_eval.automata.bounds.options import BoundOptions
 from gi_eval.automata.core.wfa import WFA
@@ -55,7 +55,7 @@ def test_radius_below_one_gets_a_true_bound():
     rows = by_name(bound_rows(sample, BoundOptions((1,), (0.5,), (1,)), 0))
     # The one-state automata with every weight ±0.5 reach this on the copies of "a".
     attained = 0.5**3 * 999 * math.comb(998, 499) / 4**499 / 1000
-    assert rows["A", "theorem-1"]["value"] == pytest.approx(weight_class.theorem_1(1000, 1, 1, 40))
+    assert rows["A", "theorem-1"]["value"] == pytest.approx(theorems.theorem_1(1000, 1, 1, 40))
     assert rows["A", "theorem-1"]["value"] > attained > 0.003
     assert "r = 1" in rows["A", "theorem-1"]["note"]
     lower = rows["A", "lower-estimate"]
@@ -73,7 +73,7 @@ def test_overflow_leaves_the_logarithm():
 def test_m_needed_is_where_a_bound_stops_being_vacuous(random_strings):
     rows = by_name(bound_rows(random_strings(50, 4, 1, 6), BoundOptions(**FEW), 0))
     for result in ("theorem-1", "corollary-1"):
-        bound, row = getattr(weight_class, result.replace("-", "_")), rows["A", result]
+        bound, row = getattr(theorems, result.replace("-", "_")), rows["A", result]
         assert row["vacuous"]
         assert bound(row["m_needed"], 5, 4, 6) < 1 <= bound(row["m_needed"] - 1, 5, 4, 6)
     assert (rows["R_2", "corollary-2"]["vacuous"], rows["R_2", "corollary-2"]["m_needed"]) == (

@@ -9,8 +9,8 @@ from scipy.optimize import minimize_scalar
 
 from gi_eval.automata.bounds import class_bounds
 from gi_eval.automata.bounds.class_bounds import ClassBounds, capped
-from gi_eval.automata.bounds.function_class import corollary_3
 from gi_eval.automata.bounds.options import BoundOptions
+from gi_eval.automata.bounds.theorems import corollary_3
 from gi_eval.data.strings import Strings
 from gi_eval.montecarlo.estimates import Estimate
 

@@ -8,7 +8,7 @@ import pytest
 
 from gi_eval import WFA
 from gi_eval.automata.bounds.risk import margin_bound, risk_bound
-from gi_eval.automata.bounds.weight_class import theorem_1
+from gi_eval.automata.bounds.theorems import theorem_1
 from gi_eval.data.strings import Strings
 from tests.languages.problems import EVEN_AS, even_as
 

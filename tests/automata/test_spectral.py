@@ -5,11 +5,10 @@ import pytest
 
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.core.wfa import automaton_of, weights_of
+from gi_eval.automata.learning.automatic import track
 from gi_eval.automata.learning.contexts import SubstringBlocks, marked
-from gi_eval.automata.learning.forward_backward import expected_counts
-from gi_eval.automata.learning.hankel import Cells, HankelBlock
-from gi_eval.automata.learning.spectral import block_weights, learn
-from gi_eval.automata.learning.tracking import track
+from gi_eval.automata.learning.refinement import expected_counts
+from gi_eval.automata.learning.spectral import Cells, HankelBlock, block_weights, learn
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 

@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from gi_eval.automata.bounds import split_solver
+from gi_eval.automata.bounds import splits
 from gi_eval.automata.bounds.splits import best_split
 from gi_eval.automata.string_counts import Cuts
 from gi_eval.data.strings import Strings
@@ -39,14 +39,14 @@ def test_the_solver_closes_the_gap_and_its_split_attains_w(random_strings):
 def test_peeling_does_not_change_the_optimum(random_strings, monkeypatch):
     samples = [random_strings(80, 3, 1, 5, seed) for seed in range(8)]
     peeled = [best_split(sample).W for sample in samples]
-    monkeypatch.setattr(split_solver, "_PEELING_ROUNDS", 0)
+    monkeypatch.setattr(splits, "_PEELING_ROUNDS", 0)
     assert [best_split(sample).W for sample in samples] == peeled
 
 
 def test_past_the_work_limit_w_is_an_interval(random_strings, monkeypatch):
     sample = random_strings(300, 2, 6, 8)
     best = best_split(sample).W
-    monkeypatch.setattr(split_solver, "_MOST_VARIABLES", 0)
+    monkeypatch.setattr(splits, "_MOST_VARIABLES", 0)
     split = best_split(sample)
     assert split.W_lower < split.W == load(sample, split.cuts)
     assert split.W_lower <= best <= split.W

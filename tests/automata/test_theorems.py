@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gi_eval.automata.bounds import function_class, hankel_class, sign_matrix, weight_class
+from gi_eval.automata.bounds import sign_matrix, theorems
 from gi_eval.automata.bounds.ascent import ascend
-from gi_eval.automata.bounds.draws import Draws
 from gi_eval.automata.bounds.sign_matrix import SignMatrix
 from gi_eval.automata.bounds.splits import best_split
+from gi_eval.automata.bounds.theorems import Draws
 from gi_eval.automata.core.wfa import WFA
 from gi_eval.automata.string_counts import StringCounts
 
@@ -43,51 +43,49 @@ def hankel_matrix(strings, values):
 def test_theorem_1_is_the_infimum_of_the_printed_formula(m, n, k, L, r):
     eta, top = np.geomspace(1e-9, 1e6, 400_000), r ** (L + 2)
     printed = eta + top * np.sqrt(2 * n * (k * n + 2) * np.log(2 * r + top * (L + 2) / eta) / m)
-    assert weight_class.theorem_1(m, n, k, L, r) == pytest.approx(printed.min(), rel=1e-7)
+    assert theorems.theorem_1(m, n, k, L, r) == pytest.approx(printed.min(), rel=1e-7)
 
 
 def test_corollary_1_is_theorem_1_at_one_eta():
     m, n, k, L = 200, 3, 4, 6
     eta = (L + 2) / m
     printed = eta + math.sqrt(2 * n * (k * n + 2) * math.log(2 + (L + 2) / eta) / m)
-    assert weight_class.corollary_1(m, n, k, L) == pytest.approx(printed)
-    assert weight_class.theorem_1(m, n, k, L) < printed
+    assert theorems.corollary_1(m, n, k, L) == pytest.approx(printed)
+    assert theorems.theorem_1(m, n, k, L) < printed
 
 
 def test_theorem_1_overflows_to_infinity_and_its_logarithm_does_not():
-    assert weight_class.theorem_1(100, 5, 30, 500, 10) == math.inf
-    assert 502 < weight_class.log10_theorem_1(100, 5, 30, 500, 10) < 504
+    assert theorems.theorem_1(100, 5, 30, 500, 10) == math.inf
+    assert 502 < theorems.log10_theorem_1(100, 5, 30, 500, 10) < 504
 
 
 @pytest.mark.parametrize(("p", "q"), CONJUGATES)
 def test_theorem_2_equals_enumeration(tiny, p, q):
     z = all_signs(len(tiny)) @ incidence([tuple(x) for x in tiny])
     truth = 3 * np.linalg.norm(z, q, axis=1).mean() / len(tiny)
-    found = function_class.theorem_2(StringCounts.of(tiny), p, Draws(len(tiny), 300, 0), r=3)
+    found = theorems.theorem_2(StringCounts.of(tiny), p, Draws(len(tiny), 300, 0), r=3)
     assert (found.runs == 0) == (p in (1, math.inf))
     assert found.value == pytest.approx(truth, abs=4 * (found.se or 0) + 1e-12)
 
 
 def test_corollaries_2_and_3_enclose_the_truth(tiny):
     m, z = len(tiny), all_signs(len(tiny)) @ incidence([tuple(x) for x in tiny])
-    low, high = function_class.corollary_2(m)
+    low, high = theorems.corollary_2(m)
     assert low <= np.linalg.norm(z, axis=1).mean() / m <= high + 1e-12
-    assert np.abs(z).max(axis=1).mean() / m <= function_class.corollary_3(
-        m, StringCounts.of(tiny).M
-    )
+    assert np.abs(z).max(axis=1).mean() / m <= theorems.corollary_3(m, StringCounts.of(tiny).M)
 
 
 def test_exact_values_for_a_string_with_very_many_copies():
     counts = np.array([400_000])
     limit = math.sqrt(2 * counts[0] / math.pi)
-    assert function_class.expected_sum(counts) == pytest.approx(limit, rel=1e-5)
-    assert function_class.expected_maximum(counts) == pytest.approx(limit, rel=1e-5)
+    assert theorems.expected_sum(counts) == pytest.approx(limit, rel=1e-5)
+    assert theorems.expected_maximum(counts) == pytest.approx(limit, rel=1e-5)
 
 
 @pytest.mark.parametrize(("p", "q"), CONJUGATES)
 def test_the_best_function_lies_in_the_ball_and_attains_the_dual_norm(p, q):
     z = np.array([3.0, -3, 0, 1, -2])
-    f = function_class.best_function(z, p)
+    f = theorems.best_function(z, p)
     assert np.linalg.norm(f, p) == pytest.approx(1)
     assert z @ f == pytest.approx(np.linalg.norm(z, q))
 
@@ -99,15 +97,15 @@ def test_theorem_3_equals_enumeration_and_bounds_what_is_attained(tiny, p, q):
     rows, columns = (incidence(side) for side in zip(*pieces, strict=True))
     norms = np.array([schatten(rows.T * signs @ columns, q) for signs in all_signs(m)])
     lengths = tally.strings.lengths
-    attained = [hankel_class.attained(tally.sums(signs), lengths, p) for signs in all_signs(m)]
+    attained = [theorems.attained(tally.sums(signs), lengths, p) for signs in all_signs(m)]
     assert (attained <= norms + 1e-9).all()
-    matrix = hankel_class.split_matrix(tally, split.cuts)
-    found = hankel_class.theorem_3(matrix, p, Draws(m, 100, 0))
+    matrix = theorems.split_matrix(tally, split.cuts)
+    found = theorems.theorem_3(matrix, p, Draws(m, 100, 0))
     assert found.value == pytest.approx(norms.mean() / m, abs=4 * found.se + 1e-7)
     if p == 1:
-        assert norms.mean() / m <= hankel_class.corollary_5(m, split.W)
+        assert norms.mean() / m <= theorems.corollary_5(m, split.W)
     if p == 2:
-        assert norms.mean() / m <= hankel_class.corollary_4(m) + 1e-12
+        assert norms.mean() / m <= theorems.corollary_4(m) + 1e-12
 
 
 @pytest.mark.parametrize(("p", "q"), CONJUGATES)
@@ -116,12 +114,12 @@ def test_a_real_function_of_h_p_reaches_what_is_claimed(tiny, p, q):
     strings, lengths = [tuple(x) for x in tally.strings], tally.strings.lengths
     z = np.random.default_rng(0).normal(size=len(strings))
     weight = (lengths + 1) ** (1 / p)
-    candidates = [function_class.best_function(z / weight, p) / weight, z / (lengths + 1)]
+    candidates = [theorems.best_function(z / weight, p) / weight, z / (lengths + 1)]
     candidates += [z * (lengths == length) for length in set(lengths)]
     reached = max(z @ f / schatten(hankel_matrix(strings, f), p) for f in candidates)
-    assert 0 < hankel_class.attained(z, lengths, p) <= reached + 1e-9
+    assert 0 < theorems.attained(z, lengths, p) <= reached + 1e-9
     labelling = hankel_matrix(strings, np.sign(z))
-    assert schatten(labelling, p) <= hankel_class.fitting_radius(tally, p) + 1e-9
+    assert schatten(labelling, p) <= theorems.hankel_radius(tally, p) + 1e-9
 
 
 @pytest.mark.parametrize("q", [1, 1.5, 2, 3, 40, math.inf])
@@ -145,9 +143,9 @@ def test_block_norms_equal_a_dense_decomposition(q, dense_side, monkeypatch):
 def test_corollary_5_holds_against_monte_carlo(random_strings, shape):
     sample = random_strings(*shape)
     m, split = len(sample), best_split(sample, quick=True)
-    matrix = hankel_class.split_matrix(StringCounts.of(sample), split.cuts)
-    found = hankel_class.theorem_3(matrix, 1, Draws(m, 20, 0))
-    assert found.value + 3 * found.se < hankel_class.corollary_5(m, split.W) < 5 * found.value
+    matrix = theorems.split_matrix(StringCounts.of(sample), split.cuts)
+    found = theorems.theorem_3(matrix, 1, Draws(m, 20, 0))
+    assert found.value + 3 * found.se < theorems.corollary_5(m, split.W) < 5 * found.value
 
 
 def test_the_ascent_returns_an_automaton_of_the_class_with_the_value_claimed(random_strings):

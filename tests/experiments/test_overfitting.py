@@ -8,7 +8,7 @@ from scipy.stats import norm, sem, t
 
 import gi_eval
 from gi_eval.experiments.selection_optimism import selection_optimism
-from gi_eval.metrics.counts import Counts
+from gi_eval.metrics.matching import Counts
 
 
 class Uniform:

@@ -10,10 +10,10 @@ import gi_eval
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD
+from gi_eval.formats.base import Parsed
 from gi_eval.formats.grammar import read_grammar
 from gi_eval.formats.registry import write
 from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.parsed import Parsed
 from gi_eval.runtime import limits
 from tests.formats.samples import DEPENDENCIES, GOLD, NOTATIONS, PENN, STRINGS, WORDS, columns
 from tests.formats.test_formats import SAVED

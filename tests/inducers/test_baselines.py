@@ -7,8 +7,7 @@ from scipy.stats import chisquare
 
 import gi_eval
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.shared.charts import Chart
-from gi_eval.inducers.shared.decoding import best_trees
+from gi_eval.inducers.shared.charts import Chart, best_trees
 from gi_eval.inducers.shared.yields import Yields
 from tests.support import binary_trees, random_trees
 

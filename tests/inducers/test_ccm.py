@@ -8,8 +8,7 @@ import pytest
 import gi_eval
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.ccm.marginals import span_marginals
-from gi_eval.inducers.ccm.model import Ccm, allowance, split_marginals
+from gi_eval.inducers.ccm import Ccm, allowance, span_marginals, split_marginals
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.shared.charts import Chart
 from gi_eval.runtime import limits

@@ -8,8 +8,7 @@ import pytest
 
 import gi_eval
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.chunker.automaton import SOURCE, TARGET, Automaton
-from gi_eval.inducers.chunker.model import Chunker
+from gi_eval.inducers.chunker import SOURCE, TARGET, ChunkAutomaton, Chunker
 from gi_eval.inducers.shared.stretches import Stretches
 from tests.support import crosses
 
@@ -38,7 +37,7 @@ def fitted(sentences, **options):
 @pytest.mark.parametrize("seed", range(3))
 def test_likelihood_best_path_and_em_match_enumeration(seed):
     source = np.random.default_rng(seed)
-    automaton = Automaton(np.array([0.3, 0, 0.7, 0]), source.random((4, 8)) / 8)
+    automaton = ChunkAutomaton(np.array([0.3, 0, 0.7, 0]), source.random((4, 8)) / 8)
     offsets = np.cumsum([0, 1, 2, 3, 5, 6, 1])
     words = source.integers(0, 4, offsets[-1], np.int32)
     counts, starts, totals, best = np.zeros((4, 8)), np.zeros(4), [], ""
@@ -61,7 +60,11 @@ def test_likelihood_best_path_and_em_match_enumeration(seed):
 
 
 def test_em_never_lowers_the_likelihood(flights):
-    words, automaton, found = flights.words, Automaton.uniform(len(flights.words.vocabulary)), []
+    words, automaton, found = (
+        flights.words,
+        ChunkAutomaton.uniform(len(flights.words.vocabulary)),
+        [],
+    )
     for _ in range(30):
         automaton, likelihood = automaton.improved(words.ids, words.offsets, 1e-9)
         found.append(likelihood)

@@ -13,8 +13,8 @@ from gi_eval.data.strings import Strings
 from gi_eval.engine.fits import Train, TrainJob
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
-from gi_eval.inducers.options import options_of
 from gi_eval.inducers.registry import BUILT_IN
+from gi_eval.inducers.spec import options_of
 from gi_eval.inducers.summaries import Summary
 from gi_eval.runtime.threads import thread_limit
 from tests.support import ROOT

@@ -10,13 +10,10 @@ from numpy.testing import assert_allclose
 
 import gi_eval
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.chunker.model import Chunker
-from gi_eval.inducers.dense.em import random_weights
-from gi_eval.inducers.dense.ensemble import Ensemble
-from gi_eval.inducers.dense.grammar import Weights
-from gi_eval.inducers.dense.inside_outside import InsideOutside
-from gi_eval.inducers.dense.neural import NeuralPcfg
-from gi_eval.inducers.dense.vocabulary import Vocabulary
+from gi_eval.inducers.chunker import Chunker
+from gi_eval.inducers.dense.grammar import Vocabulary, Weights
+from gi_eval.inducers.dense.inside_outside import InsideOutside, random_weights
+from gi_eval.inducers.dense.neural import Ensemble, NeuralPcfg
 from gi_eval.inducers.punct import Punct
 from gi_eval.inducers.shared.stretches import Stretches
 from gi_eval.runtime import limits

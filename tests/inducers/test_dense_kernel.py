@@ -7,14 +7,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from gi_eval.inducers.dense.adam import Adam
-from gi_eval.inducers.dense.em import em_epochs, random_weights
-from gi_eval.inducers.dense.grammar import Gradient, Grammar, Weights
-from gi_eval.inducers.dense.inference import Posterior, log_probs
+from gi_eval.inducers.dense.ascent import Adam
+from gi_eval.inducers.dense.grammar import DenseGrammar, Gradient, Weights
+from gi_eval.inducers.dense.inference import Epoch, Pieces, Posterior, best_epoch, log_probs
+from gi_eval.inducers.dense.inside_outside import em_epochs, random_weights
 from gi_eval.inducers.dense.kernel import Inside, Outside
 from gi_eval.inducers.dense.network import Network
-from gi_eval.inducers.dense.pieces import Pieces
-from gi_eval.inducers.dense.stopping import Epoch, best_epoch
 from gi_eval.runtime import limits
 from tests.inducers.plain_dense import enumerated
 
@@ -30,7 +28,7 @@ def pieces(sentences):
 
 
 def slopes(weights, sentences, repeats=None, bias=None):
-    grammar = Grammar(weights)
+    grammar = DenseGrammar(weights)
     gradient, inside = Gradient(grammar), Inside(grammar, sentences, bias, for_gradient=True)
     return inside, Outside(inside, gradient, repeats), gradient.total()
 
@@ -70,7 +68,9 @@ def test_the_gradient_matches_finite_differences():
     weights, sentences, repeats = tiny(random, 2, 3), random.integers(3, size=(3, 7)), [1, 2, 0.5]
     gradient = slopes(weights, sentences, np.array(repeats))[2]
     for part, found in zip(weights, gradient, strict=True):
-        plain = differences(lambda: Inside(Grammar(weights), sentences).log_probs @ repeats, part)
+        plain = differences(
+            lambda: Inside(DenseGrammar(weights), sentences).log_probs @ repeats, part
+        )
         assert_allclose(found, plain, rtol=1e-5, atol=1e-7)
 
 
@@ -80,7 +80,7 @@ def test_the_gradient_through_the_network_matches_finite_differences():
     sentences = random.integers(4, size=(2, 5))
     found = network.gradient(slopes(network.weights(), sentences)[2]).copy()
     plain = differences(
-        lambda: Inside(Grammar(network.weights()), sentences).log_probs.sum(), network.flat
+        lambda: Inside(DenseGrammar(network.weights()), sentences).log_probs.sum(), network.flat
     )
     assert (plain != 0).mean() > 0.8, "most units must be active, or little is tested"
     assert_allclose(found, plain, rtol=1e-5, atol=1e-7)
@@ -101,7 +101,7 @@ def test_adam_follows_its_definition():
 def test_the_posterior_of_mixed_lengths_matches_enumeration():
     random = np.random.default_rng(0)
     weights, sentences = tiny(random), [random.integers(3, size=n) for n in (4, 1, 3, 4, 2)]
-    grammar = Grammar(weights.as_type(np.float32))
+    grammar = DenseGrammar(weights.as_type(np.float32))
     posterior, logs = (
         Posterior.of(grammar, pieces(sentences)),
         log_probs(grammar, pieces(sentences)),
@@ -151,7 +151,7 @@ def test_past_the_limit_the_likelihood_is_that_of_the_trees_that_keep_the_parts(
     weights, words = tiny(random, 2, 1), random.integers(3, size=6)
     bias = np.full((7, 6), -np.inf)
     bias[[2, 2, 2, 4, 6], [0, 2, 4, 2, 0]] = 0
-    found = log_probs(Grammar(weights), pieces([words]))
+    found = log_probs(DenseGrammar(weights), pieces([words]))
     assert found[0] == pytest.approx(math.log(enumerated(weights, words, bias)[0]))
 
 
@@ -160,7 +160,7 @@ def test_em_never_lowers_the_likelihood(seed):
     random = np.random.default_rng(seed)
     text = pieces([random.integers(4, size=n) for n in random.integers(1, 8, size=40)])
     epochs = list(islice(em_epochs(random_weights(2, 4, random), text, 0), 40))
-    found = [log_probs(Grammar(each.weights), text).sum() / text.size for each in epochs]
+    found = [log_probs(DenseGrammar(each.weights), text).sum() / text.size for each in epochs]
     assert_allclose([each.log_prob for each in epochs], found, rtol=1e-6)
     assert np.diff(found).min() > -1e-6
     assert found[-1] > found[0] + 0.1

@@ -7,8 +7,7 @@ import pytest
 
 import gi_eval
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.emile.clustering import find_types
-from gi_eval.inducers.emile.model import Emile
+from gi_eval.inducers.emile import Emile, find_types
 from tests.inducers.naive_abl import first
 
 NOUNS, VERBS = ["owl", "fox", "hen", "elk"], ["sees", "hears", "likes"]

@@ -7,11 +7,8 @@ import pytest
 from scipy import stats
 
 import gi_eval
-from gi_eval.metrics.f1 import F1
-from gi_eval.metrics.seed_variance import Variation, p_with_seeds
-from gi_eval.metrics.sentence_f1 import SentenceF1
-from gi_eval.metrics.significance import holm
-from gi_eval.metrics.uncertainty import interval, paired_tests
+from gi_eval.metrics.brackets import F1, SentenceF1
+from gi_eval.metrics.significance import Variation, holm, interval, p_with_seeds, paired_tests
 
 SENTENCES, SEED_SD = 200, 0.05
 # The seeds' scores also vary by the luck of single brackets, of which a sentence has 6.

@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import bootstrap
 
 import gi_eval
-from gi_eval.metrics.counts import Counts
-from gi_eval.metrics.f1 import F1
+from gi_eval.metrics.brackets import F1
+from gi_eval.metrics.matching import Counts
 from gi_eval.metrics.significance import bootstrap_interval, randomisation_tests
 
 SCORE = F1().score

@@ -9,20 +9,22 @@ from nltk import Tree
 from scipy.optimize import minimize_scalar
 
 import gi_eval
-from gi_eval.rademacher import laws
+from gi_eval.rademacher import formulas
 
 
 @pytest.mark.parametrize("n", [1, 2, 5, 8])
 def test_chance_and_its_spread_match_enumeration(n):
     scores = 2 / n * np.abs(np.sum(list(product((-1, 1), repeat=n)), axis=1))
-    assert (laws.chance(n), laws.chance_sd(n)) == pytest.approx((scores.mean(), scores.std()))
+    assert (formulas.chance(n), formulas.chance_sd(n)) == pytest.approx(
+        (scores.mean(), scores.std())
+    )
 
 
 @pytest.mark.parametrize(("n", "members"), [(10, 1), (500, 7)])
 def test_massarts_bound_is_the_least_of_its_proof(n, members):
     """E max of 2|H| sums of n signs is at most ln(2|H|)/t + nt/2, for every t."""
     least = minimize_scalar(lambda t: log(2 * members) / t + n * t / 2, bounds=(1e-3, 9)).fun
-    assert laws.massart(n, members) == pytest.approx(2 / n * least, rel=1e-6)
+    assert formulas.massart(n, members) == pytest.approx(2 / n * least, rel=1e-6)
 
 
 def test_the_guarantee_of_a_family_takes_massarts_bound_and_its_best_member(small):

@@ -13,8 +13,7 @@ from nltk import Tree
 import gi_eval
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.rademacher.kinds.taught import spans_to_teach
-from gi_eval.rademacher.lessons import lessons
+from gi_eval.rademacher.taught import lessons, spans_to_teach
 from tests.support import OWLS, random_trees, tree_spans
 
 

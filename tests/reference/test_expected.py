@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import gi_eval
 from gi_eval.cli.main import cli
-from gi_eval.rademacher import laws
+from gi_eval.rademacher import formulas
 from tests.support import EXPECTED, ROOT
 
 CASES = [
@@ -42,8 +42,8 @@ def test_evalb(reference, program, expected):
 
 @pytest.mark.parametrize("expected", EXPECTED["chance"], ids=name_of)
 def test_chance(expected):
-    assert laws.chance(expected["n"]) == pytest.approx(expected["mean"], abs=1e-6)
-    assert laws.chance_sd(expected["n"]) == pytest.approx(expected["sd"], abs=1e-6)
+    assert formulas.chance(expected["n"]) == pytest.approx(expected["mean"], abs=1e-6)
+    assert formulas.chance_sd(expected["n"]) == pytest.approx(expected["sd"], abs=1e-6)
 
 
 @pytest.mark.parametrize("expected", EXPECTED["bounds"], ids=name_of)

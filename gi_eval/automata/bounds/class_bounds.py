@@ -1,25 +1,42 @@
-"""Every result that applies to a class, worked out on one sample."""
+"""Every result that applies to a class of automata, worked out on one sample."""
 
 import math
+import sys
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from gi_eval.automata.bounds import function_class, hankel_class, weight_class
 from gi_eval.automata.bounds.ascent import ascend
-from gi_eval.automata.bounds.draws import Draws
-from gi_eval.automata.bounds.findings import Finding, Kind
 from gi_eval.automata.bounds.options import BoundOptions
 from gi_eval.automata.bounds.sign_matrix import SignMatrix
 from gi_eval.automata.bounds.splits import split_of
+from gi_eval.automata.bounds.theorems import (
+    Draws,
+    attained,
+    best_function,
+    corollary_1,
+    corollary_2,
+    corollary_3,
+    corollary_4,
+    corollary_5,
+    corollary_5_paper,
+    log10_theorem_1,
+    split_matrix,
+    theorem_2,
+    theorem_3,
+)
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Floats
 from gi_eval.data.strings import Strings
+from gi_eval.data.table import Row
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.runtime.seeds import stream
 
+Kind = Literal["exact", "estimate", "upper", "lower"]
+_LARGEST_SAMPLE = 2**60
 # What one requested run may spend. A draw that costs more is taken less often.
 _VECTOR_BUDGET = 100_000
 _SPECTRUM_BUDGET = 30_000
@@ -32,6 +49,80 @@ _ASCENT_STEPS, _QUICK_ASCENT_STEPS = 40, 12
 # The ascent uses fewer states than the class allows rather than pass these sizes.
 _ASCENT_STATES = 32
 _ASCENT_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`share` is the value as a share of the class's ceiling, the most that |f(x)| can be.
+
+    Shares never overflow, and for R_p and H_p they do not depend on the radius. `share_at` gives
+    the share at another sample size, where a formula says what it would be. A share of `trivial`
+    or more is vacuous.
+    """
+
+    result: str
+    kind: Kind
+    share: Estimate | None
+    note: str | None = None
+    share_at: Callable[[int], float] | None = None
+    trivial: float = 1.0
+
+    @classmethod
+    def formula(
+        cls, result: str, share_at: Callable[[int], float], m: int, note: str | None = None
+    ) -> "Finding":
+        return cls(result, "upper", Estimate(share_at(m)), note, share_at)
+
+    def columns(self, m: int, radius: float, power: int = 1) -> Row:
+        """The columns of a row, for a class whose ceiling is radius^power."""
+        share, vacuous, needed = self.share, None, None
+        value = se = log10_value = None
+        if share is not None:
+            value = _scaled(share.value, radius, power)
+            se = None if share.se is None else _scaled(share.se, radius, power)
+            if share.value > 0 and radius > 0:
+                log10_value = math.log10(share.value) + power * math.log10(radius)
+            # The margin is for rounding: R_inf on distinct strings is exactly its ceiling.
+            vacuous = self.kind != "lower" and share.value >= self.trivial * (1 - 1e-12)
+            if vacuous and self.share_at is not None:
+                needed = size_needed(self.share_at, m, self.trivial)
+        return {
+            "result": self.result,
+            "kind": self.kind,
+            "value": value,
+            "doubled": None if value is None else 2 * value,
+            "se": se,
+            "runs": (share.runs or None) if share else None,
+            "vacuous": vacuous,
+            "m_needed": needed,
+            "log10_value": log10_value,
+        }
+
+
+def size_needed(share_at: Callable[[int], float], m: int, trivial: float = 1.0) -> int | None:
+    """The least sample size past m at which a share that falls with size is below `trivial`.
+
+    >>> size_needed(lambda size: 10 / size, 3)
+    11
+    """
+    low, high = m, 2 * m
+    while share_at(high) >= trivial:
+        low, high = high, 2 * high
+        if high > _LARGEST_SAMPLE:
+            return None
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if share_at(middle) >= trivial else (low, middle)
+    return high
+
+
+def _scaled(share: float, radius: float, power: int) -> float | None:
+    """None where the value, or its double, is past the range of a float."""
+    try:
+        value = share * math.pow(radius, power)
+    except OverflowError:
+        return None
+    return value if value <= sys.float_info.max / 2 else None
 
 
 class ClassBounds:
@@ -51,16 +142,16 @@ class ClassBounds:
         note = "the bound at r = 1: the printed formula is false below it" if r < 1 else None
 
         def theorem_1(size: int) -> float:
-            bound = weight_class.log10_theorem_1(size, n, k, L, radius)
+            bound = log10_theorem_1(size, n, k, L, radius)
             return math.pow(10, bound - (L + 2) * math.log10(radius))
 
-        def corollary_1(size: int) -> float:
-            return weight_class.corollary_1(size, n, k, L)
+        def at_size(size: int) -> float:
+            return corollary_1(size, n, k, L)
 
         found = [Finding.formula("theorem-1", theorem_1, m, note)]
         if r <= 1:
             note = "the bound at r = 1" if r < 1 else None
-            found.append(Finding.formula("corollary-1", corollary_1, m, note))
+            found.append(Finding.formula("corollary-1", at_size, m, note))
         if r < 1:
             found = [replace(finding, trivial=r * r) for finding in found]
         return [*found, self._ascent(n, r)] if self.options.lower else found
@@ -68,21 +159,19 @@ class ClassBounds:
     def function_class(self, p: float) -> list[Finding]:
         tally, m = self.tally, self.tally.m
         draws = self._within(_VECTOR_BUDGET, m)
-        value = function_class.theorem_2(tally, p, draws)
+        value = theorem_2(tally, p, draws)
         kind: Kind = "estimate" if value.runs else "exact"
         found = [Finding("theorem-2", kind, value)]
         if p == 1:
-            found.append(
-                Finding.formula("corollary-3", lambda m: function_class.corollary_3(m, tally.M), m)
-            )
+            found.append(Finding.formula("corollary-3", lambda m: corollary_3(m, tally.M), m))
         if p == 2:
             found += [
-                Finding.formula("corollary-2", lambda m: function_class.corollary_2(m)[1], m),
-                Finding("corollary-2-lower", "lower", Estimate(function_class.corollary_2(m)[0])),
+                Finding.formula("corollary-2", lambda m: corollary_2(m)[1], m),
+                Finding("corollary-2-lower", "lower", Estimate(corollary_2(m)[0])),
             ]
 
         def attained(z: Floats) -> float:
-            return float(np.sum(z * function_class.best_function(z, p)))
+            return float(np.sum(z * best_function(z, p)))
 
         return self._with_lower(found, attained, draws, "the best function for each draw")
 
@@ -93,35 +182,29 @@ class ClassBounds:
         cost = 5 * m if approximate else m
         draws = self._within(_VECTOR_BUDGET if p == 2 else _SPECTRUM_BUDGET, cost)
         note = "wide blocks are estimated from above" if approximate else None
-        found = [
-            Finding("theorem-3", "upper", hankel_class.theorem_3(self._matrix, p, draws), note)
-        ]
+        found = [Finding("theorem-3", "upper", theorem_3(self._matrix, p, draws), note)]
         if p == 1:
-            found.append(
-                Finding.formula("corollary-5", lambda m: hankel_class.corollary_5(m, W), m)
-            )
+            found.append(Finding.formula("corollary-5", lambda m: corollary_5(m, W), m))
         if p == 1 and C is not None:
             paper = Finding.formula(
                 "corollary-5-paper",
-                lambda m: hankel_class.corollary_5_paper(m, W, C),
+                lambda m: corollary_5_paper(m, W, C),
                 m,
                 f"a bound only if C = {C:g} is large enough",
             )
             found.append(paper)
         if p == 2:
-            found.append(Finding.formula("corollary-4", hankel_class.corollary_4, m))
+            found.append(Finding.formula("corollary-4", corollary_4, m))
         if p > 2:
             note = "H_p lies inside R_2"
-            found.append(
-                Finding.formula("corollary-2", lambda m: function_class.corollary_2(m)[1], m, note)
-            )
+            found.append(Finding.formula("corollary-2", lambda m: corollary_2(m)[1], m, note))
         lengths = self.tally.strings.lengths
         note = "the best function for each draw" if p == 2 else "a function of finite support"
-        return self._with_lower(found, lambda z: hankel_class.attained(z, lengths, p), draws, note)
+        return self._with_lower(found, lambda z: attained(z, lengths, p), draws, note)
 
     @cached_property
     def _matrix(self) -> SignMatrix:
-        return hankel_class.split_matrix(self.tally, self.split.cuts)
+        return split_matrix(self.tally, self.split.cuts)
 
     def _within(self, budget: int, cost: float) -> Draws:
         return self._draws.within(budget * self._draws.runs, cost)

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gi_eval.automata.bounds import function_class, hankel_class
-from gi_eval.automata.bounds.class_bounds import ClassBounds
-from gi_eval.automata.bounds.findings import Finding
+from gi_eval.automata.bounds.class_bounds import ClassBounds, Finding
 from gi_eval.automata.bounds.options import BoundOptions
+from gi_eval.automata.bounds.theorems import (
+    function_radius,
+    hankel_radius,
+)
 from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row
 from gi_eval.errors import InputError
@@ -28,8 +30,8 @@ def bound_rows(sample: Strings, options: BoundOptions, seed: int) -> list[Row]:
         for radius, fitted in _radii(options, 1.0):
             rows += _weight_rows(bounds, states, radius, fitted)
     families = (
-        ("R", bounds.function_class, function_class.fitting_radius),
-        ("H", bounds.hankel_class, hankel_class.fitting_radius),
+        ("R", bounds.function_class, function_radius),
+        ("H", bounds.hankel_class, hankel_radius),
     )
     for letter, findings_of, fitting_radius in families:
         for p in options.norms:

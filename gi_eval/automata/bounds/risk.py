@@ -11,7 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.bounds import function_class, weight_class
+from gi_eval.automata.bounds.theorems import (
+    corollary_2,
+    expected_maximum,
+    expected_sum,
+    log10_theorem_1,
+)
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.core.wfa import WFA, automaton_of, weights_of
@@ -35,7 +40,7 @@ class RiskBound(NamedTuple):
     margin_error: float
 
 
-class _Holder(NamedTuple):
+class _HoldingClass(NamedTuple):
     """A class that holds the automaton."""
 
     name: str
@@ -89,22 +94,24 @@ def error_rate(automaton: WFA, strings: Strings, labels: Ints) -> float:
     return float(np.mean((signs > 0) != (labels > 0)))
 
 
-def _holders(automaton: WFA, tally: StringCounts) -> Iterator[_Holder]:
+def _holders(automaton: WFA, tally: StringCounts) -> Iterator[_HoldingClass]:
     n, m = automaton.states, tally.m
     step = _step_above(max(min(map(automaton.weight_norm, (1, 2, math.inf))), 1))
-    log10 = weight_class.log10_theorem_1(m, n, tally.k, tally.L, _power(step * _STEP))
-    yield _Holder("A", step, log10 * math.log(10), 1 / (_FAMILIES * n * (n + 1)))
+    log10 = log10_theorem_1(m, n, tally.k, tally.L, _power(step * _STEP))
+    yield _HoldingClass("A", step, log10 * math.log(10), 1 / (_FAMILIES * n * (n + 1)))
     at_radius_1 = {
-        1: function_class.expected_maximum(tally.counts) / m,
-        2: function_class.corollary_2(m)[1],
-        math.inf: function_class.expected_sum(tally.counts) / m,
+        1: expected_maximum(tally.counts) / m,
+        2: corollary_2(m)[1],
+        math.inf: expected_sum(tally.counts) / m,
     }
     for p, complexity in at_radius_1.items():
         # A norm that diverges only means that no class of this kind holds the automaton.
         with suppress(InputError):
             if 0 < (norm := automaton.function_norm_bounds(p)[1]) < math.inf:
                 step = _step_above(norm)
-                yield _Holder(f"R_{p}", step, step * _STEP + math.log(complexity), 1 / _FAMILIES)
+                yield _HoldingClass(
+                    f"R_{p}", step, step * _STEP + math.log(complexity), 1 / _FAMILIES
+                )
 
 
 def _with_signs(automaton: WFA, symbols: tuple[str, ...]) -> WFA:

@@ -2,22 +2,29 @@
 
 Only the 2-norm always has a closed form. Others are enclosed: a search adds up the heaviest
 strings, and a tail bound covers all continuations of each prefix that it leaves.
+
+A tail bound gives, for each row vector v, a bound on a norm of the function x -> v^T A_x β. A
+bound on one p-norm holds for every greater p. Its maker returns None where its method fails.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from gi_eval.automata.core import tails
 from gi_eval.automata.core.gramians import Diverges, Minimal
-from gi_eval.automata.core.tails import ROUNDING, Tail
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.linear import conjugate, p_norm
+from gi_eval.automata.linear import conjugate, natural_scale, p_norm
+from gi_eval.data.arrays import Floats
 from gi_eval.errors import InputError
 
 _SEARCH_DEPTH = 200
 _SEARCH_CELLS = 100_000
 _LARGEST_STATE = 1e90
+Tail = Callable[[Floats], Floats]
+ROUNDING = 1e-12
+_MOST_PIECES = 2_000
+_MOST_SKEW = 1e6
 
 
 def weight_norm(weights: Weights, p: float) -> float:
@@ -27,7 +34,7 @@ def weight_norm(weights: Weights, p: float) -> float:
             "no closed form"
         )
     q = conjugate(p)
-    norm = max(p_norm(weights.initial, p), p_norm(weights.final, q), tails.growth(weights, q))
+    norm = max(p_norm(weights.initial, p), p_norm(weights.final, q), growth(weights, q))
     if not math.isfinite(norm):
         raise InputError("the weight norm is too large for a float")
     # Probabilities that sum to 1 may round to either side of it.
@@ -41,12 +48,12 @@ def function_norm_bounds(minimal: Minimal, p: float) -> tuple[float, float]:
     if p == 2:
         norm = p_norm(least.initial @ minimal.suffix_root, 2)
         return norm, norm
-    by_size = tails.size_tail(given)
+    by_size = size_tail(given)
     if p == 1 and by_size and all((array >= 0).all() for array in given):
         norm = float(by_size(given.initial[None])[0])
         return norm, norm
     # These tails rest on the signs and sizes of the weights as given, which minimising loses.
-    peaks = [tails.peak_tail(given, q) for q in (1, 2, math.inf)] if p == math.inf else []
+    peaks = [peak_tail(given, q) for q in (1, 2, math.inf)] if p == math.inf else []
     bounds = list(filter(None, [by_size, *peaks]))
     lower, upper = _search(given, bounds, p) if bounds else (0.0, math.inf)
     if upper > lower * (1 + ROUNDING):
@@ -63,8 +70,8 @@ def _minimal_tails(minimal: Minimal, p: float) -> list[Tail]:
     except InputError:
         return []
     if p > 2:
-        return [tails.length_tail(root)]
-    tail = tails.piece_tail(minimal.weights) or tails.whitened_piece_tail(minimal.weights, root)
+        return [length_tail(root)]
+    tail = piece_tail(minimal.weights) or whitened_piece_tail(minimal.weights, root)
     return [tail] if tail else []
 
 
@@ -101,3 +108,77 @@ def _search(weights: Weights, bounds: list[Tail], p: float) -> tuple[float, floa
         dropped = p_norm(np.append(promise[order[width:]], dropped), p)
         states = (states[order[:width]] @ weights.matrices).reshape(-1, n)
     return lower, upper
+
+
+def growth(weights: Weights, q: float) -> float:
+    """max_a ‖A_a‖_q, in the induced norm, for q = 1, 2 or ∞."""
+    with np.errstate(over="ignore"):
+        return float(np.linalg.norm(weights.used_matrices(), q, axis=(1, 2)).max(initial=0))
+
+
+def geometric_sum(matrix: Floats, vector: Floats) -> Floats | None:
+    """Σ_t matrix^t vector, for a matrix with no negative entry.
+
+    The sum converges for every vector exactly when the solution for all ones is positive.
+    """
+    unit = natural_scale(matrix, vector)
+    matrix = matrix * unit / unit[:, None]
+    sources = np.column_stack([np.ones(len(vector)), vector / unit])
+    try:
+        gain, total = np.linalg.solve(np.eye(len(vector)) - matrix, sources).T
+    except np.linalg.LinAlgError:
+        return None
+    # Where the 1 in gain = 1 + matrix @ gain is lost to rounding, so is the answer.
+    return total * unit if ((gain > 0.5) & (gain < 1 / ROUNDING)).all() else None
+
+
+def size_tail(weights: Weights) -> Tail | None:
+    """The 1-norm, with every weight replaced by its size: exact if none is negative."""
+    sizes = weights.sizes()
+    sums = geometric_sum(sizes.matrices.sum(axis=0), sizes.final)
+    return None if sums is None else lambda states: np.abs(states) @ sums
+
+
+def piece_tail(weights: Weights) -> Tail | None:
+    """The 1-norm, with each matrix written as a sum of rank-one pieces l r^T.
+
+    f is then a sum of products of the numbers r^T l, each of which is replaced by its size.
+    Learnt matrices are close to rank one, so this loses far less than `size_tail`.
+    """
+    if len(weights.matrices) > _MOST_PIECES:
+        return None
+    left, values, right = np.linalg.svd(weights.matrices)
+    kept = values > ROUNDING * values[:, :1]
+    if np.count_nonzero(kept) > _MOST_PIECES:
+        return None
+    entries, exits = left.transpose(0, 2, 1)[kept] * values[kept, None], right[kept]
+    sums = geometric_sum(np.abs(exits @ entries.T), np.abs(exits @ weights.final))
+    if sums is None:
+        return None
+
+    def tail(states: Floats) -> Floats:
+        batches = np.array_split(states, 1 + len(states) * len(sums) // 2**20)
+        onward = np.concatenate([np.abs(batch @ entries.T) @ sums for batch in batches])
+        return np.asarray(np.abs(states @ weights.final) + onward)
+
+    return tail
+
+
+def whitened_piece_tail(weights: Weights, suffix_root: Floats) -> Tail | None:
+    """`piece_tail` in the basis where the Gramian is I, which undoes a badly chosen one."""
+    if np.linalg.cond(suffix_root) > _MOST_SKEW:
+        return None
+    tail = piece_tail(weights.in_basis(suffix_root))
+    return None if tail is None else lambda states: tail(states @ suffix_root)
+
+
+def length_tail(suffix_root: Floats) -> Tail:
+    """The 2-norm, exactly."""
+    return lambda states: np.linalg.norm(states @ suffix_root, axis=1)
+
+
+def peak_tail(weights: Weights, q: float) -> Tail | None:
+    """The ∞-norm, by Hölder's inequality, where no matrix lengthens a vector in the q-norm."""
+    if growth(weights, q) > 1 + ROUNDING:
+        return None
+    return lambda states: np.linalg.norm(states, conjugate(q), axis=1) * p_norm(weights.final, q)

@@ -6,9 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.files.att import att_text, read_att
-from gi_eval.automata.files.graphviz import dot_text
-from gi_eval.automata.files.pautomac import is_pautomac_model, read_pautomac_model
+from gi_eval.automata.files.automata import (
+    att_text,
+    dot_text,
+    is_pautomac_model,
+    read_att,
+    read_pautomac_model,
+)
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document, decode
 from gi_eval.runtime.files import write_atomically

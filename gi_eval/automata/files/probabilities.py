@@ -1,14 +1,42 @@
-"""Files with a line for each test string: probabilities, and SPiCe's next symbols."""
+"""Files of numbers: a probability for each string, or SPiCe's next symbols."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.files.lines import Line
 from gi_eval.data.arrays import Floats
 from gi_eval.errors import InputError
+from gi_eval.formats.shared.documents import Document, split_words
 
 END = "-1"
+
+
+class Line(NamedTuple):
+    place: str
+    fields: list[str]
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.place}: {message}")
+
+    def number(self, text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"expected a finite number such as 0.25, not {text[:40]!r}")
+        return value
+
+
+def lines_of(document: Document) -> list[Line]:
+    """Without blank lines, and those that start with #."""
+    return [
+        Line(f"{document.name}, line {number}", split_words(line))
+        for number, line in document.lines()
+        if line and not line.startswith(b"#")
+    ]
 
 
 @dataclass(frozen=True, eq=False)

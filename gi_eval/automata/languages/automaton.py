@@ -6,7 +6,7 @@ import numpy as np
 
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.languages.predictor import Predictor
+from gi_eval.automata.languages.base import Predictor
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError

@@ -1,17 +1,21 @@
-"""What can be asked of a model of strings."""
+"""What can be asked of a model of strings, and of one that predicts each next symbol."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
+from gi_eval.automata.learning.contexts import marked
+from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.runtime import limits
+from gi_eval.runtime.seeds import stream
 
 # Samples go to the parser, whose time is cubic.
 LONGEST_SAMPLE = limits.CUBIC_WORDS
+_CHANCES_AT_ONCE = 2_000_000
 
 
 class Drawn(NamedTuple):
@@ -59,3 +63,85 @@ def require_stopping(abandoned: int, finished: int) -> None:
 def draw_from_rows(chances: Floats, random: np.random.Generator) -> Ints:
     totals = np.cumsum(chances, axis=1)
     return np.asarray((totals > random.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
+
+
+class Predictor(Language):
+    """States are the rows of an array. Symbol k, past the alphabet, is the end; -1 is unknown."""
+
+    alphabet: tuple[str, ...]
+
+    @abstractmethod
+    def start(self) -> Floats:
+        """The state before any symbol."""
+
+    @abstractmethod
+    def step(self, states: Floats, symbols: Ints) -> tuple[Floats, Floats]:
+        """The states after a symbol each, and the chances of those symbols."""
+
+    @abstractmethod
+    def predict(self, states: Floats) -> Floats:
+        """For each state, the chance of each symbol and then of the end."""
+
+    def chances(self, strings: Strings) -> Floats:
+        """The chance of each symbol, and of each string's end, given what precedes it."""
+        following = marked(strings.ids_in(self.alphabet), strings.offsets, len(self.alphabet))
+        return self._read(following, arrays.offsets_of(strings.lengths + 1))[1]
+
+    def log_values(self, strings: Strings) -> Floats:
+        with np.errstate(divide="ignore"):
+            logs = np.log(self.chances(strings))
+        return np.add.reduceat(logs, arrays.offsets_of(strings.lengths + 1)[:-1])
+
+    def next_symbols(self, prefixes: Strings) -> tuple[tuple[str, ...], Floats]:
+        states, _ = self._read(prefixes.ids_in(self.alphabet).astype(np.int64), prefixes.offsets)
+        return self.alphabet, self.predict(states)
+
+    def sample(self, count: int, seed: int) -> Drawn:
+        random, abandoned = stream(seed, "strings"), 0
+        found: list[list[str]] = []
+        batch = max(_CHANCES_AT_ONCE // (len(self.alphabet) + len(self.start()) + 1), 1)
+        while wanted := min(count - len(found), batch):
+            drawn: list[list[str]] = [[] for _ in range(wanted)]
+            rows, states = np.arange(wanted), np.tile(self.start(), (wanted, 1))
+            for _ in range(LONGEST_SAMPLE + 1):
+                symbols = draw_from_rows(self.predict(states), random)
+                goes_on = symbols < len(self.alphabet)
+                rows, symbols = rows[goes_on], symbols[goes_on]
+                if not len(rows):
+                    break
+                states, _ = self.step(states[goes_on], symbols)
+                for row, symbol in zip(rows.tolist(), symbols.tolist(), strict=True):
+                    drawn[row].append(self.alphabet[symbol])
+            found += [string for string in drawn if len(string) <= LONGEST_SAMPLE]
+            abandoned += len(rows)
+            require_stopping(abandoned, len(found))
+        return Drawn(Strings.from_lists(found), abandoned)
+
+    def _read(self, symbols: Ints, offsets: Ints) -> tuple[Floats, Floats]:
+        lengths = np.diff(offsets)
+        states, chances = np.tile(self.start(), (len(lengths), 1)), np.zeros(len(symbols))
+        for position in range(lengths.max(initial=0)):
+            rows = np.flatnonzero(lengths > position)
+            at = offsets[rows] + position
+            states[rows], chances[at] = self.step(states[rows], symbols[at])
+        return states, chances
+
+
+class Mixture(Predictor):
+    """At each symbol, `share` of the chance comes from `second`. The two have one alphabet."""
+
+    def __init__(self, first: Predictor, second: Predictor, share: float) -> None:
+        self.alphabet, self._cut = first.alphabet, len(first.start())
+        self.first, self.second, self.share = first, second, share
+
+    def start(self) -> Floats:
+        return np.append(self.first.start(), self.second.start())
+
+    def step(self, states: Floats, symbols: Ints) -> tuple[Floats, Floats]:
+        left, one = self.first.step(states[:, : self._cut], symbols)
+        right, other = self.second.step(states[:, self._cut :], symbols)
+        return np.hstack([left, right]), one + self.share * (other - one)
+
+    def predict(self, states: Floats) -> Floats:
+        one = self.first.predict(states[:, : self._cut])
+        return one + self.share * (self.second.predict(states[:, self._cut :]) - one)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.languages.predictor import Predictor
+from gi_eval.automata.languages.base import Predictor
 from gi_eval.automata.learning.contexts import marked
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints

@@ -1,9 +1,9 @@
-"""A distribution over strings, with every setting chosen on held-out training strings."""
+"""Learning a distribution over strings, with its settings chosen on held-out ones."""
 
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,15 +12,14 @@ from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.learning.contexts import SubstringBlocks, marked
 from gi_eval.automata.learning.held_out import HeldOut
 from gi_eval.automata.learning.refinement import clustered_counts, probabilities, refined
-from gi_eval.automata.learning.tracking import track
 from gi_eval.automata.linear import one_blas_thread
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints
+from gi_eval.runtime.kernels import vector_kernel
 from gi_eval.runtime.seeds import stream
 
 S = TypeVar("S")
 T = TypeVar("T")
-
 BASES = (40, 200, 800)
 RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 # A probabilistic automaton may need more states than its rank, and spare states help EM.
@@ -34,6 +33,7 @@ _FINAL = (60_000,) * 20 + (300_000,) * 6 + (2_000_000,) * 3
 # A larger model must save this many bits a symbol, and this many on all the held-out strings.
 _WORTHWHILE = 2e-4
 _BEYOND_LUCK = 3.0
+_UNIFORM_SHARES = (1e-4, 1e-3, 1e-2, 5e-2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,3 +125,64 @@ def _log_loss(weights: Weights, sample: HeldOut) -> float:
     logs: Floats = signed_logs(weights, sample.strings.ids[items], offsets)[1]
     copies = sample.held[rows]
     return float(-(copies @ logs) / (copies @ (np.diff(offsets) + 1)) / math.log(2))
+
+
+class Track(NamedTuple):
+    """`states` has a row for each position, and `log_loss` is in bits a position."""
+
+    log_loss: float
+    states: Floats
+
+
+def track(weights: Weights, following: Ints) -> Track | None:
+    """`following` is the symbol after each position. None if the automaton's mass diverges."""
+    completions = weights.completions()
+    if completions is None:
+        return None
+    symbols, n, _ = weights.matrices.shape
+    visits = np.linalg.solve(np.eye(n) - weights.matrices.sum(axis=0).T, weights.initial)
+    usual = visits @ weights.matrices / (visits @ completions or 1.0)
+    outputs = np.vstack([weights.matrices @ completions, weights.final])
+    states, chances = np.zeros((len(following), n)), np.zeros(len(following))
+    _follow(weights.initial, weights.matrices, outputs, usual, following, states, chances)
+    log_loss = min(
+        -np.log2((1 - share) * np.nan_to_num(chances) + share / (symbols + 1)).mean()
+        for share in _UNIFORM_SHARES
+    )
+    return Track(float(log_loss), np.nan_to_num(states, posinf=0, neginf=0))
+
+
+@vector_kernel
+def _follow(
+    initial: Floats,
+    matrices: Floats,
+    outputs: Floats,
+    usual: Floats,
+    following: Ints,
+    states: Floats,
+    chances: Floats,
+) -> None:
+    """After a symbol that it thought impossible, it goes on from that symbol's `usual` state."""
+    end, n = len(matrices), len(initial)
+    state = initial.copy()
+    for at in range(len(following)):
+        symbol = following[at]
+        total = above = below = observed = 0.0
+        for other in range(end + 1):
+            weight = 0.0
+            for i in range(n):
+                weight += outputs[other, i] * state[i]
+            above, below = above + max(weight, 0.0), below + min(weight, 0.0)
+            if other == symbol:
+                observed = weight
+        total = above + below
+        if observed * total > 0:
+            chances[at] = observed / (above if total > 0 else below)
+        for i in range(n):
+            states[at, i] = state[i] / total
+            state[i] = initial[i] if symbol == end else 1e-3 * usual[symbol, i]
+        if symbol != end and chances[at] > 0:
+            for i in range(n):
+                weight = states[at, i]
+                for j in range(n):
+                    state[j] += weight * matrices[symbol, i, j]

@@ -8,9 +8,8 @@ import numpy as np
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.learning.automatic import RANKS, learn_distribution
-from gi_eval.automata.learning.hankel import HankelBlock, coverage
 from gi_eval.automata.learning.held_out import HeldOut, held_out_rows
-from gi_eval.automata.learning.spectral import block_weights
+from gi_eval.automata.learning.spectral import HankelBlock, block_weights, coverage
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.strings import Strings

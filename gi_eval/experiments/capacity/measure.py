@@ -12,15 +12,14 @@ from gi_eval.data.table import Row
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import require_count
 from gi_eval.experiments.capacity.refitting import FitToSigns, Refitting
-from gi_eval.experiments.capacity.settings import Entry, Settings
+from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System
-from gi_eval.metrics.base import NotMeasurable
-from gi_eval.metrics.output import Output
+from gi_eval.metrics.base import NotMeasurable, Output
 from gi_eval.metrics.subsets import Subset, has_recall_only
 from gi_eval.montecarlo.estimates import Estimate
-from gi_eval.rademacher.points import Points
+from gi_eval.rademacher.base import Points
 from gi_eval.runtime import limits
 from gi_eval.runtime.seeds import derive
 
@@ -39,7 +38,12 @@ class Measurement:
     """`earlier` counts the runs that others make on the same sample, which it must not repeat."""
 
     def __init__(
-        self, evaluation: Evaluation, entry: Entry, settings: Settings, runs: int, earlier: int = 0
+        self,
+        evaluation: Evaluation,
+        entry: ScoreRow,
+        settings: Settings,
+        runs: int,
+        earlier: int = 0,
     ) -> None:
         self.evaluation, self.entry, self.settings, self.runs = evaluation, entry, settings, runs
         sample = evaluation.sample

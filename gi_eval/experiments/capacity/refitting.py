@@ -16,9 +16,7 @@ from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Brackets, Training
 from gi_eval.metrics.matching import Match
 from gi_eval.montecarlo.signs import Signs
-from gi_eval.rademacher.base import Kind
-from gi_eval.rademacher.points import Points
-from gi_eval.rademacher.trial import Trial
+from gi_eval.rademacher.base import Kind, Points, Trial
 from gi_eval.runtime.seeds import derive
 
 

@@ -11,8 +11,8 @@ from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System
 from gi_eval.metrics.subsets import WHOLE, Subset
-from gi_eval.rademacher import laws
-from gi_eval.rademacher.points import Points
+from gi_eval.rademacher.base import Points
+from gi_eval.rademacher.formulas import generalisation_bound, massart
 
 NOTE = (
     "bound: true error ≤ sample error + R/2 + sqrt(ln(1/δ)/2n), with error = 1 - recall. "
@@ -55,14 +55,14 @@ class Risk:
         complexity = self._complexity(subset, measured, results)
         if is_family and not doubt:
             # The theorem wants R in expectation over samples: Massart bounds that, a mean does not.
-            complexity = laws.massart(measured.n, len(self.bounded))
+            complexity = massart(measured.n, len(self.bounded))
         sides = (self._errors(side, subset, results) for side in (self.trained, self.held_out))
         training, unseen = (fmean(side) if side else None for side in sides)
         return {
             "delta": self.delta,
             "sample_error": sample_error,
             "complexity": complexity,
-            "bound": laws.generalisation_bound(sample_error, complexity, measured.n, self.delta),
+            "bound": generalisation_bound(sample_error, complexity, measured.n, self.delta),
             "guarantee": not doubt,
             "bound_status": f"indication: {doubt}" if doubt else "guarantee",
             "train_error": training,

@@ -8,7 +8,7 @@ from gi_eval.data.splits import Split
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.systems import System
-from gi_eval.inducers.random_trees import Random
+from gi_eval.inducers.baselines import Random
 from gi_eval.runtime.seeds import derive
 
 RANDOM_POINTS = (

@@ -12,8 +12,7 @@ from gi_eval.experiments.systems import System
 from gi_eval.metrics.subsets import BY
 from gi_eval.options.capacity import RademacherOptions
 from gi_eval.options.declaration import declared, narrowed
-from gi_eval.rademacher.base import Kind
-from gi_eval.rademacher.points import UNITS
+from gi_eval.rademacher.base import UNITS, Kind
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.runtime import limits
 
@@ -22,7 +21,7 @@ _STUDY_POINTS, _STUDY_RUNS = 50_000, (6, 20)
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScoreRow:
     """One row: a system, or several taken as a family, under one kind of score."""
 
     name: str
@@ -100,7 +99,7 @@ class Settings:
         if self.delta is not None or self.by == "label":
             corpus.require_trees("--delta" if self.delta else "--by label", "leave it out")
 
-    def runs_of(self, entry: Entry) -> int:
+    def runs_of(self, entry: ScoreRow) -> int:
         if not entry.refits:
             return self.runs
         runs = self.refit_runs or self.runs
@@ -112,26 +111,28 @@ class Settings:
         require_count("--runs, where each is a fit,", runs, 1, limits.FITS)
         return runs
 
-    def entries(self, evaluation: Evaluation, systems: list[System]) -> list[Entry]:
+    def entries(self, evaluation: Evaluation, systems: list[System]) -> list[ScoreRow]:
         entries = []
         for name, kind in self.kinds.items():
             if kind.family_of == "all":
                 if systems:
-                    entries.append(Entry(name, kind, tuple(systems), evaluation, is_family=True))
+                    entries.append(ScoreRow(name, kind, tuple(systems), evaluation, is_family=True))
                 continue
             limits_of_kind = kind.sample_in_study if self.is_study else None
             refitted_on = (
                 within_limits(evaluation, *limits_of_kind) if limits_of_kind else evaluation
             )
             entries += [
-                Entry(name, kind, (each,), refitted_on if _is_refitted(kind, each) else evaluation)
+                ScoreRow(
+                    name, kind, (each,), refitted_on if _is_refitted(kind, each) else evaluation
+                )
                 for each in systems
             ]
             # What cannot be refitted has a supremum only as a family.
             unfitted = tuple(system for system in systems if not _is_refitted(kind, system))
             outputs = sum(len(system.predictions) or len(evaluation.seeds) for system in unfitted)
             if kind.family_of == "unfitted" and unfitted and (outputs > 1 or self.resamples > 1):
-                entries.append(Entry(name, kind, unfitted, evaluation, is_family=True))
+                entries.append(ScoreRow(name, kind, unfitted, evaluation, is_family=True))
         return entries
 
 

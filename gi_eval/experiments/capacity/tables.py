@@ -5,22 +5,21 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from gi_eval.data.splits import Split
+from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.capacity import risk
 from gi_eval.experiments.capacity.measure import Measured, Measurement
 from gi_eval.experiments.capacity.samples import RANDOM_POINTS
-from gi_eval.experiments.capacity.settings import Entry, Settings
+from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.nested_samples import nested_samples
 from gi_eval.experiments.score_notes import on_fitted_likelihood
 from gi_eval.experiments.systems import System, notes_of
+from gi_eval.metrics.significance import band
 from gi_eval.metrics.subsets import WHOLE, subsets_of
-from gi_eval.metrics.uncertainty import band
 from gi_eval.montecarlo.estimates import Estimate
-from gi_eval.rademacher.notes import notes_on
+from gi_eval.rademacher.registry import notes_on
 
 REFITTED_ON_SAMPLE = (
     "Fits to random signs use the scored sample, whatever --train and --train-max-length say; "
@@ -149,7 +148,7 @@ def _growing(
     return {size: list(map(on, splits)) for size, splits in nested.items()}
 
 
-def _notes_on_limits(entries: list[Entry], whole: Evaluation) -> list[str]:
+def _notes_on_limits(entries: list[ScoreRow], whole: Evaluation) -> list[str]:
     limited = {e.name: len(e.evaluation.sample) for e in entries if e.evaluation is not whole}
     return [
         f"{name} is taken on {count:,} random sentences, to save time, and so has its own n and "
@@ -179,7 +178,9 @@ def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
     return row | {"unit": measurement.settings.unit, "refitted": entry.refits, "note": entry.note}
 
 
-def _shared_out(repeats: list[Evaluation], entry: Entry, settings: Settings) -> list[Measurement]:
+def _shared_out(
+    repeats: list[Evaluation], entry: ScoreRow, settings: Settings
+) -> list[Measurement]:
     """The runs are shared out among the repeats."""
     runs = range(settings.runs_of(entry))
     shares = [len(runs[index :: len(repeats)]) for index in range(len(repeats))]

@@ -16,7 +16,7 @@ from gi_eval.data.table import Row, Table
 from gi_eval.engine.fits import LogProb
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError
-from gi_eval.experiments.languages.tasks import Answers, Ask, Test
+from gi_eval.experiments.languages.tasks import Answers, StringTask, StringTest
 from gi_eval.experiments.string_samples import labels_of, members
 from gi_eval.metrics.significance import bootstrap_interval, holm, randomisation_tests
 
@@ -31,11 +31,11 @@ _STAND_IN = (
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ModelRow:
     """One row. `log_prob` gives an inducer's own probabilities, in place of its grammar's."""
 
     label: str
-    source: Ask | Probabilities
+    source: StringTask | Probabilities
     size: int | None = None
     log_prob: LogProb | None = None
 
@@ -51,8 +51,8 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class LanguageEvaluation:
-    test: Test
-    entries: list[Entry]
+    test: StringTest
+    entries: list[ModelRow]
     # ln of the target's value for each test string, if it is a distribution.
     target_logs: Floats | None
     signature: str

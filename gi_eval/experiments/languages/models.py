@@ -12,10 +12,9 @@ import numpy as np
 from gi_eval.automata.core import storage
 from gi_eval.automata.core.weights import finite_array
 from gi_eval.automata.core.wfa import WFA, automaton_in, weights_of
-from gi_eval.automata.files.lines import lines_of
+from gi_eval.automata.files.automata import is_pautomac_model
 from gi_eval.automata.files.nltk_grammars import from_nltk
-from gi_eval.automata.files.pautomac import is_pautomac_model
-from gi_eval.automata.files.probabilities import NextSymbols, Probabilities
+from gi_eval.automata.files.probabilities import NextSymbols, Probabilities, lines_of
 from gi_eval.automata.languages.automaton import Automaton
 from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.data import arrays

@@ -17,13 +17,17 @@ from gi_eval.automata.learning.learners import LEARNERS, learner_settings
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.splits import Split
+from gi_eval.data.splits import Split, nested_samples
 from gi_eval.engine.fits import LogProb, Train
 from gi_eval.errors import InputError, require_count
-from gi_eval.experiments.languages.evaluation import Entry, LanguageEvaluation
+from gi_eval.experiments.languages.evaluation import LanguageEvaluation, ModelRow
 from gi_eval.experiments.languages.models import Given, open_model, open_models
-from gi_eval.experiments.languages.tasks import AskGrammar, AskLearner, AskModel, Test
-from gi_eval.experiments.nested_samples import nested_samples
+from gi_eval.experiments.languages.tasks import (
+    ScoreInducedGrammar,
+    ScoreLearner,
+    ScoreModel,
+    StringTest,
+)
 from gi_eval.experiments.string_samples import labels_of, members, open_strings, symbol_notes
 from gi_eval.experiments.systems import require_usable
 from gi_eval.inducers.config import InducerConfig
@@ -72,7 +76,9 @@ def plan_language(
     return LanguageEvaluation(asked, _numbered(entries), logs, signature, notes + corpus.notes)
 
 
-def _test(corpus: Corpus, target: Given | None, options: LanguageOptions) -> tuple[Test, list[str]]:
+def _test(
+    corpus: Corpus, target: Given | None, options: LanguageOptions
+) -> tuple[StringTest, list[str]]:
     split, seed, notes = Split.whole(corpus), options["seed"], []
     labels, content = labels_of(split), target.content if target else None
     membership = labels is not None and bool(labels.any())
@@ -97,10 +103,10 @@ def _test(corpus: Corpus, target: Given | None, options: LanguageOptions) -> tup
         notes += [f"The target: {remark}." for remark in redrawn(drawn.abandoned)]
         notes.append(f"Precision and recall are each over {plural(len(drawn.strings), 'draw')}.")
     settings = repr((seed, membership, options["samples"], target and target.digest))
-    return Test(split, questions, arrays.digest(questions.test.digest, settings)), notes
+    return StringTest(split, questions, arrays.digest(questions.test.digest, settings)), notes
 
 
-def _target_logs(target: Given, test: Test) -> Floats | None:
+def _target_logs(target: Given, test: StringTest) -> Floats | None:
     content = target.content
     if isinstance(content, Probabilities):
         if (content.values < 0).any():
@@ -114,17 +120,17 @@ def _target_logs(target: Given, test: Test) -> Floats | None:
     return logs
 
 
-def _of_model(model: Given, test: Test) -> Entry:
+def _of_model(model: Given, test: StringTest) -> ModelRow:
     content = model.content
     if isinstance(content, NextSymbols):
         raise InputError(f"{model.name} holds SPiCe's next symbols; give it as --target")
     if test.questions.next_symbols and not isinstance(content, Automaton):
         raise InputError(f"{model.name} cannot guess the next symbol; automata and n-grams can")
     if isinstance(content, Probabilities):
-        return Entry(model.name, content)
+        return ModelRow(model.name, content)
     if isinstance(content, Grammar):
         require_parsable(test.questions.test)
-    return Entry(model.name, AskModel(test, model.name, content, model.digest))
+    return ModelRow(model.name, ScoreModel(test, model.name, content, model.digest))
 
 
 def _training(test: Corpus, options: LanguageOptions) -> Corpus:
@@ -134,7 +140,9 @@ def _training(test: Corpus, options: LanguageOptions) -> Corpus:
     return open_strings(source, {**options, "seed": derive(options["seed"], "train")})
 
 
-def _of_spec(spec: object, train: Corpus, test: Test, options: LanguageOptions) -> Iterator[Entry]:
+def _of_spec(
+    spec: object, train: Corpus, test: StringTest, options: LanguageOptions
+) -> Iterator[ModelRow]:
     whole, tokens, sizes = Split.whole(train), options["tokens"], as_list(options["sizes"])
     parsed = Spec.parse(spec) if isinstance(spec, str) else None
     config = None if parsed and parsed.name in LEARNERS else InducerConfig.of(spec)
@@ -144,11 +152,11 @@ def _of_spec(spec: object, train: Corpus, test: Test, options: LanguageOptions) 
         elif parsed:
             label = parsed.options.get("label") or str(spec)
             settings = learner_settings(parsed.name, parsed.options)
-            entry = Entry(label, AskLearner(test, label, parsed.name, settings, split, tokens))
+            entry = ModelRow(label, ScoreLearner(test, label, parsed.name, settings, split, tokens))
         yield replace(entry, size=size if sizes else None)
 
 
-def _of_inducer(config: InducerConfig, split: Split, test: Test, tokens: str) -> Entry:
+def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: str) -> ModelRow:
     """It learns from the accepted strings. Empty ones have no tree, and go to the grammar."""
     if test.questions.next_symbols:
         raise InputError(f"{config.label} cannot guess the next symbol; spectral and ngram can")
@@ -163,10 +171,10 @@ def _of_inducer(config: InducerConfig, split: Split, test: Test, tokens: str) ->
     fitted = split if len(rows) == len(split) else split.within(rows, "accepted strings")
     train, empty = Train(config, test.questions.seed, fitted), int(is_member.sum()) - len(rows)
     if not _scores_the_same_strings(config, test.split, tokens):
-        return Entry(config.label, AskGrammar(test, config.label, train, tokens, empty))
+        return ModelRow(config.label, ScoreInducedGrammar(test, config.label, train, tokens, empty))
     require_usable(config, test.split.corpus)
-    grammar = AskGrammar(test.without_values(), config.label, train, tokens, empty)
-    return Entry(config.label, grammar, log_prob=LogProb(train, test.split))
+    grammar = ScoreInducedGrammar(test.without_values(), config.label, train, tokens, empty)
+    return ModelRow(config.label, grammar, log_prob=LogProb(train, test.split))
 
 
 def _scores_the_same_strings(config: InducerConfig, test: Split, tokens: str) -> bool:
@@ -176,7 +184,7 @@ def _scores_the_same_strings(config: InducerConfig, test: Split, tokens: str) ->
     return traits.has_log_prob and is_same and bool(test.lengths.all())
 
 
-def _numbered(entries: list[Entry]) -> list[Entry]:
+def _numbered(entries: list[ModelRow]) -> list[ModelRow]:
     seen: Counter[tuple[str, int | None]] = Counter()
     numbered = []
     for entry in entries:

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gi_eval.automata.languages.base import Language
+from gi_eval.automata.languages.grammar import read_off
 from gi_eval.automata.languages.questions import Questions
-from gi_eval.automata.languages.read_off import read_off
 from gi_eval.automata.learning.learners import Learner
 from gi_eval.data import arrays
 from gi_eval.data.parses import Parses
-from gi_eval.data.protocol.rules import with_root
+from gi_eval.data.protocol import with_root
 from gi_eval.data.splits import Split
 from gi_eval.engine.fits import Parse, Train
 from gi_eval.engine.tasks import Arrays, Task, as_json, from_json, version_of
 from gi_eval.experiments.string_samples import labelled_strings
-from gi_eval.formats.shared.parsed import Parsed
+from gi_eval.formats.base import Parsed
 
 
 class Answers(NamedTuple):
@@ -27,19 +27,21 @@ class Answers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Test:
+class StringTest:
     """`digest` stands for all that the questions are made from."""
 
     split: Split
     questions: Questions
     digest: str
 
-    def without_values(self) -> "Test":
-        return Test(self.split, replace(self.questions, values=False), f"{self.digest}, no values")
+    def without_values(self) -> "StringTest":
+        return StringTest(
+            self.split, replace(self.questions, values=False), f"{self.digest}, no values"
+        )
 
 
-class Ask(Task[Answers]):
-    def __init__(self, test: Test, label: str, name: str) -> None:
+class StringTask(Task[Answers]):
+    def __init__(self, test: StringTest, label: str, name: str) -> None:
         self.test, self.label = test, label
         self.corpus, self.name = test.split.corpus.name, name
 
@@ -51,24 +53,24 @@ class Ask(Task[Answers]):
         return Answers(stored, from_json(stored["remarks"]))
 
 
-class AskModel(Ask):
-    def __init__(self, test: Test, label: str, model: Language, digest: str) -> None:
+class ScoreModel(StringTask):
+    def __init__(self, test: StringTest, label: str, model: Language, digest: str) -> None:
         super().__init__(test, label, "score the strings")
         self.model, self.digest = model, digest
 
     def inputs(self) -> Iterable[str]:
         return self.test.digest, self.digest
 
-    def job(self) -> "_AskJob":
-        return _AskJob(self.model, self.test.questions)
+    def job(self) -> "_StringJob":
+        return _StringJob(self.model, self.test.questions)
 
 
-class AskLearner(Ask):
+class ScoreLearner(StringTask):
     fits = 1
 
     def __init__(
         self,
-        test: Test,
+        test: StringTest,
         label: str,
         learner: str,
         settings: dict[str, int],
@@ -88,15 +90,15 @@ class AskLearner(Ask):
         known = arrays.digest("" if labels is None else labels)
         return self.test.digest, repr(self._settings), strings.digest, known
 
-    def job(self) -> "_AskJob":
+    def job(self) -> "_StringJob":
         learner = self._learner(*labelled_strings(self._split, self._tokens))
-        return _AskJob(learner, self.test.questions)
+        return _StringJob(learner, self.test.questions)
 
 
-class AskGrammar(Ask):
+class ScoreInducedGrammar(StringTask):
     """The grammar is read off an inducer's trees for its own training strings."""
 
-    def __init__(self, test: Test, label: str, train: Train, tokens: str, empty: int) -> None:
+    def __init__(self, test: StringTest, label: str, train: Train, tokens: str, empty: int) -> None:
         super().__init__(test, label, f"read a grammar off {train.split.name}; score")
         # With the config, a change to the inducer's files makes the stored result stale.
         self.config, self.needs = train.config, (Parse(train, train.split),)
@@ -110,15 +112,15 @@ class AskGrammar(Ask):
         words = self._split.tokens(self._tokens)
         return self.test.digest, self.needs[0].key, words.digest, str(self._empty)
 
-    def job(self, *needed: Parses) -> "_AskJob":
+    def job(self, *needed: Parses) -> "_StringJob":
         (parses,), split = needed, self._split
         spans = with_root(parses.spans, split.lengths)
         parsed = Parsed(split.rows.tolist(), split.tokens(self._tokens), spans, parses.classes)
-        return _AskJob(partial(read_off, parsed, self._empty), self.test.questions)
+        return _StringJob(partial(read_off, parsed, self._empty), self.test.questions)
 
 
 @dataclass(frozen=True)
-class _AskJob:
+class _StringJob:
     made: Language | Callable[[], Language]
     questions: Questions
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.protocol.rules import PROTOCOLS
+from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, require_choice
@@ -27,7 +27,7 @@ from gi_eval.experiments.systems import System, gather
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.metrics.registry import METRICS
 from gi_eval.options.declaration import as_list, narrowed
-from gi_eval.options.display import Arranging
+from gi_eval.options.fitting import Arranging
 from gi_eval.rademacher.registry import KINDS
 
 

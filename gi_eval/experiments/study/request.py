@@ -12,8 +12,8 @@ from gi_eval.data.corpus import Corpus
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.errors import InputError
 from gi_eval.experiments.study.schema import StudyFile, main_name, read_settings
+from gi_eval.formats.base import Parsed
 from gi_eval.formats.registry import write
-from gi_eval.formats.shared.parsed import Parsed
 from gi_eval.formats.shared.python_trees import is_tree
 from gi_eval.inducers.config import spec_of_built_in
 from gi_eval.options.automata import Classes

@@ -13,8 +13,7 @@ import msgspec
 import tomli_w
 
 from gi_eval.errors import InputError, unknown
-from gi_eval.inducers.options import spell
-from gi_eval.inducers.spec import Spec
+from gi_eval.inducers.spec import Spec, spell
 from gi_eval.loading.sources import Sources
 from gi_eval.options.automata import Classes, LanguageKeys
 from gi_eval.options.declaration import Option, as_list, declared, narrowed, with_defaults

@@ -11,8 +11,7 @@ from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.shared import bracket_scan as scanner
-from gi_eval.formats.shared.bracket_escapes import escape, unescape_all, unescape_label
-from gi_eval.formats.shared.bracket_styles import likely_styles
+from gi_eval.formats.shared.bracket_scan import CLOSE, FILE_END, OPEN
 from gi_eval.formats.shared.builder import ReadOptions, broken_tree, composed
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
@@ -33,6 +32,12 @@ _CAUSES = {
     scanner.NO_WORD: "the tag {!r} has no word",
     scanner.TOO_DEEP: f"the tree is nested past the limit of {limits.TREE_DEPTH:,} levels",
 }
+_TOKENS_EXAMINED = 20_000
+_NAMES = {"(": "LRB", ")": "RRB", " ": "SPC"}
+_CHARACTERS = {name: character for character, name in _NAMES.items()}
+_NEEDS_ESCAPE = re.compile("[() ]|-(?:LRB|RRB|SPC)")
+_ESCAPED = re.compile(r"-(LRB|RRB|SPC)([-\\])")
+_BRACKET_TAGS = ("-LRB-", "-RRB-")
 
 
 class BracketedText:
@@ -146,3 +151,75 @@ def _label(text: str) -> str:
 def _escape(leaf: re.Match[bytes]) -> bytes:
     tag, word, tag_alone = (escape((part or b"").decode()) for part in leaf.groups())
     return (f"({tag_alone} " if tag_alone else f"({tag} {word})").encode()
+
+
+def likely_styles(tokens: Ints, symbols: list[str]) -> list[str]:
+    head = tokens[:_TOKENS_EXAMINED]
+    head = head[head > FILE_END]
+    if _has_lemmas(head, symbols):
+        return ["ptb-lemma", "ptb", "bare"]
+    return ["ptb", "bare"] if _has_labels(head, symbols) else ["bare", "ptb"]
+
+
+def _has_lemmas(head: Ints, symbols: list[str]) -> bool:
+    """Nearly every leaf is (tag word lemma), and some words are their own lemma."""
+    opens = np.flatnonzero(head[:-4] == OPEN)
+    label, first, second, third = (head[opens + step] for step in (1, 2, 3, 4))
+    is_leaf = (label >= 0) & (first >= 0)
+    pairs = is_leaf & (second >= 0) & (third == CLOSE)
+    spoken = sum(not symbols[word].startswith("*") for word in first[is_leaf])
+    same = sum(
+        symbols[word].lower() == symbols[lemma].lower()
+        for word, lemma in zip(first[pairs], second[pairs], strict=True)
+    )
+    return bool(pairs.sum() >= 0.9 * spoken and same > 0.2 * pairs.sum())
+
+
+def _has_labels(head: Ints, symbols: list[str]) -> bool:
+    """Labels are mostly capitals; failing that, they head phrases and words stand under tags."""
+    follows_open = head[1:][head[:-1] == OPEN]
+    labels = [symbols[token] for token in follows_open[follows_open >= 0]]
+    if 2 * sum(label.isupper() for label in labels) > len(labels):
+        return True
+    leaves = np.count_nonzero((head[1:] == CLOSE) & (head[:-1] >= 0))
+    tagged = np.count_nonzero((head[3:] == CLOSE) & (head[2:-1] >= 0) & (head[:-3] == OPEN))
+    after_phrase = np.count_nonzero((head[1:] >= 0) & (head[:-1] == CLOSE))
+    words = np.count_nonzero(head >= 0) - len(labels)
+    mostly_labelled = len(labels) >= 0.75 * len(follows_open) and len(labels) > leaves
+    # A right-branching bare tree looks labelled too, but has one leaf to many "labels".
+    bushy = 5 * leaves >= len(labels) + 2
+    depth = np.cumsum(head == OPEN) - np.cumsum(head == CLOSE)
+    bushy &= np.any((head[:-1] == CLOSE) & (head[1:] == OPEN) & (depth[:-1] > 0))
+    return bool(mostly_labelled and bushy and tagged >= 0.9 * words and after_phrase <= words / 20)
+
+
+def escape(word: str) -> str:
+    r"""Spell a word so that it can stand in a bracketed tree and be read back.
+
+    >>> escape(":-) a"), escape("-LRB-"), unescape(escape("-LRB-"))
+    (':--RRB--SPC-a', '-LRB\\-', '-LRB-')
+    """
+    return _NEEDS_ESCAPE.sub(
+        lambda found: f"-{_NAMES[found[0]]}-" if found[0] in _NAMES else f"{found[0]}\\", word
+    )
+
+
+def unescape(word: str) -> str:
+    if "-" not in word:
+        return word
+    return _ESCAPED.sub(
+        lambda found: _CHARACTERS[found[1]] if found[2] == "-" else f"-{found[1]}", word
+    )
+
+
+def unescape_all(words: list[str]) -> list[str]:
+    """In one pass, since a vocabulary may be large. No word holds a line break."""
+    return unescape("\n".join(words)).split("\n")
+
+
+def escape_label(label: str) -> str:
+    return label if label in _BRACKET_TAGS else escape(label)
+
+
+def unescape_label(label: str) -> str:
+    return label if label in _BRACKET_TAGS else unescape(label)

@@ -1,14 +1,15 @@
-"""Text as people save it, turned into UTF-8 with plain line ends."""
+"""Text as people save it, turned into UTF-8 with plain line ends, and cut into lines or columns."""
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from gi_eval.errors import InputError
 
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 WESTERN = "cp1252"
+Block = list[tuple[int, bytes]]
 
 
 @dataclass(frozen=True)
@@ -63,3 +64,16 @@ def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
     if found.encoding in ("ascii", "utf_8"):
         return Document.of(name, raw)
     return Document.of(name, str(found).encode(), None if found.bom else found.encoding)
+
+
+def blocks(document: Document, is_row: Callable[[bytes], object]) -> Iterator[Block]:
+    """The numbered lines of each sentence. `is_row` tells the word `#` from a comment."""
+    block: Block = []
+    for number, line in document.lines():
+        if block and not line:
+            yield block
+            block = []
+        elif line and (not line.startswith(b"#") or is_row(line)):
+            block.append((number, line))
+    if block:
+        yield block

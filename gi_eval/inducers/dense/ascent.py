@@ -1,31 +1,78 @@
-"""Training a neural PCFG on the stretches of a text, by gradient ascent on their likelihood."""
+"""Training a neural PCFG on the stretches of a text, by gradient ascent on their likelihood.
 
+It starts from classes of words that have similar neighbours.
+From a random start, the preterminals stay alike for so long that the grammar settles on a chain
+before it can tell a noun from a verb.
+"""
+
+import math
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
+from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.parses import Parses, Punctuation
+from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.dense.adam import Adam
-from gi_eval.inducers.dense.contexts import class_centres, word_vectors
-from gi_eval.inducers.dense.grammar import Gradient, Grammar
-from gi_eval.inducers.dense.guides import Guides
+from gi_eval.inducers.base import State
+from gi_eval.inducers.chunker import Chunker
+from gi_eval.inducers.dense.grammar import DenseGrammar, Gradient, Vocabulary
+from gi_eval.inducers.dense.inference import Epoch, Pieces, Trained, best_epoch, hold_out
 from gi_eval.inducers.dense.kernel import Inside, Outside
 from gi_eval.inducers.dense.network import Network
-from gi_eval.inducers.dense.pieces import Pieces
-from gi_eval.inducers.dense.stopping import Epoch, Trained, best_epoch, hold_out
-from gi_eval.inducers.dense.vocabulary import Vocabulary
+from gi_eval.inducers.punct import Punct
 from gi_eval.inducers.shared.stretches import Stretches
+from gi_eval.runtime.kernels import vector_kernel
 from gi_eval.runtime.seeds import stream
 
+# For a span of the chunker, and for one of punct. With 1 for punct, grammars merely copy it.
+_BONUSES = 0.5, 0.4
 # A small text gets smaller batches, so that an epoch still has about this many steps.
 _STEPS, _FEWEST_WORDS, _MOST_WORDS = 200, 40, 250
 # The objective is ln P of this many words, which sets how often the gradient is clipped.
 _OBJECTIVE_WORDS = 10
 _PATIENCE = 2
+_MEAN_DECAY, _SQUARE_DECAY = 0.75, 0.999
+_LONGEST_GRADIENT = 3.0
+_NEIGHBOURS = 300
+_ROUNDS = 10
 
 
-class Settings(Protocol):
+class Guides:
+    def __init__(self, direction: Literal["right", "left", "auto"]) -> None:
+        self.chunker, self.punct = Chunker(), Punct(direction)
+
+    def fit(self, sentences: Strings) -> dict[str, float]:
+        self.chunker.fit(sentences)
+        return self.punct.fit(sentences)
+
+    def state(self) -> State:
+        chunker = {f"chunker {name}": value for name, value in self.chunker.state().items()}
+        return chunker | {"punct": self.punct.state()}
+
+    def restore(self, state: State) -> None:
+        names = [name for name in state if name.startswith("chunker ")]
+        self.chunker.restore({name.removeprefix("chunker "): state[name] for name in names})
+        self.punct.restore(state["punct"])
+
+    def spans(self, sentences: Strings, stretches: Stretches) -> tuple[Spans, Spans]:
+        """The chunker's spans and punct's, over the words alone."""
+        marks = Punctuation(stretches.is_word, sentences.offsets)
+        chunks, branches = (Parses(each.parse(sentences)) for each in (self.chunker, self.punct))
+        return marks.take_out(chunks).spans, marks.take_out(branches).spans
+
+    def bonuses(self, sentences: Strings, stretches: Stretches, longest: int) -> Floats:
+        """[first word, width]: what a span adds to the logarithm of a tree's weight."""
+        table = np.zeros((len(stretches.words.ids), longest + 1), np.float32)
+        first_word = stretches.words.offsets[stretches.offsets]
+        for spans, bonus in zip(self.spans(sentences, stretches), _BONUSES, strict=True):
+            short = spans.keep(spans.widths <= longest)
+            table[first_word[short.sentence] + short.begin, short.widths] += bonus
+        return table
+
+
+class AscentOptions(Protocol):
     """The options of `neural-pcfg`."""
 
     nonterminals: int
@@ -43,7 +90,7 @@ class Trainer:
     """What all seeds share is prepared once."""
 
     def __init__(
-        self, settings: Settings, sentences: Strings, dev: Strings | None, guides: Guides
+        self, settings: AscentOptions, sentences: Strings, dev: Strings | None, guides: Guides
     ) -> None:
         self._settings, stretches = settings, Stretches.of(sentences)
         words = stretches.words
@@ -76,7 +123,7 @@ class Trainer:
             batches = list(text.batches(size))
             for step, index in enumerate(random.permutation(len(batches))):
                 done = (epoch + step / len(batches)) / settings.epochs
-                places, grammar = text.places(batches[index]), Grammar(network.weights())
+                places, grammar = text.places(batches[index]), DenseGrammar(network.weights())
                 bias = None
                 if done < settings.guided:
                     bonuses = self._bonuses[places, : places.shape[1] + 1]
@@ -89,3 +136,71 @@ class Trainer:
                 adam.climb(network.gradient(gradient.total()), rate)
             advance(1)
             yield Epoch(network.weights())
+
+
+class Adam:
+    def __init__(self, parameters: Floats) -> None:
+        self._parameters, self._steps = parameters, 0
+        self._mean, self._square = np.zeros_like(parameters), np.zeros_like(parameters)
+
+    def climb(self, gradient: Floats, rate: float) -> None:
+        self._steps += 1
+        clip = _LONGEST_GRADIENT / max(math.sqrt(gradient @ gradient), _LONGEST_GRADIENT)
+        rate *= math.sqrt(1 - _SQUARE_DECAY**self._steps) / (1 - _MEAN_DECAY**self._steps)
+        moments = self._mean, self._square
+        _step(self._parameters, *moments, gradient, np.float32(clip), np.float32(rate))
+
+
+@vector_kernel
+def _step(
+    parameters: Floats,
+    mean: Floats,
+    square: Floats,
+    gradient: Floats,
+    clip: np.float32,
+    rate: np.float32,
+) -> None:
+    for index in range(len(parameters)):
+        slope = clip * gradient[index]
+        mean[index] += np.float32(1 - _MEAN_DECAY) * (slope - mean[index])
+        # The small term keeps the arithmetic clear of denormal numbers, which are slow.
+        fresh = slope * slope + np.float32(1e-16)
+        square[index] += np.float32(1 - _SQUARE_DECAY) * (fresh - square[index])
+        parameters[index] += rate * mean[index] / np.sqrt(square[index])
+
+
+def word_vectors(words: Ints, offsets: Ints, counts: Ints, width: int) -> Floats:
+    """[word, width], of length 1: principal components of the counts of frequent neighbours."""
+    frequent = np.argsort(-counts, kind="stable")[:_NEIGHBOURS]
+    other, edge = len(frequent), len(frequent) + 1
+    column = np.full(len(counts), other)
+    column[frequent] = np.arange(len(frequent))
+    before, after = np.roll(column[words], 1), np.roll(column[words], -1)
+    before[offsets[:-1]] = after[offsets[1:] - 1] = edge
+    table = np.zeros((len(counts), 2, edge + 1), np.float32)
+    for side, neighbours in enumerate((before, after)):
+        np.add.at(table[:, side], (words, neighbours), 1)
+    # The roots keep the commonest neighbours from deciding everything.
+    rows = _unit(np.sqrt(table / np.sqrt(table.sum(0) + 1)).reshape(len(counts), -1))
+    rows -= rows.mean(0)
+    vectors = rows @ np.linalg.eigh(rows.T @ rows)[1][:, -width:]
+    return _unit(np.pad(vectors, ((0, 0), (0, width - vectors.shape[1]))))
+
+
+def class_centres(
+    vectors: Floats, counts: Ints, classes: int, random: np.random.Generator
+) -> Floats:
+    """[class, width]: k-means by angle, from words drawn by their frequency."""
+    chances = (counts + 1e-9) / (counts + 1e-9).sum()
+    centres: Floats = vectors[random.choice(len(counts), classes, classes > len(counts), chances)]
+    weighted = vectors * np.sqrt(counts, dtype=vectors.dtype)[:, None]
+    for _ in range(_ROUNDS):
+        is_member = np.arange(classes)[:, None] == (vectors @ centres.T).argmax(1)
+        # An empty class stays where it was.
+        centres = _unit(is_member.astype(vectors.dtype) @ weighted + 1e-3 * centres)
+    return centres
+
+
+def _unit(rows: Floats) -> Floats:
+    scaled: Floats = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return scaled

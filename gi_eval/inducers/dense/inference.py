@@ -1,24 +1,84 @@
-"""What a grammar says of whole sentences: their probabilities, and those of their spans."""
+"""Applying a dense PCFG to a text in batches: probabilities, early stopping, and the cost."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import NO_LABEL, Spans
-from gi_eval.inducers.dense.grammar import Grammar
+from gi_eval.data.strings import Strings
+from gi_eval.errors import InputError
+from gi_eval.inducers.contract import Cost
+from gi_eval.inducers.dense.grammar import DenseGrammar, Weights
 from gi_eval.inducers.dense.kernel import Inside, Outside
-from gi_eval.inducers.dense.pieces import Pieces, batch_size
 from gi_eval.inducers.shared.charts import Chart
 from gi_eval.runtime import limits
+from gi_eval.runtime.seeds import stream
 from gi_eval.runtime.threads import thread_map
 
 # From the places [sentence, position] of a batch's words to the kernel's `bias`.
 Bias = Callable[[Ints], Floats]
 
 
-def log_probs(grammar: Grammar, sentences: Pieces) -> Floats:
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """Piece i is the `lengths[i]` items of `words` from `starts[i]` on."""
+
+    words: Ints
+    starts: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, words: Ints, offsets: Ints) -> "Pieces":
+        return cls(words, offsets[:-1], np.diff(offsets))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def size(self) -> int:
+        return int(self.lengths.sum())
+
+    def take(self, rows: Ints | Bools) -> "Pieces":
+        return Pieces(self.words, self.starts[rows], self.lengths[rows])
+
+    def cut(self, longest: int) -> tuple["Pieces", Ints]:
+        """The fewest equal parts within `longest`, and the piece that each came from.
+
+        >>> parts, source = Pieces.of(np.arange(9), np.array([0, 2, 2, 9])).cut(3)
+        >>> parts.lengths.tolist(), source.tolist()
+        ([2, 2, 2, 3], [0, 2, 2, 2])
+        """
+        counts = -(-self.lengths // longest)
+        source, part = np.repeat(np.arange(len(self)), counts), arrays.ranges(0 * counts, counts)
+        begin, end = (self.lengths[source] * at // counts[source] for at in (part, part + 1))
+        return Pieces(self.words, self.starts[source] + begin, end - begin), source
+
+    def places(self, rows: Ints) -> Ints:
+        """[row, position]: where the words of `rows`, all of one length, lie in `words`."""
+        places: Ints = self.starts[rows, None] + np.arange(self.lengths[rows[0]])
+        return places
+
+    def sentences(self, rows: Ints) -> Ints:
+        return self.words[self.places(rows)]
+
+    def batches(self, size: int) -> Iterator[Ints]:
+        """Rows of one length, in their order, with about `size` words in all or fewer."""
+        for length in np.unique(self.lengths).tolist():
+            rows = np.flatnonzero(self.lengths == length)
+            yield from np.array_split(rows, min(-(-len(rows) * length // size), len(rows)))
+
+
+def batch_size(nonterminals: int) -> int:
+    """As many words as keep the kernel's arrays in the processor's cache."""
+    return min(max(100_000 // nonterminals**2, 400), 8_000)
+
+
+def log_probs(grammar: DenseGrammar, sentences: Pieces) -> Floats:
     """ln P of each sentence.
 
     One past the limit gets a lower bound: the sum over only those trees that branch right
@@ -54,7 +114,7 @@ class Posterior:
     classes: Ints
 
     @classmethod
-    def of(cls, grammar: Grammar, sentences: Pieces, bias: Bias | None = None) -> "Posterior":
+    def of(cls, grammar: DenseGrammar, sentences: Pieces, bias: Bias | None = None) -> "Posterior":
         """A sentence past the limit is read in equal parts, each a constituent."""
         chart, (parts, source) = Chart(sentences.lengths), sentences.cut(limits.CUBIC_WORDS)
         spans, labels = np.zeros(chart.size, np.float32), np.full(chart.size, -1, np.int8)
@@ -84,3 +144,70 @@ class Posterior:
     @property
     def fallbacks(self) -> int:
         return int((self.chart.lengths > limits.CUBIC_WORDS).sum())
+
+
+class Epoch(NamedTuple):
+    weights: Weights
+    # The mean of ln P for a training word, where training finds it on the way.
+    log_prob: float | None = None
+
+
+class Trained(NamedTuple):
+    weights: Weights
+    diagnostics: dict[str, float]
+
+
+def require_words(words: Strings) -> None:
+    if not len(words.ids):
+        raise InputError("the training text has no words to learn from")
+
+
+def require_share(held_out: float) -> None:
+    if not 0 <= held_out <= 0.5:
+        raise InputError(f"held_out must lie between 0 and 0.5, not {held_out}")
+
+
+def hold_out(text: Pieces, dev: Pieces | None, share: float, seed: int) -> tuple[Pieces, Pieces]:
+    """What to train on, and what to stop on: `dev`, or else a random share of `text`."""
+    if dev is not None and len(dev):
+        return text, dev
+    is_held = stream(seed, "held out").permutation(len(text)) < int(share * len(text))
+    return text.take(~is_held), text.take(is_held)
+
+
+def best_epoch(epochs: Iterable[Epoch], held_out: Pieces, patience: int) -> Trained:
+    """The epoch likeliest on `held_out`, once `patience` more did no better; or else the last."""
+    best, best_score, waited = None, -np.inf, 0
+    for number, epoch in enumerate(epochs, 1):
+        found: dict[str, float] = {"epochs": number}
+        if epoch.log_prob is not None:
+            found["train_bits"] = -epoch.log_prob / math.log(2)
+        if len(held_out):
+            score = log_probs(DenseGrammar(epoch.weights), held_out).sum() / held_out.size
+            waited = 0 if score > best_score else waited + 1
+            if waited == patience:
+                break
+            if waited:
+                continue
+            best_score, found["held_out_bits"] = score, -score / math.log(2)
+        best = Trained(epoch.weights, found)
+    assert best is not None
+    return best
+
+
+def of_em(nonterminals: int, epochs: int) -> Cost:
+    return Cost(0.01, epochs * _per_word(nonterminals), epochs * 6e-11 * nonterminals**2)
+
+
+def of_ascent(nonterminals: int, epochs: int) -> Cost:
+    """Stretches are short, so it is linear. Even a small text takes many steps of the network."""
+    return Cost(epochs * (0.07 + 1e-4 * nonterminals**2), epochs * 2.2 * _per_word(nonterminals))
+
+
+def of_parsing(nonterminals: int, grammars: int = 1) -> Cost:
+    per_token, per_cube = _per_word(nonterminals) + 1e-6, 1.5e-9 + 8e-11 * nonterminals**2
+    return Cost(0.005 * grammars, grammars * per_token, grammars * per_cube)
+
+
+def _per_word(nonterminals: int) -> float:
+    return 8e-7 + 3e-8 * nonterminals**2 + 2e-10 * nonterminals**3

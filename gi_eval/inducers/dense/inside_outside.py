@@ -1,30 +1,55 @@
-"""The dense PCFG of Lari and Young (1990), trained by EM."""
+"""The dense PCFG of Lari and Young (1990), trained by expectation maximisation."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
+import numpy as np
+
 from gi_eval.automata.linear import one_blas_thread
-from gi_eval.data.arrays import Floats
+from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
-from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.base import BuiltIn, State
 from gi_eval.inducers.contract import Cost
-from gi_eval.inducers.dense import costs
-from gi_eval.inducers.dense.em import em_epochs, random_weights
-from gi_eval.inducers.dense.grammar import MOST_NONTERMINALS, Grammar, Weights
-from gi_eval.inducers.dense.inference import Posterior, log_probs
-from gi_eval.inducers.dense.pieces import Pieces
-from gi_eval.inducers.dense.stopping import best_epoch, hold_out, require_share, require_words
-from gi_eval.inducers.dense.vocabulary import Vocabulary
-from gi_eval.inducers.shared.decoding import best_trees
-from gi_eval.inducers.shared.state import State
+from gi_eval.inducers.dense.grammar import (
+    MOST_NONTERMINALS,
+    DenseGrammar,
+    Gradient,
+    Vocabulary,
+    Weights,
+)
+from gi_eval.inducers.dense.inference import (
+    Epoch,
+    Pieces,
+    Posterior,
+    batch_size,
+    best_epoch,
+    hold_out,
+    log_probs,
+    of_em,
+    of_parsing,
+    require_share,
+    require_words,
+)
+from gi_eval.inducers.dense.kernel import Inside, Outside
+from gi_eval.inducers.shared.charts import best_trees
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import progress
 from gi_eval.runtime.seeds import stream
+from gi_eval.runtime.threads import thread_map
 
 _PATIENCE = 3
+# Every symbol takes a rule at random this often, so no sentence is impossible. EM learns only the
+# other part of that mixture, and so still never lowers the likelihood.
+_AT_RANDOM = 1e-4
+# Far below what the mixture adds. It keeps an unused symbol's rules from being 0 / 0.
+_LEAST_COUNT = 1e-30
+_SHARD_BATCHES, _MOST_SHARDS = 40, 8
+Batch = tuple[Ints, Floats]
 
 
 @dataclass
@@ -51,7 +76,7 @@ class InsideOutside(BuiltIn):
         return f"classes of endings, below {self.min_count} uses"
 
     def costs(self) -> tuple[Cost, Cost]:
-        return costs.of_em(self.nonterminals, self.epochs), costs.of_parsing(self.nonterminals)
+        return of_em(self.nonterminals, self.epochs), of_parsing(self.nonterminals)
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         require_words(sentences)
@@ -64,7 +89,7 @@ class InsideOutside(BuiltIn):
         epochs = islice(em_epochs(start, text, self.tolerance), 1, self.epochs + 1)
         with one_blas_thread():
             trained = best_epoch(progress(epochs, "epochs", self.epochs), held_out, _PATIENCE)
-        self.grammar = Grammar(trained.weights)
+        self.grammar = DenseGrammar(trained.weights)
         return trained.diagnostics
 
     def state(self) -> State:
@@ -72,7 +97,7 @@ class InsideOutside(BuiltIn):
 
     def restore(self, state: State) -> None:
         self._vocabulary = Vocabulary.restored(state)
-        self.grammar = Grammar(Weights(*(state[name] for name in Weights._fields)))
+        self.grammar = DenseGrammar(Weights(*(state[name] for name in Weights._fields)))
 
     def parse(self, sentences: Strings) -> Parses:
         with one_blas_thread():
@@ -87,3 +112,52 @@ class InsideOutside(BuiltIn):
 
     def _coded(self, sentences: Strings) -> Pieces:
         return Pieces.of(self._vocabulary.ids(sentences), sentences.offsets)
+
+
+def random_weights(nonterminals: int, words: int, random: np.random.Generator) -> Weights:
+    """Log-normal, since EM does not leave weights that are nearly uniform."""
+    symbols = 3 * nonterminals
+    shapes = (symbols,), (nonterminals, symbols, symbols), (2 * nonterminals, words)
+    return Weights(*(random.lognormal(size=shape) for shape in shapes)).normalised()
+
+
+def em_epochs(learnt: Weights, text: Pieces, tolerance: float) -> Iterator[Epoch]:
+    """Each grammar with its likelihood, until that rises by under `tolerance` of itself."""
+    batches = list(_distinct(text, batch_size(len(learnt.rules))))
+    count = min(1 + len(batches) // _SHARD_BATCHES, _MOST_SHARDS)
+    shards, before = [batches[first::count] for first in range(count)], -np.inf
+    weights = _smoothed(learnt)
+    while True:
+        results = thread_map(partial(_expect, DenseGrammar(weights)), shards, "counting rules")
+        log_prob = sum(part for part, _ in results) / text.size
+        yield Epoch(weights, log_prob)
+        if tolerance and log_prob - before <= tolerance * -log_prob:
+            return
+        slopes = map(sum, zip(*(gradient for _, gradient in results), strict=True))
+        counts = (part * slope + _LEAST_COUNT for part, slope in zip(learnt, slopes, strict=True))
+        learnt, before = Weights(*counts).normalised(), log_prob
+        weights = _smoothed(learnt)
+
+
+def _expect(grammar: DenseGrammar, batches: list[Batch]) -> tuple[float, Weights]:
+    log_prob, gradient = 0.0, Gradient(grammar)
+    for sentences, repeats in batches:
+        inside = Inside(grammar, sentences, for_gradient=True)
+        Outside(inside, gradient, repeats)
+        log_prob += float(inside.log_probs @ repeats)
+    return log_prob, gradient.total()
+
+
+def _smoothed(learnt: Weights) -> Weights:
+    choices = learnt.root.size, learnt.rules[0].size, learnt.words[0].size
+    mixed = ((1 - _AT_RANDOM) * p + _AT_RANDOM / n for p, n in zip(learnt, choices, strict=True))
+    return Weights(*mixed).as_type(np.float32)
+
+
+def _distinct(text: Pieces, size: int) -> Iterator[Batch]:
+    """A sentence that repeats is parsed once."""
+    for rows in text.batches(text.size):
+        sentences, repeats = np.unique(text.sentences(rows), axis=0, return_counts=True)
+        step = max(size // sentences.shape[1], 1)
+        for first in range(0, len(sentences), step):
+            yield sentences[first : first + step], repeats[first : first + step].astype(float)

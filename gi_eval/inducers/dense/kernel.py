@@ -7,13 +7,17 @@ are summed before the rules are applied. The outside pass is the derivative of t
 
 A chart is indexed [width, symbol, column], where column = begin × sentences + sentence. The spans
 of one width are then one run of columns, and so are their left children, and their right ones.
+
+The products that differ from span to span are compiled, each with its derivative.
+The last axis of every array runs over spans, so the inner loops are long even for a small
+grammar. Their indices are unsigned, which lets the compiler take several spans at once.
 """
 
 import numpy as np
 
 from gi_eval.data.arrays import Floats, Ints
-from gi_eval.inducers.dense import products
-from gi_eval.inducers.dense.grammar import Gradient, Grammar
+from gi_eval.inducers.dense.grammar import DenseGrammar, Gradient
+from gi_eval.runtime.kernels import vector_kernel
 
 
 class Inside:
@@ -25,7 +29,7 @@ class Inside:
 
     def __init__(
         self,
-        grammar: Grammar,
+        grammar: DenseGrammar,
         sentences: Ints,
         bias: Floats | None = None,
         for_gradient: bool = False,
@@ -63,14 +67,14 @@ class Inside:
         largest = scales.max(0)
         shares = self.shares[width] = np.exp(scales - largest, dtype=kind)
         if width == 2:
-            sums = products.word_sums(self.first[count:], 0, self.words, batch, spans)
+            sums = word_sums(self.first[count:], 0, self.words, batch, spans)
         else:
             rest, last_word = self.chart[width - 1], (width - 1) * batch
-            sums = shares[0] * products.word_sums(self.first, 0, rest, batch, spans)
-            sums += shares[-1] * products.word_sums(self.last, last_word, rest, 0, spans)
+            sums = shares[0] * word_sums(self.first, 0, rest, batch, spans)
+            sums += shares[-1] * word_sums(self.last, last_word, rest, 0, spans)
         if width > 3:
             pairs = np.zeros((count, count, spans), kind)
-            products.add_pairs(pairs, self.chart, shares, batch)
+            add_pairs(pairs, self.chart, shares, batch)
             self.pairs[width] = pairs.reshape(-1, spans)
             sums += self.grammar.inner @ self.pairs[width]
         self.chart[width, :, :spans], self.totals[width] = _normalised(sums)
@@ -101,7 +105,7 @@ class Outside:
             gradient.root[inside.roots] += inside.top @ by_probs
             gradient.word_first += by_first @ inside.words.T
             gradient.word_last += by_last @ inside.words.T
-            products.add_columns(gradient.words, inside.tokens, self._by_words / inside.word_totals)
+            add_columns(gradient.words, inside.tokens, self._by_words / inside.word_totals)
 
     def spans(self) -> Floats:
         """[width, nonterminal, begin, sentence]: the chance that the tree has that node."""
@@ -115,7 +119,7 @@ class Outside:
         return chances.reshape(-1, self._inside.length, self._inside.batch)
 
     def _hand_down(self, width: int) -> None:
-        inside, undo = self._inside, products.undo_word_sums
+        inside, undo = self._inside, undo_word_sums
         count, batch, shares = inside.grammar.nonterminals, inside.batch, inside.shares[width]
         by_sums = self._by_chart[width, :, : shares.shape[1]] / inside.totals[width]
         if width == 2:
@@ -127,7 +131,7 @@ class Outside:
         undo(inside.last, last_word * batch, rest, 0, by_sums * shares[-1], self._by_last, by_rest)
         if width > 3:
             by_pairs = (inside.grammar.inner.T @ by_sums).reshape(count, count, -1)
-            products.undo_pairs(by_pairs, inside.chart, shares, batch, self._by_chart)
+            undo_pairs(by_pairs, inside.chart, shares, batch, self._by_chart)
             if self._gradient is not None:
                 self._gradient.inner += by_sums @ inside.pairs[width].T
 
@@ -136,3 +140,78 @@ def _normalised(vectors: Floats) -> tuple[Floats, Floats]:
     """A span that no rule can make stays 0, with a tiny scale."""
     totals = vectors.sum(0) + np.finfo(vectors.dtype).tiny
     return vectors / totals, totals
+
+
+@vector_kernel
+def add_pairs(pairs: Floats, chart: Floats, shares: Floats, batch: int) -> None:
+    """pairs[y, z] += share · left[y] · right[z], for each split into two nonterminals."""
+    width, spans = len(shares) + 1, np.uint64(shares.shape[1])
+    left = np.empty_like(shares[0])
+    for y in range(len(pairs)):
+        for split in range(2, width - 1):
+            rest, shift = width - split, np.uint64(split * batch)
+            for span in range(spans):
+                left[span] = shares[split - 1, span] * chart[split, y, span]
+            for z in range(len(pairs)):
+                for span in range(spans):
+                    pairs[y, z, span] += left[span] * chart[rest, z, span + shift]
+
+
+@vector_kernel
+def undo_pairs(
+    by_pairs: Floats, chart: Floats, shares: Floats, batch: int, by_chart: Floats
+) -> None:
+    width, spans = len(shares) + 1, np.uint64(shares.shape[1])
+    left, by_left = np.empty_like(shares[0]), np.empty_like(shares[0])
+    for y in range(len(by_pairs)):
+        for split in range(2, width - 1):
+            rest, shift = width - split, np.uint64(split * batch)
+            for span in range(spans):
+                left[span] = shares[split - 1, span] * chart[split, y, span]
+                by_left[span] = 0
+            for z in range(len(by_pairs)):
+                for span in range(spans):
+                    by_pair = by_pairs[y, z, span]
+                    by_left[span] += by_pair * chart[rest, z, span + shift]
+                    by_chart[rest, z, span + shift] += by_pair * left[span]
+            for span in range(spans):
+                by_chart[split, y, span] += shares[split - 1, span] * by_left[span]
+
+
+@vector_kernel
+def word_sums(rules: Floats, word_at: int, siblings: Floats, sibling_at: int, spans: int) -> Floats:
+    """sums[parent] = Σ rules[sibling, parent] · siblings[sibling], where one child is a word."""
+    word, other = np.uint64(word_at), np.uint64(sibling_at)
+    sums = np.zeros((rules.shape[1], spans), rules.dtype)
+    for parent in range(len(sums)):
+        for sibling in range(len(siblings)):
+            for span in range(np.uint64(spans)):
+                rule = rules[sibling, parent, span + word]
+                sums[parent, span] += rule * siblings[sibling, span + other]
+    return sums
+
+
+@vector_kernel
+def undo_word_sums(
+    rules: Floats,
+    word_at: int,
+    siblings: Floats,
+    sibling_at: int,
+    by_sums: Floats,
+    by_rules: Floats,
+    by_siblings: Floats,
+) -> None:
+    word, other = np.uint64(word_at), np.uint64(sibling_at)
+    for sibling in range(len(siblings)):
+        for parent in range(len(by_sums)):
+            for span in range(np.uint64(by_sums.shape[1])):
+                by_sum = by_sums[parent, span]
+                by_rules[sibling, parent, span + word] += by_sum * siblings[sibling, span + other]
+                by_siblings[sibling, span + other] += by_sum * rules[sibling, parent, span + word]
+
+
+@vector_kernel
+def add_columns(totals: Floats, places: Ints, columns: Floats) -> None:
+    for row in range(len(totals)):
+        for column in range(len(places)):
+            totals[row, places[column]] += columns[row, column]

@@ -1,22 +1,135 @@
-"""The neural PCFG of Kim, Dyer and Rush (2019), trained on the stretches between punctuation."""
+"""The neural PCFG (Kim, Dyer and Rush, 2019), and an ensemble around it (Shayegh et al., 2024)."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
-from gi_eval.data.arrays import Floats
-from gi_eval.data.parses import Parses
+import numpy as np
+
+from gi_eval.automata.linear import one_blas_thread
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.parses import Parses, Punctuation
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
-from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.base import BuiltIn, State
+from gi_eval.inducers.chunker import Marks
 from gi_eval.inducers.contract import Cost
-from gi_eval.inducers.dense import costs
-from gi_eval.inducers.dense.grammar import MOST_NONTERMINALS
-from gi_eval.inducers.dense.guides import Guides
-from gi_eval.inducers.dense.stopping import require_share
-from gi_eval.inducers.dense.stretch_model import StretchModel, decode
-from gi_eval.inducers.shared.state import State
+from gi_eval.inducers.dense.ascent import AscentOptions, Guides, Trainer
+from gi_eval.inducers.dense.grammar import MOST_NONTERMINALS, DenseGrammar, Vocabulary, Weights
+from gi_eval.inducers.dense.inference import (
+    Bias,
+    Pieces,
+    Posterior,
+    log_probs,
+    of_ascent,
+    of_parsing,
+    require_share,
+    require_words,
+)
+from gi_eval.inducers.shared.charts import best_trees
 from gi_eval.inducers.shared.stretches import Stretches
 from gi_eval.runtime import limits
+from gi_eval.runtime.feedback import progress_bar
+from gi_eval.runtime.seeds import derive
+from gi_eval.runtime.threads import thread_map
+
+# Taken from the logarithm of a tree's weight for each span that cuts a stretch.
+_CUT = 30.0
+_MARK_CLASS = "MARK"
+
+
+@dataclass(frozen=True, eq=False)
+class StretchModel:
+    """One grammar for each seed. A sentence's probability is the mean of theirs."""
+
+    vocabulary: Vocabulary
+    marks: Marks
+    grammars: list[DenseGrammar]
+
+    @classmethod
+    def fit(
+        cls,
+        settings: AscentOptions,
+        guides: Guides,
+        sentences: Strings,
+        dev: Strings | None,
+        seed: int,
+        count: int,
+    ) -> tuple["StretchModel", dict[str, float]]:
+        """The model, and its grammars' mean diagnostics. It fits `guides` too."""
+        stretches = Stretches.of(sentences)
+        require_words(stretches.words)
+        found = guides.fit(sentences)
+        seeds = [derive(seed, "grammar", number) for number in range(count)]
+        with one_blas_thread(), progress_bar("epochs", count * settings.epochs) as advance:
+            trainer = Trainer(settings, sentences, dev, guides)
+            trained = thread_map(partial(trainer.train, advance=advance), seeds, "grammars")
+        for name in trained[0].diagnostics:
+            found[name] = sum(each.diagnostics[name] for each in trained) / count
+        grammars = [DenseGrammar(each.weights) for each in trained]
+        return cls(trainer.vocabulary, Marks.fit(sentences, stretches), grammars), found
+
+    @classmethod
+    def restored(cls, state: State) -> "StretchModel":
+        parts = zip(*(state[name] for name in Weights._fields), strict=True)
+        grammars = [DenseGrammar(Weights(*each)) for each in parts]
+        return cls(Vocabulary.restored(state), Marks(**state["marks"]), grammars)
+
+    def state(self) -> State:
+        parts = map(np.stack, zip(*(each.weights for each in self.grammars), strict=True))
+        return self.vocabulary.state() | Weights(*parts)._asdict() | {"marks": self.marks.state()}
+
+    def log_prob(self, sentences: Strings) -> Floats:
+        stretches = Stretches.of(sentences)
+        text = Pieces.of(self.vocabulary.ids(stretches.words), stretches.words.offsets)
+        owners = arrays.owners(stretches.offsets)
+        with one_blas_thread():
+            each = [np.bincount(owners, log_probs(g, text), len(sentences)) for g in self.grammars]
+        words: Floats = np.logaddexp.reduce(each) - np.log(len(each))
+        return words + self.marks.log_prob(sentences, stretches)
+
+    def posterior(self, stretches: Stretches) -> Posterior:
+        """Over the words of whole sentences. Labels and classes are the first grammar's."""
+        words = stretches.words
+        text = Pieces.of(self.vocabulary.ids(words), words.offsets[stretches.offsets])
+        bias = _against_cuts(words.offsets)
+        with one_blas_thread():
+            mean = Posterior.of(self.grammars[0], text, bias)
+            for grammar in self.grammars[1:]:
+                mean.spans[:] += Posterior.of(grammar, text, bias).spans
+        mean.spans[:] /= len(self.grammars)
+        return mean
+
+
+def decode(
+    sentences: Strings, stretches: Stretches, posterior: Posterior, scores: Floats, seed: int
+) -> Parses:
+    """The trees with the greatest sum of `scores`, moved back among the marks."""
+    trees = posterior.labelled(best_trees(posterior.chart, scores, seed))
+    names = [*posterior.class_names, _MARK_CLASS]
+    classes = np.full(len(sentences.ids), len(names) - 1)
+    classes[stretches.is_word] = posterior.classes
+    return Parses(
+        Punctuation(stretches.is_word, sentences.offsets).put_back(trees),
+        classes=Strings.from_ids(classes, sentences.offsets, names),
+        fallbacks=posterior.fallbacks,
+    )
+
+
+def _against_cuts(offsets: Ints) -> Bias:
+    """A span must lie within one stretch, or else be made of whole ones."""
+    stretch = arrays.owners(offsets)
+    is_bound = np.zeros(len(stretch) + 1, bool)
+    is_bound[offsets] = True
+
+    def bias(places: Ints) -> Floats:
+        begin, widths = places.T, np.arange(places.shape[1] + 1)[:, None, None]
+        end = np.minimum(begin + widths, len(stretch))
+        allowed = (stretch[begin] == stretch[end - 1]) | (is_bound[begin] & is_bound[end])
+        return np.where(allowed, 0.0, -_CUT)
+
+    return bias
 
 
 @dataclass
@@ -53,7 +166,7 @@ class NeuralPcfg(BuiltIn):
         return f"classes of endings, below {self.min_count} uses"
 
     def costs(self) -> tuple[Cost, Cost]:
-        return costs.of_ascent(self.nonterminals, self.epochs), costs.of_parsing(self.nonterminals)
+        return of_ascent(self.nonterminals, self.epochs), of_parsing(self.nonterminals)
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         self.seed = seed
@@ -72,4 +185,59 @@ class NeuralPcfg(BuiltIn):
         return decode(sentences, stretches, posterior, posterior.spans, self.seed)
 
     def log_prob(self, sentences: Strings) -> Floats:
+        return self._model.log_prob(sentences)
+
+
+@dataclass
+class Ensemble(BuiltIn):
+    """The tree with the most votes from several neural PCFGs, chunker and punct."""
+
+    grammars: Annotated[int, "neural PCFGs, each from its own seed; together they have 1 vote"] = 4
+    chunker: Annotated[float, "the vote of chunker"] = 0.25
+    punct: Annotated[float, "the vote of punct"] = 0.25
+    direction: Annotated[Literal["right", "left", "auto"], "that of punct"] = "auto"
+    nonterminals: Annotated[int, "phrase labels of each grammar"] = 12
+    epochs: Annotated[int, "most passes of each grammar over the text"] = 4
+
+    punctuation = "shown"
+
+    def __post_init__(self) -> None:
+        require_count("grammars", self.grammars, 1, 100)
+        if not all(0 <= vote <= 100 for vote in (self.chunker, self.punct)):
+            raise InputError("the votes of chunker and punct must lie between 0 and 100")
+        self._settings = NeuralPcfg(nonterminals=self.nonterminals, epochs=self.epochs)
+        self._guides = Guides(self.direction)
+
+    def unknown_words(self) -> str:
+        return NeuralPcfg().unknown_words()
+
+    def costs(self) -> tuple[Cost, Cost]:
+        fit = of_ascent(self.nonterminals, self.grammars * self.epochs)
+        return fit, of_parsing(self.nonterminals, self.grammars)
+
+    def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
+        self.seed = seed
+        self._model, found = StretchModel.fit(
+            self._settings, self._guides, sentences, dev, seed, self.grammars
+        )
+        return found
+
+    def state(self) -> State:
+        return self._model.state() | self._guides.state()
+
+    def restore(self, state: State) -> None:
+        self._model = StretchModel.restored(state)
+        self._guides.restore(state)
+
+    def parse(self, sentences: Strings) -> Parses:
+        stretches = Stretches.of(sentences)
+        posterior = self._model.posterior(stretches)
+        chunks, branches = self._guides.spans(sentences, stretches)
+        votes = posterior.spans.astype(float)
+        votes[posterior.chart.cells_of(chunks)] += self.chunker
+        votes[posterior.chart.cells_of(branches)] += self.punct
+        return decode(sentences, stretches, posterior, votes, self.seed)
+
+    def log_prob(self, sentences: Strings) -> Floats:
+        """Under an equal mixture of its grammars."""
         return self._model.log_prob(sentences)

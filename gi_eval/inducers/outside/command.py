@@ -1,9 +1,12 @@
-"""Any program that reads and writes files."""
+"""Any program that reads and writes files, named by command lines with placeholders."""
 
 import json
+import re
+import shlex
 import shutil
 from contextlib import chdir
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,29 +14,33 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from gi_eval.data.corpus import Corpus
+from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.parses import Parses
-from gi_eval.data.protocol.rules import Protocol
-from gi_eval.data.selection import Selection
+from gi_eval.data.protocol import Protocol
 from gi_eval.data.strings import Strings
-from gi_eval.errors import InducerError, InputError, require_choice
+from gi_eval.errors import InducerError, InputError, require_choice, unknown
+from gi_eval.formats.base import Parsed
 from gi_eval.formats.registry import FORMATS, write
 from gi_eval.formats.shared import python_trees
 from gi_eval.formats.shared.builder import ReadOptions
-from gi_eval.formats.shared.parsed import Parsed
 from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.model import numbers_in
 from gi_eval.inducers.outside.dependencies import Dependencies, existing, of_commands
 from gi_eval.inducers.outside.process import quote_stderr, run_program
-from gi_eval.inducers.outside.templates import OF_TRAINING, Template
 from gi_eval.loading.pairing.predictions import MissingPrediction, read_predictions
 from gi_eval.loading.sources import Sources
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import TEMPORARY_PREFIX
 
 _AS_GIVEN = Protocol("as given", "", punctuation="keep", min_length=0, keep_case=True)
+OF_TRAINING = frozenset({"train", "train_tags", "brackets", "trees", "dev"})
+_OTHERS = ("input", "tags", "output", "seed", "model", "workdir", "diagnostics")
+_NAMES = (*sorted(OF_TRAINING), *_OTHERS)
+_PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+# Quoted text, a backslash that a shell needs, or one that can only be part of a Windows path.
+_BACKSLASH = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[^\w.]|(\\)""")
 
 
 @dataclass
@@ -234,3 +241,41 @@ def _without_brackets(word: str) -> str:
 @cache
 def _warn_once(message: str) -> None:
     log.warning(message)
+
+
+@dataclass(frozen=True)
+class Template:
+    argv: list[str]
+    uses: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str, directory: Path) -> "Template":
+        argv = cls.split(text)
+        if not argv or not _is_runnable(argv[0], directory):
+            raise InputError(f"the program {''.join(argv[:1])} is not found or not executable")
+        found = frozenset(_PLACEHOLDER.findall(text))
+        for name in found.difference(_NAMES):
+            # Braces also belong to awk and the like, so only a near miss is a mistake.
+            if get_close_matches(name, _NAMES, cutoff=0.75):
+                raise unknown("placeholder", name, _NAMES)
+        return cls(argv, found.intersection(_NAMES))
+
+    @staticmethod
+    def split(text: str) -> list[str]:
+        r"""As a shell would, but a backslash before a letter, digit or dot stays.
+
+        >>> print(*Template.split(r"C:\new\run.exe a\ b 'c d'"), sep="|")
+        C:\new\run.exe|a b|c d
+        """
+        try:
+            return shlex.split(_BACKSLASH.sub(lambda m: m[0] * (2 if m[1] else 1), text))
+        except ValueError as error:
+            raise InputError(f"{text} cannot be split into arguments: {error}") from None
+
+    def filled(self, values: dict[str, str]) -> list[str]:
+        return [_PLACEHOLDER.sub(lambda m: values.get(m[1], m[0]), word) for word in self.argv]
+
+
+def _is_runnable(program: str, directory: Path) -> bool:
+    is_bare_name = Path(program).name == program
+    return bool(shutil.which(program if is_bare_name else str(directory / program)))

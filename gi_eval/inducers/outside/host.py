@@ -8,11 +8,11 @@ from typing import Any
 from gi_eval.errors import GiEvalError, InducerError
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.model import Model
-from gi_eval.inducers.options import options_of, parse_options
 from gi_eval.inducers.outside.classes import dependencies_of_class, find_class
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.inducers.outside.process import follow_parent
 from gi_eval.inducers.outside.python import users_code
+from gi_eval.inducers.spec import options_of, parse_options
 
 
 class HostedModel(Model):

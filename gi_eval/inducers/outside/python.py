@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from gi_eval.data.nesting import LabelledSpan
 from gi_eval.data.parses import Parses
-from gi_eval.data.spans import NO_LABEL, Spans
+from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD
 from gi_eval.errors import InducerError

@@ -106,7 +106,7 @@ def _hold(begin: int, symbol: int, held: Ints, counts: Ints, place: Ints) -> Non
 
 
 def _raise_as_vector(_: Any, lanes: Any, target: Any, source: Any, amount: Any) -> Any:
-    """`_raise_lanes` in vector instructions. With a plain loop, parsing takes half as long again."""
+    """`_raise_lanes` in vector instructions. A plain loop makes parsing 1.6 times slower."""
     from llvmlite import ir
     from numba import types
 

@@ -60,7 +60,7 @@ def _follow_suffixes(
                 token = tokens[start + begin + width - 1]
                 following = offsets[seen_in] + seen_at + width - 1
                 if following == offsets[seen_in + 1] or tokens[following] != token:
-                    key = node << 32 | token
+                    key = np.int64(node) << 32 | token
                     slot = _slot(keys, key)
                     if keys[slot] == _FREE:
                         keys[slot], places[slot, 0], places[slot, 1] = key, sentence, begin

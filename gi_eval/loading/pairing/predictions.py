@@ -15,11 +15,8 @@ from gi_eval.formats.base import Reading
 from gi_eval.formats.registry import FORMATS, detect, readings
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.loading.pairing.mismatch import stray_error
-from gi_eval.loading.pairing.position import pair_by_position
-from gi_eval.loading.pairing.projection import Projection
-from gi_eval.loading.pairing.quotes import Requoted, requote
-from gi_eval.loading.pairing.sentences import UNPAIRED, pair
+from gi_eval.loading.pairing.projection import Projection, Requoted, requote
+from gi_eval.loading.pairing.sentences import UNPAIRED, pair, pair_by_position, stray_error
 from gi_eval.loading.pairing.words import WordMatcher
 from gi_eval.runtime.feedback import plural
 

@@ -1,0 +1,355 @@
+"""Protocols: the named conventions for which tokens and brackets count, in gold and prediction."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.spans import Spans
+from gi_eval.data.treebank import NO_TAG, WRAPPERS, Treebank
+from gi_eval.errors import InputError, require_choice, unknown
+
+# A tag set is recognised when it accounts for this share of the tagged words.
+_RECOGNISED = 0.8
+Pairs = frozenset[frozenset[str]]
+# The words that QUOTE_LABEL applies to.
+QUOTES = frozenset({"'", '"', "/"})
+_VALUES_TAKEN = {
+    "CUTOFF_LEN": 1,
+    "LABELED": 1,
+    "DELETE_LABEL": 1,
+    "DELETE_LABEL_FOR_LENGTH": 1,
+    "EQ_LABEL": 2,
+    "EQ_WORD": 2,
+    "QUOTE_LABEL": 1,
+    # These change nothing here, since no sentence is skipped.
+    "DEBUG": 1,
+    "MAX_ERROR": 1,
+}
+
+
+def _tags(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CLASSIC_WORD_TAGS = _tags(
+    "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH "
+    "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB"
+)
+_PENN = _tags(", . : `` '' -LRB- -RRB- $ # HYPH NFP ( )")
+_UD_WORD_TAGS = _tags("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB")
+# With the tags that only the 12-tag universal set has.
+_UNIVERSAL = _UD_WORD_TAGS | _tags("CONJ PRT .")
+# Each of these tags gives its tag set away: UD, Alpino, Chinese, NEGRA and TIGER, CESS-ESP.
+_TELLING = _tags(
+    "PUNCT punct PU $, $. $( $*LRB* $[ Faa Fat Fc Fca Fct Fd Fe Fg Fh Fia Fit Fp Fpa Fpt Fs Fx Fz"
+)
+
+
+def is_punctuation_mark(word: str) -> bool:
+    """
+    >>> [is_punctuation_mark(word) for word in ("...", "¿", "$", "U.S.")]
+    [True, True, False, False]
+    """
+    return not word[:1].isalnum() and all(unicodedata.category(each)[0] == "P" for each in word)
+
+
+def punctuation(treebank: Treebank) -> Bools:
+    """For each token, whether it is punctuation."""
+    tags = treebank.tags
+    if _share(treebank, CLASSIC_WORD_TAGS | _PENN) >= _RECOGNISED:
+        marks = _PENN | _TELLING
+    elif _TELLING & set(tags.vocabulary) or _share(treebank, _UNIVERSAL) >= _RECOGNISED:
+        marks = _TELLING | _tags_of_marks(treebank)
+    else:
+        return treebank.words.where(is_punctuation_mark)
+    found = tags.where(marks.__contains__)
+    if NO_TAG in tags.vocabulary:
+        found |= tags.where(NO_TAG.__eq__) & treebank.words.where(is_punctuation_mark)
+    return found
+
+
+def classic_words(treebank: Treebank, protocol: str) -> Bools:
+    """For each token, whether it has one of the 36 word tags of the Penn Treebank."""
+    classic = treebank.tags.where(CLASSIC_WORD_TAGS.__contains__)
+    words = int((treebank.is_not_trace & ~punctuation(treebank)).sum())
+    if classic.sum() < 0.9 * words:
+        raise InputError(
+            f"protocol {protocol} keeps only the 36 word tags of the Penn Treebank, which would "
+            f"remove {words - classic.sum():,} of the {words:,} words here; "
+            "use --protocol standard, or say what goes with --punctuation-list"
+        )
+    return classic
+
+
+def _tags_of_marks(treebank: Treebank) -> frozenset[str]:
+    """The other tags that are given to punctuation alone, as `.` is in the 12-tag universal set."""
+    tags = treebank.tags
+    uses = np.bincount(tags.ids, minlength=len(tags.vocabulary))
+    on_marks = np.bincount(tags.ids, treebank.words.where(is_punctuation_mark), len(uses))
+    found = {
+        tag for tag, mostly in zip(tags.vocabulary, on_marks >= 0.9 * uses, strict=True) if mostly
+    }
+    found |= _PENN.intersection(tags.vocabulary)
+    return frozenset(found - _UD_WORD_TAGS - CLASSIC_WORD_TAGS - {NO_TAG, "X"})
+
+
+def _share(treebank: Treebank, known: frozenset[str]) -> float:
+    tagged = treebank.is_not_trace & treebank.tags.where(NO_TAG.__ne__)
+    return int(treebank.tags.where(known.__contains__).sum()) / max(int(tagged.sum()), 1)
+
+
+@dataclass(frozen=True)
+class EvalbParameters:
+    """The defaults are EVALB's where its parameter file is silent."""
+
+    labelled: bool = True
+    cutoff: int = 40
+    deleted: frozenset[str] = frozenset()
+    deleted_for_length: frozenset[str] = frozenset()
+    equal_labels: Pairs = frozenset()
+    equal_words: Pairs = frozenset()
+    quote_labels: frozenset[str] = frozenset()
+
+    def same_label(self, one: str, other: str) -> bool:
+        """As in EVALB, the listed pairs are not closed under transitivity."""
+        return one == other or frozenset((one, other)) in self.equal_labels
+
+    def deletes_node(self, label: str) -> bool:
+        return any(self.same_label(label, deleted) for deleted in self.deleted)
+
+
+COLLINS = EvalbParameters(
+    deleted=frozenset({"TOP", "-NONE-", ",", ":", "``", "''", "."}),
+    deleted_for_length=frozenset({"-NONE-"}),
+    equal_labels=frozenset({frozenset({"ADVP", "PRT"})}),
+)
+
+
+def cut_label(label: str) -> str:
+    """
+    >>> cut_label("NP-SBJ=1"), cut_label("NT-7")
+    ('NP', 'NT')
+    """
+    return re.split("[-=]", label, maxsplit=1)[0]
+
+
+def parse_parameters(text: str, name: str) -> EvalbParameters:
+    if not text.strip():
+        raise InputError(f"{name}: the parameter file is empty")
+    found = EvalbParameters()
+    for number, line in enumerate(text.split("\n"), 1):
+        fields = line.split()
+        if not fields or fields[0].startswith("#"):
+            continue
+        try:
+            found = _with_setting(found, fields[0], fields[1:])
+        except InputError as error:
+            raise InputError(f"{name}, line {number}: {error}") from None
+    return found
+
+
+def _with_setting(old: EvalbParameters, key: str, values: list[str]) -> EvalbParameters:
+    if key not in _VALUES_TAKEN:
+        raise unknown("EVALB parameter", key, _VALUES_TAKEN)
+    if len(values) != _VALUES_TAKEN[key]:
+        raise InputError(f"{key} takes {_VALUES_TAKEN[key]} value(s), not {len(values)}")
+    if key in ("CUTOFF_LEN", "LABELED") and not re.fullmatch("[0-9]{1,9}", values[0]):
+        raise InputError(f"{key} takes a whole number, not {values[0]!r}")
+    match key:
+        case "CUTOFF_LEN":
+            return replace(old, cutoff=int(values[0]))
+        case "LABELED":
+            return replace(old, labelled=int(values[0]) != 0)
+        case "DELETE_LABEL":
+            return replace(old, deleted=old.deleted.union(values))
+        case "DELETE_LABEL_FOR_LENGTH":
+            return replace(old, deleted_for_length=old.deleted_for_length.union(values))
+        case "QUOTE_LABEL":
+            return replace(old, quote_labels=old.quote_labels.union(values))
+        case "EQ_LABEL":
+            return replace(old, equal_labels=old.equal_labels | {frozenset(values)})
+        case "EQ_WORD":
+            return replace(old, equal_words=old.equal_words | {frozenset(values)})
+    return old
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    summary: str
+    punctuation: Literal["drop", "keep", "classic", "listed", "evalb"] = "drop"
+    one_word_spans: bool = False
+    whole_sentence: Literal["dropped", "counted", "second copy", "as written"] = "dropped"
+    min_length: int = 2
+    labelled: bool = False
+    keep_case: bool = False
+    listed: frozenset[str] = frozenset()
+    evalb: EvalbParameters | None = None
+    changes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "+".join((self.name, *self.changes))
+
+    @property
+    def counts_second_root(self) -> bool:
+        return self.whole_sentence in ("second copy", "as written")
+
+    def for_strings(self) -> "Protocol":
+        """Symbols have no case or punctuation, and short strings are part of the distribution."""
+        return replace(
+            self,
+            punctuation="listed" if self.listed else "keep",
+            min_length=0,
+            keep_case=True,
+            changes=(*self.changes, "all-strings"),
+        )
+
+    def kept_tokens(self, gold: Treebank) -> Bools:
+        """Gold decides which tokens go, since predictions carry dummy tags."""
+        if self.punctuation == "keep":
+            return gold.is_not_trace
+        if self.punctuation == "classic":
+            return classic_words(gold, self.name)
+        if self.punctuation == "listed":
+            is_listed = self.listed.__contains__
+            goes = gold.tags.where(is_listed) | gold.words.where(is_listed)
+        elif self.punctuation == "evalb" and self.evalb:
+            goes = gold.tags.where(self.evalb.deleted.__contains__)
+        else:
+            goes = punctuation(gold)
+        return gold.is_not_trace & ~goes
+
+    def phrases(self, nodes: Spans, lengths: Ints) -> Spans:
+        """The nodes of cleaned trees, with plain labels and without wrappers."""
+        if self.evalb:
+            nodes = nodes.relabel(cut_label)
+            return nodes.keep(~nodes.has_label(self.evalb.deletes_node))
+        wrapper = nodes.has_label(WRAPPERS.__contains__) & nodes.covers(lengths)
+        return nodes.keep(~wrapper).relabel(plain_label)
+
+    def brackets(self, phrases: Spans, lengths: Ints) -> Spans:
+        """The phrases that count towards a score."""
+        if self.whole_sentence == "as written":
+            return phrases
+        spans = phrases.keep(phrases.widths >= (1 if self.one_word_spans else 2))
+        if self.whole_sentence == "counted":
+            return spans.union(Spans.whole(lengths)).distinct()
+        whole = spans.covers(lengths)
+        if self.whole_sentence == "second copy":
+            copies = np.flatnonzero(whole)
+            whole[copies[np.diff(spans.sentence[copies], prepend=-1) == 0]] = False
+        return spans.keep(~whole).distinct()
+
+    def induced(self, spans: Spans, lengths: Ints) -> Spans:
+        """The brackets that count among an inducer's spans. Its trees always have a root."""
+        if self.evalb:
+            spans = self.phrases(with_root(spans.keep(spans.widths > 0), lengths), lengths)
+        else:
+            spans = spans.distinct()
+        return self.brackets(spans, lengths)
+
+    def same_label(self, one: str, other: str) -> bool:
+        return not self.labelled or (self.evalb or COLLINS).same_label(one, other)
+
+
+PROTOCOLS = {
+    protocol.name: protocol
+    for protocol in (
+        Protocol("standard", "No punctuation, one-word or whole-sentence spans"),
+        Protocol(
+            "katrenko2010",
+            "Punctuation kept, one-word phrases count, no whole-sentence span",
+            punctuation="keep",
+            one_word_spans=True,
+        ),
+        Protocol(
+            "klein2004",
+            "The 36 Penn word tags only; the whole sentence counts, on both sides",
+            punctuation="classic",
+            whole_sentence="counted",
+        ),
+        Protocol(
+            "kim2019",
+            "The 36 Penn word tags only; a second whole-sentence span counts",
+            punctuation="classic",
+            whole_sentence="second copy",
+        ),
+        Protocol(
+            "evalb",
+            "EVALB's labelled scores, with the settings of COLLINS.prm or of --prm",
+            punctuation="evalb",
+            one_word_spans=True,
+            whole_sentence="as written",
+            min_length=1,
+            labelled=True,
+            evalb=COLLINS,
+        ),
+    )
+}
+
+
+def make_protocol(
+    name: str = "standard",
+    *,
+    punctuation: str | None = None,
+    listed: Sequence[str] = (),
+    keep_case: bool = False,
+    parameters: EvalbParameters | None = None,
+    unlabelled: bool = False,
+) -> Protocol:
+    """A named protocol with the user's changes, each of which its signature then shows."""
+    require_choice("protocol", name, PROTOCOLS)
+    protocol = PROTOCOLS[name]
+    changes = []
+    if parameters and not protocol.evalb:
+        raise InputError("--prm is an EVALB parameter file, so it needs --protocol evalb")
+    if parameters and parameters != protocol.evalb:
+        protocol = replace(protocol, evalb=parameters, labelled=parameters.labelled)
+        changes.append(f"prm={_fingerprint(parameters)}")
+    if unlabelled and protocol.labelled:
+        protocol = replace(protocol, labelled=False)
+        changes.append("unlabelled")
+    if punctuation is not None:
+        require_choice("--punctuation", punctuation, ("drop", "keep"))
+    if listed:
+        if punctuation == "keep":
+            raise InputError("--punctuation-list says what to drop; leave out --punctuation keep")
+        protocol = replace(protocol, punctuation="listed", listed=frozenset(listed))
+        changes.append(f"punctuation=[{' '.join(sorted(protocol.listed))}]")
+    elif punctuation and (punctuation == "keep") != (protocol.punctuation == "keep"):
+        protocol = replace(protocol, punctuation="keep" if punctuation == "keep" else "drop")
+        changes.append(f"punctuation={punctuation}")
+    if keep_case:
+        changes.append("keep-case")
+    return replace(protocol, keep_case=keep_case, changes=tuple(changes))
+
+
+def plain_label(label: str) -> str:
+    """A label without function tags and indices.
+
+    >>> [plain_label(label) for label in ("NP-SBJ-1", "NP=2", "NP-3", "-LRB-", "NT-7")]
+    ['NP', 'NP', 'NP', '-LRB-', 'NT-7']
+    """
+    if re.fullmatch(r"N?T-\d+", label):
+        return label
+    return cut_label(label) or label
+
+
+def with_root(spans: Spans, lengths: Ints) -> Spans:
+    """In tree order, with the whole sentence added wherever it is missing."""
+    rootless = (arrays.row_sums(spans.covers(lengths), spans.offsets) == 0) & (lengths > 0)
+    return Spans.whole(lengths).keep(rootless).union(spans).in_tree_order()
+
+
+def _fingerprint(parameters: EvalbParameters) -> str:
+    pairs = (parameters.equal_labels, parameters.equal_words)
+    lists = [sorted(parameters.deleted), sorted(parameters.deleted_for_length)]
+    equal = [sorted(sorted(pair) for pair in group) for group in pairs]
+    lists += [sorted(parameters.quote_labels)] if parameters.quote_labels else []
+    return arrays.digest(repr((parameters.labelled, parameters.cutoff, lists, equal)))[:8]

@@ -1,1 +1,0 @@
-"""Scoring conventions as data: which tokens and which brackets count."""

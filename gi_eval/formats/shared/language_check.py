@@ -1,0 +1,337 @@
+"""Whether what was read looks like words, or like pieces of a notation that no reader knows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gi_eval.data.treebank import NO_TAG, TRACE, Treebank
+from gi_eval.errors import InputError
+from gi_eval.formats.shared.documents import Document, split_words
+
+# Each sentence's place (a line, or its number among the trees) and its tokens.
+Sample = Sequence[tuple[int, list[str]]]
+_LETTER = re.compile(r"[^\W\d_]")
+_LEAST_TOKENS = 3
+Lines = Sequence[tuple[int, str]]
+_LINES_EXAMINED = 300
+_MARKUP_START = re.compile(
+    r"<\?xml|<!DOCTYPE|<(?!s>|unk>)[\w:.-]+(\s[^<>]*=[^<>]*)?>\s*(<|$)|[\[{]$"
+)
+_NUMBER = re.compile(r"[-+]?[\d.,:]*\d")
+_TAG = re.compile(r"(?![AI]$)[A-Z][A-Z\d$+_-]*|[BIOES]-\S+|_|--?|\*")
+_IDENTIFIER = re.compile(r"\S*\d\S*")
+_CODE = re.compile(r"(?=.*\d)(#.*|.*\w[_:#-]\w.*[_:#.-]\w.*|[A-Za-z]+[_:#.=-]\d.*)")
+_DATE_OR_TIME = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{4}|\d\d?:\d\d:\d\d)[,:]?")
+_INDEX = re.compile(r"(\d{1,9})[\s,;:|]+(?=.*[^\W\d])")
+_WORD = re.compile(r"[A-Za-z]{2}|[^\W\0-\x7f]")
+_TREE = re.compile(r"[\[{<][^\]}>]*[\[{<].*[^\W\d].*[\]}>]|\[.*\[.*[^\W\d].*\]\s*\]")
+_TOKENS_EXAMINED = 3_000
+_CCG = re.compile(rb"\(<[TL] \S+ \S+ ")
+_PHRASE_LABEL = re.compile(r"(s|np|vp|pp|sbar|adjp|advp|ap|ip|cp|dp|top|root|nt)([-_]\w+)?", re.I)
+_IDENTIFIER_TAG = re.compile(r"(s|sent|sentence|doc|tree)?[-_]?(id|index)", re.I)
+
+
+class Doubt(NamedTuple):
+    place: int
+    cause: str
+
+
+class _Sign(NamedTuple):
+    what: str
+    pattern: re.Pattern[str]
+    # The fraction of tokens that must match. Prose has some of each of these.
+    share: float
+
+
+_SIGNS = (
+    _Sign(
+        "words joined to tags",
+        re.compile(r"(?=[^/|_]*[^A-Z/|_\\()\[\]\d]).+?([/|][^\W\d]\S*|[_^][A-Z]\S*)|(\W+)[/|_]\W+"),
+        0.7,
+    ),
+    _Sign("XML", re.compile(r""".*[\w:]=["'].*|.*</(?!s>)[\w:]+>.*"""), 0.2),
+    _Sign("labelled brackets", re.compile(r"[\[({<]+\.?[A-Z][A-Z$_-]*"), 0.2),
+    _Sign("keys", re.compile(r"""[\[{]*["']\w+["']:.*|:[A-Za-z][\w-]+"""), 0.15),
+    _Sign("positions", re.compile(r"\d+[=:][^\W\d]\S*|[^\W\d]\S*[=:@#]\d+"), 0.7),
+    _Sign(
+        "features", re.compile(r".*(\w=[^\s=]|\w\|\w.*\||\w:\w+:|[^\d,],[^\d,]+,[^\d,]+,).*"), 0.3
+    ),
+    _Sign("terms with arguments", re.compile(r".*\w[(\[{](?!e?s[)\]])[^\s)\]}].*"), 0.3),
+    _Sign("quoted strings", re.compile(r"""[\[(]*u?(['"]).+\1[\])]*[,;]?"""), 0.7),
+    _Sign("cohorts", re.compile('"<.+>"'), 0.05),
+    _Sign("commands", re.compile(r"\\[a-zA-Z]{2,}.*|=+[A-Z<>][^\s:]*:.*"), 0.3),
+)
+
+
+def markup_among(sample: Sample) -> Doubt | None:
+    """The first place where many tokens are something other than words."""
+    tokens = [(line, token) for line, row in sample for token in row if _LETTER.search(token)]
+    odd = [(line, token[:80]) for line, token in tokens if not token.isalnum()]
+    for sign in _SIGNS:
+        if len(odd) < sign.share * len(tokens):
+            continue
+        found = [(line, token) for line, token in odd if sign.pattern.fullmatch(token)]
+        if len(found) >= max(sign.share * len(tokens), _LEAST_TOKENS):
+            return Doubt(found[0][0], f"it has {sign.what} such as {found[0][1][:40]!r} for words")
+    return None
+
+
+def refusal(origin: str, quoted: str, cause: str, forced: str) -> InputError:
+    return InputError(
+        f"{origin}: {quoted} is in no notation that gi-eval knows: {cause}. "
+        f"Convert the file, or name its format with --from (--pred-format for predictions); "
+        f"--from {forced} reads it as it stands"
+    )
+
+
+def require_text(document: Document) -> None:
+    """Refuse what is more likely an unknown notation than sentences."""
+    filled = ((number, line[:5000]) for number, line in document.lines() if line)
+    lines = [(n, line.decode(errors="replace")) for n, line in islice(filled, _LINES_EXAMINED)]
+    # Most notations have comments, which would hide how regular their other lines are.
+    data = [(number, line) for number, line in lines if not line.startswith(("#", "%%"))]
+    if not (data := data or lines):
+        return
+    sample = [(number, split_words(line.encode())) for number, line in data]
+    doubt = (
+        _structured(data)
+        or _table(data)
+        or markup_among(sample)
+        or _indices(data)
+        or _identifiers(sample)
+        or _rows_of_numbers(sample)
+    )
+    if doubt:
+        quoted = repr(dict(lines)[doubt.place][:80])
+        raise refusal(f"{document.name}, line {doubt.place}", quoted, doubt.cause, "text")
+
+
+def _structured(lines: Lines) -> Doubt | None:
+    if _MARKUP_START.match(lines[0][1]):
+        return Doubt(lines[0][0], "it starts as XML or JSON does")
+    trees = [number for number, line in lines if _TREE.fullmatch(line[:150] + line[150:][-50:])]
+    # Brackets around single letters are the strings of a formal language.
+    if 2 * len(trees) > len(lines) and any(_WORD.search(line) for _, line in lines):
+        return Doubt(trees[0], "its lines are nested in brackets that are not round")
+    ends = [number for number, line in lines if line == "EOS"]
+    if ends and 2 * len(ends) < len(lines):
+        return Doubt(ends[0], "its sentences take several lines and end with EOS")
+    return None
+
+
+def _table(lines: Lines) -> Doubt | None:
+    """Equal columns on nearly every line, which are not all of one kind."""
+    for separator in ("\t+", "[ \t]+", ",", ";", r"\|"):
+        rows = [(number, re.split(separator, line)) for number, line in lines]
+        ((width, count),) = Counter(len(row) for _, row in rows).most_common(1)
+        tabbed = separator == "\t+"
+        if width < 2 or count < max((0.7 if tabbed else 0.9) * len(rows), 2 if tabbed else 5):
+            continue
+        rows = [(number, row) for number, row in rows if len(row) == width]
+        kinds = [_kind(column) for column in zip(*(row for _, row in rows), strict=True)]
+        if _is_table(set(kinds), separator, [number for number, _ in rows]):
+            return Doubt(rows[0][0], f"its lines are rows of {width} columns")
+    return None
+
+
+def _is_table(kinds: set[str], separator: str, numbers: list[int]) -> bool:
+    # A word a line leaves a gap after each sentence. Spaced paragraphs leave one after each line.
+    gaps = sum(after - before > 1 for before, after in pairwise(numbers))
+    has_blocks = 2 <= gaps <= len(numbers) / 3
+    if not kinds & {"word", "phrase"}:
+        return False
+    if separator == "\t+":
+        is_long = len(numbers) >= 20 or has_blocks
+        return bool(kinds & {"number", "tag", "id"}) or (is_long and "phrase" not in kinds)
+    if separator == "[ \t]+":
+        return "tag" in kinds or has_blocks
+    return "tag" in kinds or ("number" in kinds and "phrase" not in kinds)
+
+
+def _kind(column: Sequence[str]) -> str:
+    cells = [cell.strip() for cell in column]
+    lettered = [cell for cell in cells if cell in "_*--" or any(map(str.isalnum, cell))] or cells
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return sum(bool(pattern.fullmatch(cell)) for cell in lettered) >= 0.9 * len(lettered)
+
+    if mostly(_NUMBER):
+        return "number"
+    if mostly(_TAG):
+        return "tag" if len(set(cells)) > 1 or cells[0] in ("_", "O") else "symbol"
+    if 2 * sum(" " in cell for cell in cells) >= len(cells):
+        return "phrase"
+    if mostly(_IDENTIFIER):
+        return "id"
+    return "symbol" if all(len(cell) == 1 and cell.isascii() for cell in cells) else "word"
+
+
+def _indices(lines: Lines) -> Doubt | None:
+    """Nearly every line starts with the number after that of the line before, or starts anew."""
+    found = [(n, int(index[1])) for n, line in lines if (index := _INDEX.match(line))]
+    steps = sum(after == before + 1 for (_, before), (_, after) in pairwise(found))
+    if len(found) >= max(0.9 * len(lines), 4) and steps >= 0.7 * len(found):
+        return Doubt(found[0][0], "each line starts with its number")
+    return None
+
+
+def _identifiers(sample: Sample) -> Doubt | None:
+    """Nearly every line starts with a code of its own, such as `wsj_0001.2`."""
+    found = [(n, row[0]) for n, row in sample if len(row) > 1 and _CODE.fullmatch(row[0][:80])]
+    found = [(n, code) for n, code in found if not _DATE_OR_TIME.fullmatch(code)]
+    if len({code for _, code in found}) >= max(0.9 * len(sample), 5):
+        return Doubt(found[0][0], "each line starts with an id")
+    return None
+
+
+def _rows_of_numbers(sample: Sample) -> Doubt | None:
+    """Lines of words, each followed by lines with a number or a tag for each word."""
+
+    def annotates(row: list[str]) -> bool:
+        return all(
+            _NUMBER.fullmatch(token) or _TAG.fullmatch(token) for token in row if token.isalnum()
+        )
+
+    runs = [list(run) for _, run in groupby(sample, lambda line: len(line[1]))]
+    found = [
+        run[-1][0]
+        for run in runs
+        if 1 < len(run) < 8
+        and len(run[0][1]) > 2
+        and any(len(token) > 1 and not annotates([token]) for token in run[0][1])
+        and annotates(run[-1][1])
+    ]
+    if found and len(found) >= 0.7 * len(runs):
+        return Doubt(found[0], "its lines give a number or a tag for each word of an earlier line")
+    return None
+
+
+def refuse_ccg(document: Document) -> None:
+    if found := _CCG.search(document.data, 0, 2000):
+        line = document.data.count(b"\n", 0, found.start()) + 1
+        raise InputError(
+            f"{document.name}, line {line}: these are CCG derivations, which gi-eval does not "
+            "read; convert them to Penn brackets, or to another format that --from lists"
+        )
+
+
+def require_trees(trees: Treebank) -> Treebank:
+    """Refuse what is more likely an unknown notation than trees over words."""
+    if len(trees.broken) > max(len(trees), 20):
+        way_out = f"; --from {trees.format} reads the rest all the same" if len(trees) else ""
+        raise InputError(
+            f"{trees.broken[0]}. {len(trees.broken):,} trees are broken and {len(trees):,} are "
+            f"not, so this is probably a notation that gi-eval does not know{way_out}"
+        )
+    count = min(int(np.searchsorted(trees.words.offsets, _TOKENS_EXAMINED)), len(trees))
+    leaves = [list(zip(trees.words[n], trees.tags[n], strict=True)) for n in range(count)]
+    sample = [(n, [word for word, tag in row if tag != TRACE]) for n, row in enumerate(leaves)]
+    doubt = (
+        markup_among(sample)
+        or _positions(sample)
+        or _id_leaves(leaves)
+        or _numbering(trees, sample)
+        or _annotations(leaves)
+        or _labels(trees, sample)
+        or _tagged_pairs(trees, sample)
+        or _several_items_a_leaf(trees, leaves)
+    )
+    if doubt:
+        raise refusal(
+            trees.origin(doubt.place), trees.excerpt(doubt.place), doubt.cause, trees.format
+        )
+    return trees
+
+
+def _positions(sample: Sample) -> Doubt | None:
+    def counts(words: list[str]) -> bool:
+        return any(set(words) == {str(n + first) for n in range(len(words))} for first in (0, 1))
+
+    long = [(n, words) for n, words in sample if len(words) >= 4]
+    if long and all(counts(words) for _, words in long):
+        return Doubt(long[0][0], "it has the positions of words in place of words")
+    return None
+
+
+def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
+    found = [
+        (n, word)
+        for n, row in enumerate(leaves)
+        for word, tag in row[:1] + row[1:][-1:]
+        if _IDENTIFIER_TAG.fullmatch(tag) and any(map(str.isdigit, word))
+    ]
+    if 2 * len(found) > len(leaves):
+        return Doubt(found[0][0], f"it has ids such as {found[0][1][:40]!r} for words")
+    return None
+
+
+def _numbering(trees: Treebank, sample: Sample) -> Doubt | None:
+    """Most sentences start with the number after that of the one before."""
+    if trees.format != "bare":
+        return None
+    firsts = [(n, words[0]) for n, words in sample if words]
+    found = [(n, int(word)) for n, word in firsts if re.fullmatch(r"\d{1,9}", word)]
+    steps = sum(after == before + 1 for (_, before), (_, after) in pairwise(found))
+    if steps >= max(0.5 * len(sample), 3):
+        return Doubt(found[0][0], "it has the numbers of its sentences for words")
+    return None
+
+
+def _annotations(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
+    """Most words are followed by a leaf of one tag, as in `(noun owls (lemma owl))`."""
+    tags = [(n, tag) for n, row in enumerate(leaves) for _, tag in row if tag != TRACE]
+    after_words = [(n, tag) for (_, before), (n, tag) in pairwise(tags) if tag and not before]
+    for tag, count in Counter(tag for _, tag in after_words).most_common(1):
+        if count >= max(0.3 * len(tags), 3) and len(tag) > 2 and not _PHRASE_LABEL.fullmatch(tag):
+            return Doubt(after_words[0][0], f"what stands under {tag!r} describes another word")
+    return None
+
+
+def _labels(trees: Treebank, sample: Sample) -> Doubt | None:
+    """Where no symbol was taken for a label, many phrases start with one such as `np`."""
+    if trees.format not in ("bare", "lists"):
+        return None
+    firsts = [
+        (n, words[begin]) for n, words in sample for begin, end in trees.nodes[n] if begin < end
+    ]
+    found = [(n, word) for n, word in firsts if _PHRASE_LABEL.fullmatch(word) or word == "lemma"]
+    if len(found) > 0.25 * len(firsts) and len({word for _, word in found}) > 1:
+        return Doubt(found[0][0], f"it has labels such as {found[0][1]!r} for words")
+    return None
+
+
+def _tagged_pairs(trees: Treebank, sample: Sample) -> Doubt | None:
+    """Unlabelled pairs cover the words, and one side of each is in capitals, as in `(owl NN)`."""
+    if trees.format not in ("bare", "lists"):
+        return None
+    pairs = [words[b:e] for n, words in sample for b, e in trees.nodes[n] if e - b == 2]
+    if len(pairs) < max(0.45 * sum(len(words) for _, words in sample), 3):
+        return None
+    fewer, more = sorted(sum(pair[side].isupper() for pair in pairs) for side in (0, 1))
+    if more >= 0.7 * len(pairs) and fewer <= 0.2 * len(pairs):
+        return Doubt(sample[0][0], "it has pairs of a word and a tag for words")
+    return None
+
+
+def _several_items_a_leaf(trees: Treebank, leaves: list[list[tuple[str, str]]]) -> Doubt | None:
+    """Nearly every token stands untagged in a lowest node, and those all have one width."""
+    tags = [tag for row in leaves for _, tag in row]
+    if trees.format != "ptb" or tags.count(NO_TAG) < 0.9 * len(tags):
+        return None
+    lowest = []
+    for n in range(len(leaves)):
+        nodes = trees.nodes.labelled(n)
+        following = [begin for begin, _, _ in nodes[1:]] + [len(leaves[n])] * bool(nodes)
+        lowest += [
+            (n, e - b, label) for (b, e, label), at in zip(nodes, following, strict=True) if at >= e
+        ]
+    if len({label for _, _, label in lowest}) < 4:
+        return None
+    ((width, count),) = Counter(width for _, width, _ in lowest).most_common(1)
+    if width * count < 0.9 * len(tags):
+        return None
+    return Doubt(lowest[0][0], f"each leaf holds {width} items, and only one can be the word")

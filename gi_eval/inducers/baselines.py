@@ -1,0 +1,150 @@
+"""Baselines that learn nothing: fixed shapes of tree, random trees, and the oracle."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.parses import Parses
+from gi_eval.data.spans import Spans
+from gi_eval.data.strings import Strings
+from gi_eval.errors import InducerError
+from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.contract import Traits
+from gi_eval.inducers.inputs import Brackets
+from gi_eval.inducers.shared.charts import Chart, best_trees
+from gi_eval.runtime.kernels import kernel
+from gi_eval.runtime.seeds import stream
+
+
+class Left(BuiltIn):
+    """Left branching: (((a b) c) d)."""
+
+    learns = False
+
+    def parse(self, sentences: Strings) -> Spans:
+        depth, length, offsets = _nodes(sentences)
+        return Spans.unlabelled(np.zeros_like(depth), length - depth, offsets)
+
+
+class Right(BuiltIn):
+    """Right branching: (a (b (c d)))."""
+
+    learns = False
+
+    def parse(self, sentences: Strings) -> Spans:
+        return Spans.unlabelled(*_nodes(sentences))
+
+
+class Balanced(BuiltIn):
+    """Each span is halved, and the odd word goes right: ((a b) (c (d e)))."""
+
+    learns = False
+
+    def parse(self, sentences: Strings) -> Spans:
+        lengths, which = np.unique(sentences.lengths, return_inverse=True)
+        return Spans.from_lists(_halves(length) for length in lengths.tolist()).take(which)
+
+
+def _nodes(sentences: Strings) -> tuple[Ints, Ints, Ints]:
+    """For each node of a binary tree a sentence: its number and the sentence's length."""
+    counts = np.maximum(sentences.lengths - 1, 0)
+    numbers = arrays.ranges(np.zeros_like(counts), counts)
+    return numbers, np.repeat(sentences.lengths, counts), arrays.offsets_of(counts)
+
+
+@cache
+def _halves(length: int) -> tuple[tuple[int, int], ...]:
+    if length < 2:
+        return ()
+    middle = length // 2
+    right = ((begin + middle, end + middle) for begin, end in _halves(length - middle))
+    return ((0, length), *_halves(middle), *right)
+
+
+class HeadNext(BuiltIn):
+    """Each word's head is the next word, and the last is the root. Its subtrees branch left."""
+
+    learns = False
+
+    def parse(self, sentences: Strings) -> Parses:
+        following = _positions(sentences) + 1
+        is_last = following == np.repeat(sentences.lengths, sentences.lengths)
+        return Parses(Left().parse(sentences), np.where(is_last, -1, following))
+
+
+class HeadPrevious(BuiltIn):
+    """Each word's head is the word before, and the first is the root. Its subtrees branch right."""
+
+    learns = False
+
+    def parse(self, sentences: Strings) -> Parses:
+        return Parses(Right().parse(sentences), _positions(sentences) - 1)
+
+
+def _positions(sentences: Strings) -> Ints:
+    return arrays.ranges(np.zeros_like(sentences.lengths), sentences.lengths).astype(np.int32)
+
+
+class Random(BuiltIn):
+    """A binary tree drawn uniformly from all those of the sentence's length."""
+
+    learns = False
+
+    def fit(self, sentences: Strings, seed: int = 0) -> None:
+        self.seed = seed
+
+    def parse(self, sentences: Strings) -> Spans:
+        offsets = arrays.offsets_of(np.maximum(sentences.lengths - 1, 0))
+        # shapes[n] counts the trees over n + 1 words, over 4^n so that it cannot overflow.
+        steps = np.arange(1, sentences.lengths.max(initial=0) + 1)
+        shapes = np.append(1.0, np.cumprod((2 * steps - 1) / (2 * steps + 2)))
+        draws = stream(self.seed, "trees").random(int(offsets[-1]))
+        begin, end = np.empty((2, len(draws)), np.int32)
+        _split(offsets, shapes, draws, begin, end)
+        return Spans.unlabelled(begin, end, offsets)
+
+
+@kernel
+def _split(offsets: Ints, shapes: Floats, draws: Floats, begins: Ints, ends: Ints) -> None:
+    """Choose each split point in proportion to the number of trees that have it."""
+    for sentence in range(len(offsets) - 1):
+        first, stop = offsets[sentence], offsets[sentence + 1]
+        if first < stop:
+            begins[first], ends[first] = 0, stop - first + 1
+        for node in range(first, stop):
+            begin, end = begins[node], ends[node]
+            mass = draws[node] * 4 * shapes[end - begin - 1]
+            for middle in range(begin + 1, end):
+                mass -= shapes[middle - begin - 1] * shapes[end - middle - 1]
+                if mass < 0:
+                    break
+            # Parents come before children, and a subtree over w words has w - 1 nodes.
+            if middle - begin > 1:
+                begins[node + 1], ends[node + 1] = begin, middle
+            if end - middle > 1:
+                begins[node + middle - begin], ends[node + middle - begin] = middle, end
+
+
+class Oracle(BuiltIn):
+    """The binary tree with the most gold brackets, which it reads from the gold tree."""
+
+    supervision = "oracle"
+    learns = False
+
+    def fit(self, sentences: Strings, seed: int, brackets: Brackets | None = None) -> None:
+        assert brackets is not None
+        self.seed, self._sentences, self._gold = seed, sentences, brackets.positive
+
+    def traits(self) -> Traits:
+        return replace(super().traits(), can_save=False)
+
+    def parse(self, sentences: Strings) -> Spans:
+        if sentences.digest != self._sentences.digest:
+            raise InducerError("oracle parses only the sentences whose gold trees it was given")
+        chart = Chart(sentences.lengths)
+        is_gold = np.zeros(chart.size, np.float32)
+        is_gold[chart.cells_of(self._gold)] = 1
+        return best_trees(chart, is_gold, self.seed)

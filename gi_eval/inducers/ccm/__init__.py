@@ -1,1 +1,0 @@
-"""Klein and Manning's constituent-context model."""

@@ -1,1 +1,0 @@
-"""The cascaded chunker of Ponvert, Baldridge and Erk."""

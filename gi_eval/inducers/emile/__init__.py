@@ -1,1 +1,0 @@
-"""EMILE, of Adriaans, Trautwein and Vervoort."""

@@ -1,1 +1,0 @@
-"""One file a kind of score: its signs, its formula, its chance value and its explanation."""
