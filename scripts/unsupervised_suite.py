@@ -11,7 +11,7 @@ import click
 import pandas as pd
 
 import gi_eval
-from gi_eval.experiments.study.suites import SUITES
+from gi_eval.experiments.study.planning import SUITES
 from gi_eval.inducers.shared.stretches import is_enclosing, is_phrasal
 
 FOLDER = Path(__file__).resolve().parents[1] / "results/unsupervised"

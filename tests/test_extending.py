@@ -1,16 +1,24 @@
 """A metric, a kind of score and a format each cost one file and one registry line."""
 
-import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Annotated
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import gi_eval
+from gi_eval.data.parses import Parses
+from gi_eval.data.spans import Spans
 from gi_eval.formats.registry import FORMATS
+from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF
 from gi_eval.metrics.registry import METRICS
 from gi_eval.rademacher.registry import KINDS
+from gi_eval.runtime.registry import EXTRAS
 from tests.support import write_corpus
 
 METRIC = '''
@@ -114,8 +122,35 @@ def test_every_metric_describes_itself(name):
     assert metric.key in metric.columns
 
 
-def test_list_imports_no_inducer():
-    code = "import sys, gi_eval; gi_eval.inventory(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "gi_eval.inducers.registry" in loaded
-    assert not {"numba", "gi_eval.inducers.abl", "gi_eval.inducers.baselines"} & set(loaded.split())
+@dataclass
+class Wide(BuiltIn):
+    """Every word depends on the first."""
+
+    width: Annotated[int, "a default that is no literal"] = 2**4
+
+    def parse(self, sentences):
+        heads = [head for words in sentences for head in (-1, 0, *range(1, len(words) - 1))]
+        return Parses(Spans.from_lists([] for _ in sentences), np.array(heads, np.int32))
+
+
+@pytest.fixture
+def wide(monkeypatch):
+    monkeypatch.setitem(sys.modules, "toy_wide", SimpleNamespace(Wide=Wide))
+    monkeypatch.setitem(BUILT_IN.lines, "wide", "toy_wide:Wide")
+
+
+def test_heads_give_the_same_brackets_from_a_built_in_and_from_a_class(small, wide):
+    class Chain:
+        def parse(self, sentences):
+            return [{"heads": list(range(len(words)))} for words in sentences]
+
+    assert "wide:width=16" in set(gi_eval.inventory().name)
+    table = gi_eval.score(small, ["wide", Chain, "right"])
+    assert table.f1[0] == table.f1[1] == table.f1[2] > 0
+
+
+def test_a_missing_extra_is_one_message(wide, monkeypatch, program):
+    monkeypatch.setitem(EXTRAS, "toys", ["no_such_library"])
+    monkeypatch.setitem(EXTRA_OF, "wide", "toys")
+    assert "pip install '.[toys]'" in program.error("score", "flights", "-i", "wide")
+    assert "Needs the extra toys" in program("list").stdout

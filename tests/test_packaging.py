@@ -1,8 +1,11 @@
+import graphlib
 import os
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+import pytest
 
 from tests.support import ROOT
 
@@ -31,3 +34,10 @@ def test_the_wheel_runs_from_another_folder():
     )
     assert str(Path("site").resolve()) in done.stdout, done.stderr
     assert "flights (synthetic)" in Path("runs/flights/report.html").read_text()
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    grimp = pytest.importorskip("grimp")
+    graph = grimp.build_graph("gi_eval", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 100

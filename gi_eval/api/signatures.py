@@ -35,11 +35,11 @@ _ARGUMENTS = {
 
 
 class UnknownKeyword(InputError, TypeError):
-    """A `TypeError` too, as Python's own would be."""
+    """A misspelt keyword. It is a `TypeError` too, as Python's own would be."""
 
 
 def with_options(function: Callable[P, R]) -> Callable[P, R]:
-    """For a function whose last parameter is `**options: Unpack[SomeGroup]`."""
+    """Spell out the keywords of a function whose last parameter is `**options: Unpack[Group]`."""
     *named, last = inspect.signature(function).parameters.values()
     (group,) = get_args(last.annotation)
     hints, options = get_type_hints(group, localns=_TYPES), declared(group)
@@ -67,7 +67,7 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _with_arguments(docstring: str, described: dict[str, str]) -> str:
-    """The function's own `Args:` come first, and its `Returns:` stay last."""
+    """The docstring with more `Args:`, after its own and before its `Returns:`."""
     before, _, returns = docstring.partition("\n\nReturns:")
     lines = (
         textwrap.fill(f"{name}: {text}", 92, initial_indent=" " * 4, subsequent_indent=" " * 8)

@@ -1,22 +1,24 @@
-"""What every command does before and after its own work."""
+"""One command of the program: reading its arguments, and printing its result or its error."""
 
+import logging
 import os
 import re
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from gi_eval.cli.options import parameters_of
+from gi_eval.commands import COMMANDS, call
 from gi_eval.errors import GiEvalError
-
-if TYPE_CHECKING:
-    from gi_eval.data.table import Table
-
-Specs = tuple[str, ...]
+from gi_eval.report.escaping import printable
+from gi_eval.runtime.feedback import log, progress_bars
+from gi_eval.runtime.files import write_atomically
 
 _TAKES_NUMBERS = ("--sizes", "--states", "--radius", "--norm", "--sentence")
 _NUMBERS = re.compile(r"((\d[\d.e+-]*|inf|fit),?)+")
@@ -26,8 +28,11 @@ class Failure(click.ClickException):
     exit_code = 2
 
 
-class Command(click.Command):
-    """Passes on only the options that were given, since defaults live in their declarations."""
+class ClickCommand(click.Command):
+    """A row of `COMMANDS`, as click runs it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, params=parameters_of(COMMANDS[name]), help=COMMANDS[name].help)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, _with_flags_repeated(args, self._lacks_corpus(args)))
@@ -38,18 +43,17 @@ class Command(click.Command):
         parsed = plain.make_context(None, _with_flags_repeated(args), resilient_parsing=True)
         return "corpus" in parsed.params and not isinstance(parsed.params["corpus"], str)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        ctx.params = {
+    def invoke(self, ctx: click.Context) -> None:
+        # Only what was given is passed on, since the defaults live in the declarations.
+        given = {
             name: value
             for name, value in ctx.params.items()
             if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT and value != ()
         }
         try:
-            with _feedback(quiet=ctx.params.pop("quiet", False)):
-                return super().invoke(ctx)
+            with _feedback(quiet=given.pop("quiet", False)):
+                _run(str(self.name), given)
         except GiEvalError as error:
-            from gi_eval.report.escaping import printable
-
             text = "\n".join([str(error), *getattr(error, "__notes__", ())])
             raise Failure("\n".join(map(printable, text.split("\n")))) from error
         except MemoryError:
@@ -59,20 +63,35 @@ class Command(click.Command):
             ctx.exit(130)
 
 
-def show_tables(tables: Sequence["Table"], format_name: str) -> None:
-    from gi_eval.report.places import joined
+def _run(name: str, given: dict[str, Any]) -> None:
+    from gi_eval.data.table import Written
+    from gi_eval.report.arranging import joined
+    from gi_eval.report.diagram import as_text
     from gi_eval.report.tables import render
 
-    emit(render(tables, format_name))
-    if format_name in ("json", "csv"):
-        tell(joined(tables).notes)
+    format_name = given.pop("format_name", "text")
+    arguments = [
+        given.pop(key, ("flights",) if key == "corpora" else ()) for key in COMMANDS[name].arguments
+    ]
+    result = call(name, given, *arguments)
+    tables, notes = result if isinstance(result, list) else [result], []
+    if isinstance(result, Written):
+        _emit(result.text, given.get("output"))
+        notes = result.notes
+    elif name == "show" and format_name == "text":
+        _emit(as_text(result, shutil.get_terminal_size((120, 24)).columns))
+    else:
+        _emit(render(tables, format_name))
+        notes = joined(tables).notes if format_name in ("json", "csv") else []
+    for note in notes:
+        log.info(note)
+    if name == "run" and tables[0].attached.get("failed"):
+        raise click.ClickException("some tasks failed, and are marked; a rerun tries them again")
 
 
-def emit(text: str, path: str | None = None) -> None:
+def _emit(text: str, path: str | None = None) -> None:
     if path and path != "-":
-        from gi_eval.runtime.files import write_atomically
-
-        write_atomically(Path(path), text)
+        write_atomically(Path(path).expanduser(), text)
         return
     try:
         click.echo(text.encode(errors="backslashreplace"), nl=False)
@@ -82,19 +101,8 @@ def emit(text: str, path: str | None = None) -> None:
         raise GiEvalError(f"cannot write the results: {error.strerror}") from error
 
 
-def tell(notes: Sequence[str]) -> None:
-    from gi_eval.runtime.feedback import log
-
-    for note in notes:
-        log.info(note)
-
-
 @contextmanager
 def _feedback(quiet: bool) -> Iterator[None]:
-    import logging
-
-    from gi_eval.report.escaping import printable
-    from gi_eval.runtime.feedback import log, progress_bars
 
     class Lines(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:

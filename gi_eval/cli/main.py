@@ -8,27 +8,9 @@ import sys
 
 import click
 
-from gi_eval.cli import automata, capacity, corpora, models, scoring, studies
+from gi_eval.cli.command import ClickCommand
+from gi_eval.commands import COMMANDS
 from gi_eval.version import __version__
-
-_COMMANDS = (
-    studies.run,
-    scoring.score,
-    scoring.compare,
-    scoring.agree,
-    scoring.show,
-    capacity.rademacher,
-    capacity.curve,
-    capacity.overfit,
-    automata.bounds,
-    automata.spectral,
-    automata.language,
-    models.induce,
-    models.train,
-    corpora.corpus,
-    studies.report,
-    corpora.inventory,
-)
 
 
 class _InOrder(click.Group):
@@ -38,7 +20,7 @@ class _InOrder(click.Group):
 
 @click.group(
     cls=_InOrder,
-    commands=_COMMANDS,
+    commands=list(map(ClickCommand, COMMANDS)),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="gi-eval")

@@ -1,45 +1,44 @@
 """Click's options, made from their declarations."""
 
-from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from gi_eval.commands import Command
 from gi_eval.options.declaration import Option, declared
+from gi_eval.options.fitting import InduceCommand
 
-Decorator = Callable[[Any], Any]
-
-corpus = click.argument("corpus")
-predictions = click.argument("predictions", nargs=-1, metavar="[PRED]...")
-_SPEC_HELP = "An inducer: name or name:key=value,..."
-inducers = click.option(
-    "-i", "--inducer", "inducers", multiple=True, metavar="SPEC", help=_SPEC_HELP
-)
-inducer = click.option("-i", "--inducer", required=True, metavar="SPEC", help=_SPEC_HELP)
-quiet = click.option("--quiet", "-q", is_flag=True, help="No progress and no remarks on stderr.")
-_format = click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["text", "json", "csv", "markdown", "latex"]),
-    help="Format of the table. Default: text.",
-)
+_SEVERAL = {
+    "predictions": "[PRED]...",
+    "models": "[MODEL]...",
+    "corpora": "[CORPUS... | FILE.toml]",
+    "runs": "DIR...",
+}
 
 
-def printing(function: Any) -> Any:
-    return _format(quiet(function))
+def parameters_of(command: Command) -> list[click.Parameter]:
+    """A command's arguments, then its own options, then those that commands share."""
+    options = declared(command.options)
+    own_first = sorted(options.values(), key=lambda each: _depth(command.options, each.name))
+    formats = click.Choice(["text", "json", "csv", "markdown", "latex"])
+    table = click.Option(
+        ["--format", "format_name"], type=formats, help="Format of the table. Default: text."
+    )
+    return [
+        *map(_argument, command.arguments),
+        *(_click_option(option, options) for option in own_first if option.flags != ()),
+        *[table] * (command.options is not InduceCommand),
+        click.Option(["--quiet", "-q"], is_flag=True, help="No progress and no remarks on stderr."),
+    ]
 
 
-def of(group: Any) -> Decorator:
-    """A command's own options come first in its help, and those that all share come last."""
-
-    def decorate(function: Any) -> Any:
-        own_first = sorted(declared(group).values(), key=lambda each: _depth(group, each.name))
-        for option in reversed(own_first):
-            if option.flags != ():
-                function = _click_option(option, declared(group))(function)
-        return function
-
-    return decorate
+def _argument(name: str) -> click.Parameter:
+    if name == "inducers":
+        text = "An inducer: name or name:key=value,..."
+        return click.Option(["-i", "--inducer", name], multiple=True, metavar="SPEC", help=text)
+    if name in _SEVERAL:
+        return click.Argument([name], nargs=-1, required=name == "runs", metavar=_SEVERAL[name])
+    return click.Argument([name])
 
 
 def _depth(group: Any, name: str) -> int:
@@ -49,21 +48,21 @@ def _depth(group: Any, name: str) -> int:
     return 1 + _depth(bases[0], name) if bases else 0
 
 
-def _click_option(option: Option, siblings: dict[str, Option]) -> Decorator:
+def _click_option(option: Option, siblings: dict[str, Option]) -> click.Option:
     names, atoms = [*(option.flags or [option.flag]), option.name], option.atoms
     if option.same_as:
         main = siblings[option.same_as]
         kind = _type(main.atoms)
-        return click.option(*names, type=kind, metavar=main.metavar, help=f"Same as {main.flag}.")
+        return click.Option(names, type=kind, metavar=main.metavar, help=f"Same as {main.flag}.")
     if atoms == [bool]:
         if option.default:
             names[0] += f"/--no-{option.flag[2:]}"
-        return click.option(*names, is_flag=True, help=option.description)
+        return click.Option(names, is_flag=True, help=option.description)
     settings: dict[str, Any] = {"help": option.description, "multiple": bool(option.many)}
     settings["metavar"] = option.metavar or {int: "N", float: "X"}.get(atoms[0])
     if option.many == "commas":
-        return click.option(*names, callback=_CommaList(option), **settings)
-    return click.option(*names, type=_type(atoms), **settings)
+        return click.Option(names, callback=_CommaList(option), **settings)
+    return click.Option(names, type=_type(atoms), **settings)
 
 
 def _type(atoms: list[Any]) -> Any:
@@ -80,7 +79,7 @@ def _converted(text: str, atoms: list[Any]) -> object:
 
 
 class _CommaList:
-    """Values come with commas between them, or by repeating the option."""
+    """Reads values that have commas between them, or come from repeating the option."""
 
     def __init__(self, option: Option) -> None:
         self._option = option

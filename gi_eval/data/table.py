@@ -1,7 +1,9 @@
 """The result of every command: flat rows, and what a reader must know about them."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+
+from gi_eval.options.fitting import Arranging
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -9,16 +11,37 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 
+class About(TypedDict, total=False):
+    """What the report must know to lay a table out. It is stored with the rows."""
+
+    # The names of its metrics, the first leading; in a table of strings, the leading key.
+    metrics: list[str]
+    leading: str
+    # What a Rademacher sign was drawn for.
+    unit: str
+    # The keys that a `fit` returned, and each system's leading score for each seed.
+    diagnostics: list[str]
+    seed_scores: dict[str, list[float]]
+    # The notes that are shown only with their columns; for a metric's, the keys of each.
+    test_notes: list[str]
+    interval_notes: list[str]
+    capacity_notes: list[str]
+    capacity_keys: list[str]
+    metric_notes: dict[str, list[str]]
+    display: Arranging
+    # Of a joined table: the `About` of each signature.
+    parts: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Table:
-    """Rows hold only what JSON can: no NaN and no numpy types."""
+    """Rows with their signature and notes. Rows hold only what JSON can: no NaN, no numpy types."""
 
     name: str
     rows: list[Row]
     signature: str
     notes: list[str] = field(default_factory=list)
-    # What the report must know to lay it out, such as its metrics; stored with the rows.
-    about: dict[str, Any] = field(default_factory=dict)
+    about: About = field(default_factory=About)
     # More for the `attrs` of its DataFrame; never printed or stored.
     attached: dict[str, Any] = field(default_factory=dict)
     # The table before --columns or --pivot reshaped its rows; never stored.
@@ -43,3 +66,10 @@ class Table:
         if self.source:
             frame.attrs["table"]["rows"] = self.source.rows
         return frame
+
+
+class Written(NamedTuple):
+    """The result of a command that writes trees or a grammar in place of a table."""
+
+    text: str
+    notes: list[str]

@@ -1,65 +1,108 @@
 """The results of tasks: which may be reused, and which may be kept for a later run."""
 
-from collections.abc import Iterable, Sequence
+import shlex
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from gi_eval.data import arrays
-from gi_eval.engine.fits import Train
-from gi_eval.engine.store import Store
-from gi_eval.engine.tasks import Arrays, Task, version_of
+from gi_eval.engine.store import Arrays, Store
+from gi_eval.engine.tasks import Task, code_version
+from gi_eval.engine.training import Train
 from gi_eval.errors import InducerError, unknown
 from gi_eval.inducers.config import InducerConfig
-from gi_eval.runtime.feedback import log
+from gi_eval.inducers.outside.reads import Reads
+from gi_eval.runtime.feedback import log, plural
+from gi_eval.runtime.files import write_atomically
 
 T = TypeVar("T")
 
 
-class ResultCache:
-    """Without a store, results last as long as this object."""
+class Ledger(msgspec.Struct):
+    """What is known of all the stored results of one inducer. It is stored beside them."""
 
-    def __init__(self, store: Store | None, refresh: Sequence[str] = ()) -> None:
-        self._store, self._refresh = store, set(refresh)
+    # Part of every key, so that a new edition ends all earlier results.
+    edition: str = ""
+    # Results from before there were ledgers read who knows what.
+    reads: Reads = msgspec.field(default_factory=lambda: Reads(starts_programs=True))
+    # A hash of the inducer's tasks in a run that has not ended.
+    unfinished: str = ""
+
+
+class ResultCache:
+    """The results of a command. Without a store, they last as long as this object."""
+
+    def __init__(
+        self, store: Store | None = None, refresh: Sequence[str] = (), reuse: Sequence[str] = ()
+    ) -> None:
+        self.store, self._refresh, self._reuse = store, set(refresh), set(reuse)
         self._in_memory: dict[str, Arrays] = {}
         self._on_disk: set[str] = set()
         self._unsteady: set[str] = set()
+        # By the identity of each inducer: its ledger, and the text of the one that is on disk.
+        self._ledgers: dict[str, Ledger] = {}
+        self._written: dict[str, bytes] = {}
+        self._refreshed: list[str] = []
         self.failures: dict[str, str] = {}
 
-    def __contains__(self, task: Task[Any]) -> bool:
-        if self._store and task.key not in self._on_disk:
-            # Asked first, so that the files are hashed before any work can change them.
-            key = _stored_key(task)
-            if not self._is_refreshed(task.config) and key in self._store:
-                self._on_disk.add(task.key)
-        return task.key in self._on_disk or task.key in self._in_memory
+    def plan(self, tasks: list[Task[Any]]) -> tuple[list[Task[Any]], int]:
+        """The tasks that are left to do, and the number of stored results and models to reuse."""
+        if not self.store:
+            return tasks, 0
+        configs = dict.fromkeys(task.config for task in tasks if task.config)
+        names = dict.fromkeys(name for config in configs for name in (config.label, config.name))
+        for flag, given in (("--refresh", self._refresh), ("--reuse", self._reuse)):
+            for name in given - names.keys():
+                raise unknown(f"inducer for {flag}", name, names)
+        by_inducer = defaultdict(list)
+        for task in tasks:
+            by_inducer[task.config and task.config.identity].append(task)
+        reused = sum(map(self._plan_inducer, by_inducer.values()))
+        return [task for task in tasks if task.key not in self._on_disk], reused
+
+    def begin(self) -> None:
+        """End the results of --refresh at once. Others stay until there is a new one to keep."""
+        for identity in self._refreshed:
+            self._write_ledger(identity)
+
+    def end(self) -> None:
+        for identity in self._written:
+            self._ledgers[identity].unfinished = ""
+            self._write_ledger(identity)
 
     def __getitem__(self, task: Task[T]) -> T:
         if task.key in self.failures:
             raise InducerError(self.failures[task.key])
-        if self._store and task.key not in self._in_memory:
-            return task.decode(self._store[_stored_key(task)])
+        if self.store and task.key not in self._in_memory:
+            return task.decode(self.store[self._key(task)])
         return task.decode(self._in_memory[task.key])
 
     def is_settled(self, task: Task[Any]) -> bool:
         return any(task.key in keys for keys in (self._on_disk, self._in_memory, self.failures))
 
     def keep(self, task: Task[Any], result: Arrays) -> None:
-        if self._store and self._is_steady(task.config):
-            self._store[_stored_key(task)] = result
+        if self.store and self._is_steady(task.config):
+            self.store[self._key(task)] = result
             self._on_disk.add(task.key)
         else:
             self._in_memory[task.key] = result
 
     def model_of(self, train: Train) -> Arrays | None:
-        if not self._store or not train.is_worth_keeping or self._is_refreshed(train.config):
-            return None
-        key = _model_key(train)
-        if key not in self._store:
-            return None
-        return self._store[key]
+        return self.store[self._key(train)] if self.store and self._has_model(train) else None
 
     def keep_model(self, train: Train, model: Arrays) -> None:
-        if self._store and self._is_steady(train.config):
-            self._store[_model_key(train)] = model
+        if self.store and self._is_steady(train.config):
+            self.store[self._key(train)] = model
+
+    def note_reads(self, config: InducerConfig, reads: Reads) -> None:
+        """Record what an inducer has read, before any result that came of it is kept."""
+        if self.store and (not config.is_built_in or config.identity in self._written):
+            self._ledgers[config.identity].reads.update(reads)
+            self._write_ledger(config.identity)
 
     def require_unchanged_code(self, task: Task[Any]) -> None:
         if task.config and (file := task.config.dependencies.changed_code()):
@@ -68,16 +111,68 @@ class ResultCache:
                 "run it again"
             )
 
-    def require_refreshed_names(self, tasks: Iterable[Task[Any]]) -> None:
-        configs = dict.fromkeys(task.config for task in tasks if task.config)
-        names = dict.fromkeys(name for config in configs for name in (config.label, config.name))
-        for name in self._refresh - names.keys():
-            raise unknown("inducer for --refresh", name, names)
+    def _plan_inducer(self, tasks: list[Task[Any]]) -> int:
+        """Decide whether one inducer's stored results stand, and say so if it is not built in."""
+        assert self.store is not None
+        config, verdict = tasks[0].config, ""
+        if config:
+            ledger = self._ledgers[config.identity] = self._read_ledger(config.identity)
+        done = {task.key for task in tasks if self._key(task) in self.store}
+        fits = {t.train.key: t.train for t in tasks if t.train and t.key not in done}
+        models = sum(map(self._has_model, fits.values()))
+        if config:
+            names = {name for t in tasks if t.config for name in (t.config.label, t.config.name)}
+            work = arrays.digest(*sorted(task.key for task in tasks))
+            stands, verdict = _verdict(config, ledger, work, bool(names & self._reuse))
+            if names & self._refresh:
+                stands, verdict = False, ""
+                self._refreshed.append(config.identity)
+            stored = " and ".join(
+                plural(count, f"stored {noun}")
+                for count, noun in ((len(done), "result"), (models, "model"))
+                if count
+            )
+            if stored and verdict:
+                log.warning(f"{'Reusing' if stands else 'Not reusing'} {stored} of {verdict}")
+            if not stands:
+                ledger.edition, ledger.reads, done, models = uuid.uuid4().hex, Reads(), set(), 0
+            ledger.unfinished = work
+        self._on_disk |= done
+        return len(done) + models
 
-    def _is_refreshed(self, config: InducerConfig | None) -> bool:
-        return bool(config and self._refresh & {config.label, config.name})
+    def _has_model(self, train: Train) -> bool:
+        return bool(self.store and train.is_worth_keeping and self._key(train) in self.store)
+
+    def _key(self, work: Task[Any] | Train) -> str:
+        """Its key in the store. Only outside models and parses outlive a change to gi-eval."""
+        config, is_model = work.config, isinstance(work, Train)
+        is_own = isinstance(work, Train) or work.is_inducers_own
+        version = "" if config and is_own and not config.is_built_in else code_version()
+        if config:
+            version += config.dependencies.digest + self._ledgers[config.identity].edition
+        return "model-" * is_model + arrays.digest(work.key, version)
+
+    def _read_ledger(self, identity: str) -> Ledger:
+        try:
+            return msgspec.json.decode(self._ledger_file(identity).read_bytes(), type=Ledger)
+        except FileNotFoundError:
+            return Ledger()
+        except (OSError, msgspec.DecodeError):
+            return Ledger(uuid.uuid4().hex, Reads())
+
+    def _write_ledger(self, identity: str) -> None:
+        content, file = msgspec.json.encode(self._ledgers[identity]), self._ledger_file(identity)
+        if content != self._written.get(identity):
+            file.parent.mkdir(exist_ok=True)
+            write_atomically(file, content)
+            self._written[identity] = content
+
+    def _ledger_file(self, identity: str) -> Path:
+        assert self.store is not None
+        return self.store.folder / f"inducer-{identity[:32]}.json"
 
     def _is_steady(self, config: InducerConfig | None) -> bool:
+        """Whether the inducer's files are still as they were when the work began."""
         if config is None:
             return True
         if config.label not in self._unsteady and (path := config.dependencies.changed_data()):
@@ -89,9 +184,24 @@ class ResultCache:
         return config.label not in self._unsteady
 
 
-def _stored_key(task: Task[Any]) -> str:
-    return arrays.digest(task.key, task.version)
-
-
-def _model_key(train: Train) -> str:
-    return "model-" + arrays.digest(train.key, version_of(train.config))
+def _verdict(config: InducerConfig, ledger: Ledger, work: str, asked: bool) -> tuple[bool, str]:
+    """Whether an inducer's stored results stand, and the reason for the user."""
+    if config.is_built_in:
+        return True, ""
+    label, name = config.label, shlex.quote(config.label)
+    if changed := ledger.reads.changed():
+        return False, f"{label}, since {changed} has changed."
+    if not ledger.reads.starts_programs:
+        reason = "the files that it read are unchanged"
+    elif config.dependencies.is_declared:
+        reason = "the files that its command or options and its depends_on name are unchanged"
+    elif ledger.unfinished == work:
+        reason = "this resumes a run that was interrupted"
+    elif asked:
+        reason = "--reuse asks for it"
+    else:
+        return False, (
+            f"{label}, since gi-eval cannot see what a program reads. To reuse results, list its "
+            f"files in depends_on, or add --reuse {name}"
+        )
+    return True, f"{label}, since {reason}. To compute them again, add --refresh {name}"

@@ -1,26 +1,27 @@
-"""Computing the tasks of an experiment, each at most once, and then its table."""
+"""Computing the tasks of an experiment, each at most once, after a word on how long that takes."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from gi_eval.engine.batches import Batch, Outcome
-from gi_eval.engine.fits import TrainJob
-from gi_eval.engine.forecast import Forecast, Group, grouped, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
-from gi_eval.engine.store import Store
 from gi_eval.engine.tasks import Experiment, Task
-from gi_eval.engine.workers import ThisProcess, Workers, open_workers
+from gi_eval.engine.training import TrainJob
+from gi_eval.engine.workers import Batch, Outcome, ThisProcess, Workers, open_workers
 from gi_eval.errors import GiEvalError, InducerError, InputError, require_count
+from gi_eval.options.fitting import Working
 from gi_eval.runtime import limits
-from gi_eval.runtime.feedback import log, progress_bar
+from gi_eval.runtime.feedback import log, plural, progress_bar
 from gi_eval.runtime.threads import cores
 
+# Tasks that share one model, or one task that has none.
+Group = list[Task[Any]]
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 T = TypeVar("T")
-
 _POLL_SECONDS = 1
 # Work that is worth a word beforehand, and work that repays starting a process for each core.
 _LONG_SECONDS, _MANY_FITS = 20, 50
@@ -29,32 +30,86 @@ _WORTH_PROCESSES_SECONDS = 6
 _MOST_UNASKED = 8
 
 
+def grouped(tasks: Iterable[Task[Any]]) -> list[Group]:
+    groups = defaultdict(list)
+    for task in tasks:
+        groups[task.train.key if task.train else task.key].append(task)
+    return list(groups.values())
+
+
+def seconds_of(group: Group) -> float:
+    train = group[0].train
+    return (train.seconds if train else 0.0) + sum(task.seconds for task in group)
+
+
+def is_outside(group: Group) -> bool:
+    return bool(group[0].config and not group[0].config.is_built_in)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    fits: int
+    # Processor seconds for each built-in inducer, and fits for each outside one.
+    seconds: Counter[str]
+    outside: Counter[str]
+
+    @classmethod
+    def of(cls, groups: Iterable[Group]) -> "Forecast":
+        seconds: dict[str, Any] = defaultdict(float)
+        fits: Counter[str] = Counter()
+        outside: Counter[str] = Counter()
+        for group in groups:
+            first = group[0]
+            count = first.fits + bool(first.train and first.train.config.traits.learns)
+            fits[first.inducer] += count
+            if is_outside(group):
+                outside[first.inducer] += count
+            else:
+                seconds[first.inducer] += seconds_of(group)
+        return cls(fits.total(), Counter(seconds), +outside)
+
+    def describe(self, cores: int) -> str:
+        text, total = plural(self.fits, "fit"), sum(self.seconds.values())
+        if total:
+            ((name, most),) = self.seconds.most_common(1)
+            drop = "--no-bounds leaves them out" if name == "automata" else "-i chooses inducers"
+            text += f"; roughly {duration(total / cores)} on {plural(cores, 'core')}"
+            if len(self.seconds) > 1:
+                text += f", {most / total:.0%} of it for {name} ({drop})"
+        unknown = ", ".join(f"{plural(n, 'fit')} of {name}" for name, n in self.outside.items())
+        return f"{text}; the time of {unknown} is not known." if unknown else f"{text}."
+
+
+def duration(seconds: float) -> str:
+    """
+    >>> duration(0.2), duration(200), duration(30_000)
+    ('1 second', '3 minutes', '8 hours')
+    """
+    unit, size = next(u for u in _UNITS if seconds >= 1.5 * u[1] or u[1] == 1)
+    return plural(max(round(seconds / size), 1), unit)
+
+
 class Runner:
-    """With a store, a failed task is recorded and the rest go on. Without, it ends the work."""
+    """Does experiments. With a store, a failed task is recorded; without, it ends the work."""
 
     def __init__(
         self,
         jobs: int | None = None,
         scheduler: str | None = None,
-        store: Store | None = None,
-        refresh: Sequence[str] = (),
+        results: ResultCache | None = None,
     ) -> None:
         if jobs is not None:
             require_count("--jobs", jobs, 1, limits.JOBS)
         if scheduler and jobs:
             raise InputError("--jobs counts local processes; leave it out with --scheduler")
-        self._jobs, self._scheduler, self._store = jobs, scheduler, store
-        self.results = ResultCache(store, refresh)
-        self.computed = 0
-        # How many stored results each inducer was spared.
-        self.reused: Counter[str] = Counter()
+        self._jobs, self._scheduler, self.results = jobs, scheduler, results or ResultCache()
+        self._store = self.results.store
+        self.computed = self.reused = 0
 
     def execute(self, experiment: Experiment[T]) -> T:
         tasks = distinct(experiment.tasks())
-        self.results.require_refreshed_names(tasks)
-        waiting = [task for task in tasks if task not in self.results]
-        self.reused.update(task.inducer for task in tasks)
-        self.reused -= Counter(task.inducer for task in waiting)
+        waiting, self.reused = self.results.plan(tasks)
+        self.results.begin()
         groups = _in_working_order(grouped(waiting))
         forecast = Forecast.of(groups)
         if forecast.fits >= _MANY_FITS or forecast.seconds.total() >= _LONG_SECONDS:
@@ -63,6 +118,7 @@ class Runner:
             for jobs, share in self._shares(groups):
                 with closing(open_workers(jobs, self._scheduler, len(share))) as workers:
                     self._finish(workers, share)
+        self.results.end()
         return experiment.finish(self.results)
 
     @property
@@ -95,7 +151,7 @@ class Runner:
         return all(self.results.is_settled(need) for task in group for need in task.needs)
 
     def _compute(self, workers: Workers, groups: Iterable[Group]) -> list[Group]:
-        """Returns the groups whose worker was lost."""
+        """Compute the groups, and return those whose worker was lost."""
         running: dict[Future[Outcome], Group] = {}
         lost: list[Group] = []
 
@@ -124,16 +180,17 @@ class Runner:
         self.results.require_unchanged_code(group[0])
         jobs = [task.job(*(self.results[need] for need in task.needs)) for task in group]
         if (train := group[0].train) is None:
-            return Batch(None, jobs)
+            return Batch(group[0].config, None, jobs)
         stored, workdir = self.results.model_of(train), None
         if self._store and "workdir" in train.config.traits.fit_takes:
             name = re.sub(r"\W+", "-", train.config.label).strip("-")[:40]
             workdir = self._store.folder.with_name("work") / f"{name}-{train.key[:12]}"
         keeps = bool(self._store and train.is_worth_keeping and not stored)
-        return Batch(TrainJob(train.config, train.training(), stored, workdir), jobs, keeps)
+        fit = TrainJob(train.config, train.training(), stored, workdir)
+        return Batch(train.config, fit, jobs, keeps)
 
     def _collect(self, workers: Workers, group: Group, future: "Future[Outcome]") -> bool:
-        """False if the worker was lost."""
+        """Keep the results of a group, or its failure. Returns False if its worker was lost."""
         error = None if future.cancelled() else future.exception()
         is_own = isinstance(error, GiEvalError) or isinstance(workers, ThisProcess)
         if future.cancelled() or (error and not is_own):
@@ -145,7 +202,9 @@ class Runner:
         if error:
             self._fail(group, error)
             return True
-        results, model = future.result()
+        results, model, reads = future.result()
+        if reads and group[0].config:
+            self.results.note_reads(group[0].config, reads)
         if model and group[0].train:
             self.results.keep_model(group[0].train, model)
         for task, result in zip(group, results, strict=True):
@@ -192,3 +251,8 @@ def distinct(tasks: Iterable[Task[Any]]) -> list[Task[Any]]:
         for each in (*distinct(task.needs), task):
             found.setdefault(each.key, each)
     return list(found.values())
+
+
+def execute(experiment: Experiment[T], options: Working) -> T:
+    """Do an experiment, and store nothing."""
+    return Runner(options["jobs"], options["scheduler"]).execute(experiment)

@@ -1,19 +1,23 @@
 """Finished cells on disk: one compressed archive of plain arrays each, and never a pickle."""
 
 import io
+import json
 import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gi_eval.engine.tasks import Arrays
+from gi_eval.data import arrays
 from gi_eval.errors import GiEvalError
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import write_together
 
 FORMAT = 2
+Arrays = dict[str, NDArray[Any]]
 
 _DAMAGE = (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -70,3 +74,11 @@ class Store:
 
 def _header(key: str, arrays: Arrays) -> bytes:
     return f"gi-eval cell, format {FORMAT}, key {key}, {len(arrays)} arrays".encode()
+
+
+def as_json(value: object) -> arrays.Ints:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def from_json(stored: NDArray[Any]) -> Any:
+    return json.loads(stored.tobytes())

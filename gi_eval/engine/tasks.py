@@ -1,49 +1,53 @@
 """Work that is described first and done later, so that it can be listed, shared and resumed."""
 
-import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gi_eval.data import arrays
-
-if TYPE_CHECKING:
-    from gi_eval.engine.fits import Train
-    from gi_eval.inducers.config import InducerConfig
+from gi_eval.data.arrays import Floats
+from gi_eval.data.parses import Parses
+from gi_eval.data.spans import Spans
+from gi_eval.data.splits import Split
+from gi_eval.data.strings import Strings
+from gi_eval.engine.store import Arrays, as_json, from_json
+from gi_eval.engine.training import Train
+from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.inputs import Text
+from gi_eval.inducers.model import Model
 
 T = TypeVar("T", covariant=True)
 U = TypeVar("U")
-Arrays = dict[str, NDArray[Any]]
 
 
-class Job(Protocol):
-    """A task together with its data, which is what a worker is sent."""
-
-    def run(self, model: Any) -> Arrays:
-        """`model` is the one that the task's `train` fitted, or None."""
+# A task with its data, as a worker is sent it. It takes the model that `train` fitted, or None.
+Job = Callable[[Any], Arrays]
 
 
 class Task(ABC, Generic[T]):
-    """The unit that is stored. It stays small: only its job holds a copy of the sentences."""
+    """One piece of work, and the unit that is stored. Only its job holds a copy of the
+    sentences.
+    """
 
     # Its line in a dry run.
     corpus: str
     name: str
-    config: "InducerConfig | None" = None
+    config: InducerConfig | None = None
     # The fit whose model it uses. Tasks with equal fits share one model.
-    train: "Train | None" = None
+    train: Train | None = None
     # The tasks whose results its job is made from.
     needs: tuple["Task[Any]", ...] = ()
     # How many fits it makes by itself.
     fits: int = 0
     # Whether its table can do without it, so that its failure never ends the work.
     is_optional: bool = False
+    # Whether, for an outside inducer, its result owes nothing to the code of gi-eval.
+    is_inducers_own: bool = False
 
     @property
     def inducer(self) -> str:
@@ -53,11 +57,6 @@ class Task(ABC, Generic[T]):
     def key(self) -> str:
         """A hash of all that decides its result, but for the code that computes it."""
         return arrays.digest(type(self).__name__, *self.inputs())
-
-    @property
-    def version(self) -> str:
-        """A hash of the code and files that decide its result, for keeping it between runs."""
-        return version_of(self.config)
 
     @property
     def seconds(self) -> float:
@@ -87,31 +86,82 @@ class Experiment(Protocol[T]):
     def finish(self, results: Results) -> T: ...
 
 
-def version_of(config: "InducerConfig | None") -> str:
-    """An outside inducer's results do not depend on gi-eval's code, and outlive changes to it."""
-    own = "" if config and not config.is_built_in else code_version()
-    return own + (config.dependencies.digest if config else "")
-
-
 @cache
-def code_version(*folders: str) -> str:
-    """A hash of the source, comment lines apart, which changes more often than the version."""
+def code_version() -> str:
+    """A hash of the source that results come from, without its lines of comment."""
     package = Path(__file__).parents[1]
-    folders = folders or ("automata", "data", "engine", "inducers", "metrics", "montecarlo")
-    files = [
-        file for name in (*folders, "runtime") for file in sorted((package / name).rglob("*.py"))
-    ]
-    return arrays.digest(*map(_without_comments, files))
+    files = sorted(set(package.rglob("*.py")) - set((package / "report").rglob("*.py")))
+    sources = (file.read_text(encoding="utf-8") for file in files)
+    return arrays.digest(*(re.sub(r"(?m)^ *(#.*)?\n", "", source) for source in sources))
 
 
-def as_json(value: object) -> arrays.Ints:
-    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+class _UsesModel(Task[T]):
+    train: Train
+    config: InducerConfig
+    verb: str
+    is_inducers_own = True
+
+    def __init__(self, train: Train, split: Split) -> None:
+        self.train, self.config, self.split = train, train.config, split
+        self.corpus, fitted = split.corpus.name, train.split
+        source = "" if fitted.corpus.name == self.corpus else f" of {fitted.corpus.name}"
+        fit = f"fit on {fitted.name}{source}; " if train.config.traits.learns else ""
+        self.name = f"seed {train.seed}: {fit}{self.verb} {split.name}"
+
+    def inputs(self) -> Iterable[str]:
+        return self.train.key, Text.of(self.split, self.config.traits).digest
+
+    @property
+    def seconds(self) -> float:
+        return self.config.traits.parse_cost.of(self.split.lengths)
 
 
-def from_json(stored: NDArray[Any]) -> Any:
-    return json.loads(stored.tobytes())
+class Parse(_UsesModel[Parses]):
+    """A model's parses of some sentences, over the scored words even if it read punctuation."""
+
+    verb = "parse"
+
+    def job(self) -> Job:
+        return partial(_stored_parses, Text.of(self.split, self.config.traits))
+
+    def decode(self, stored: Arrays) -> Parses:
+        rest = from_json(stored["rest"])
+        columns = (stored[name] for name in ("begin", "end", "label", "offsets"))
+        begin, end, label, offsets = columns
+        classes = None
+        if "classes" in stored:
+            classes = Strings(stored["classes"], stored["class_offsets"], tuple(rest["classes"]))
+        spans = Spans(begin, end, label, offsets, tuple(rest["labels"]))
+        parses = Parses(spans, stored.get("heads"), classes, rest["fallbacks"], rest["diagnostics"])
+        shown = self.config.traits.punctuation == "shown"
+        return self.split.punctuation.take_out(parses) if shown else parses
 
 
-@cache
-def _without_comments(file: Path) -> str:
-    return re.sub(r"(?m)^ *(#.*)?\n", "", file.read_text(encoding="utf-8"))
+class LogProb(_UsesModel[tuple[Floats, Floats]]):
+    """For each sentence, ln P and the number of tokens that the model read."""
+
+    verb = "log_prob of"
+
+    def job(self) -> Job:
+        return partial(_stored_log_probs, Text.of(self.split, self.config.traits))
+
+    def decode(self, stored: Arrays) -> tuple[Floats, Floats]:
+        return stored["log_probs"], stored["tokens"].astype(float)
+
+
+def _stored_parses(text: Text, model: Model) -> Arrays:
+    parses = model.parse(text)
+    spans = parses.spans
+    stored: Arrays = {"begin": spans.begin.astype(np.int16), "end": spans.end.astype(np.int16)}
+    stored |= {"label": spans.label, "offsets": spans.offsets}
+    rest = {"labels": spans.labels, "fallbacks": parses.fallbacks}
+    if parses.heads is not None:
+        stored["heads"] = parses.heads
+    if parses.classes:
+        stored |= {"classes": parses.classes.ids, "class_offsets": parses.classes.offsets}
+        rest["classes"] = parses.classes.vocabulary
+    return stored | {"rest": as_json(rest | {"diagnostics": parses.diagnostics})}
+
+
+def _stored_log_probs(text: Text, model: Model) -> Arrays:
+    return {"log_probs": model.log_prob(text), "tokens": text.tokens.lengths}

@@ -1,24 +1,78 @@
-"""The seam between the runner and whatever does the work: a `concurrent.futures` executor."""
+"""Who does the work: this process, local processes or a Dask cluster, one batch at a time."""
 
 import logging
 import multiprocessing
 import os
 import uuid
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
-from gi_eval.engine.batches import Batch, Outcome
-from gi_eval.engine.tasks import code_version
+from gi_eval.engine.store import Arrays
+from gi_eval.engine.tasks import Job, code_version
+from gi_eval.engine.training import TrainJob, first_trees, packed, require_same_trees
 from gi_eval.errors import GiEvalError, InducerError, InputError
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.outside.process import end_marked, follow_parent, marked_environment
+from gi_eval.inducers.outside.reads import Reads
 from gi_eval.runtime.feedback import log, progress_bars
-from gi_eval.runtime.files import TEMPORARY_PREFIX
+from gi_eval.runtime.files import TEMPORARY_PREFIX, explaining_full_disk
+from gi_eval.runtime.registry import require_extra
 from gi_eval.runtime.threads import ONE_BLAS_THREAD, thread_limit
 
 _CONNECT_SECONDS = 10
 _DASK_LOGS = ("distributed.client", "distributed.core", "distributed.batched")
+
+
+class Outcome(NamedTuple):
+    results: list[Arrays | GiEvalError]
+    model: Arrays | None = None
+    reads: Reads | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What a worker does at one go: train a model once, then run every job that uses it."""
+
+    config: InducerConfig | None
+    train: TrainJob | None
+    jobs: list[Job]
+    keeps_model: bool = False
+
+    def run(self) -> Outcome:
+        with explaining_full_disk():
+            if self.train and self.keeps_model:
+                outcome = self._run_and_keep(self.train)
+            else:
+                with self.train.model() if self.train else nullcontext() as model:
+                    outcome = Outcome([_attempt(job, model) for job in self.jobs])
+        return outcome._replace(reads=self.config.reads if self.config else None)
+
+    def _run_and_keep(self, train: TrainJob) -> Outcome:
+        config, text, results = train.config, train.training.text, None
+        try:
+            with train.model() as model:
+                kept = packed(model, config.label)
+                results = [_attempt(job, model) for job in self.jobs]
+                trees = first_trees(model, text) if kept and not config.is_built_in else None
+            # Only now, so that two copies of a large model are never in memory.
+            if trees:
+                require_same_trees(config, kept, text, trees)
+        except GiEvalError as error:
+            if results is None:
+                raise
+            log.warning(f"the model of {config.label} is not kept, since {error}")
+            return Outcome(results)
+        return Outcome(results, kept)
+
+
+def _attempt(job: Job, model: Any) -> Arrays | GiEvalError:
+    try:
+        return job(model)
+    except GiEvalError as error:
+        return error
 
 
 class Workers:
@@ -92,12 +146,9 @@ class Cluster(Workers):
     """A Dask scheduler, which itself moves the work of a worker that dies."""
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError(
-                "--scheduler needs Dask: install the extra, as in pip install '.[dask]'"
-            ) from None
+        require_extra("dask", "--scheduler")
+        from distributed import Client
+
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -151,6 +202,8 @@ class Cluster(Workers):
 def _run_as_worker(batch: Batch, version: str | None = None) -> Outcome:
     if version and version != code_version():
         raise InducerError("a worker runs another version of gi-eval; install the same one there")
+    if version and batch.config and batch.config.template is not None:
+        os.chdir(batch.config.working_folder())
     try:
         with thread_limit(1), progress_bars(False):
             return batch.run()

@@ -1,5 +1,6 @@
 """Which fits give a system's outputs. No learner is scored on trees that it saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,22 +10,29 @@ from gi_eval.data.arrays import Bools
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
-from gi_eval.engine.fits import Train
+from gi_eval.engine.training import Train
 from gi_eval.errors import InputError, require_count, require_fraction
-from gi_eval.experiments.averaging import AveragedOutput
-from gi_eval.experiments.file_outputs import output_of
-from gi_eval.experiments.outputs import PlannedOutput
-from gi_eval.experiments.systems import System, require_usable
+from gi_eval.experiments.outputs import AveragedOutput, PlannedOutput, output_of
+from gi_eval.experiments.systems import System, gather, require_usable
 from gi_eval.experiments.training import TrainingSources
 from gi_eval.inducers.config import InducerConfig
+from gi_eval.loading.load import Source, load
 from gi_eval.metrics.base import Metric
 from gi_eval.metrics.registry import METRICS
+from gi_eval.options.declaration import declared, narrowed
+from gi_eval.options.fitting import InduceOptions
+from gi_eval.options.reading import Loading
+from gi_eval.options.scoring import Evaluating, ScoreOptions
 from gi_eval.runtime import limits
+from gi_eval.runtime.feedback import log
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`seed` draws the splits and the signs, and each of `seeds` starts one fit."""
+    """A corpus and its settings for training and scoring.
+
+    `seed` fixes the splits and the signs; `seeds` are the training seeds.
+    """
 
     sample: Split
     seed: int = 0
@@ -200,3 +208,80 @@ class Evaluation:
                 "side empty; choose a fraction nearer 0.5"
             )
         return training.shuffled(self.seed, "labelled") < count
+
+
+def open_corpus(source: Corpus | Source, given: Loading) -> Corpus:
+    options = narrowed(Loading, given)
+    if not isinstance(source, Corpus):
+        return load(source, options)
+    require_count("--seed", options["seed"], 0, limits.SEED)
+    late = [
+        name
+        for name, value in options.items()
+        if name != "seed" and value not in ([], declared(Loading)[name].default)
+    ]
+    if "protocol" in options and str(options["protocol"]) != source.protocol.name:
+        late = list(dict.fromkeys([*late, "protocol"]))
+    if late:
+        raise InputError(f"this corpus is already loaded; give {', '.join(late)} to load_corpus")
+    return source
+
+
+def open_evaluation(
+    source: Corpus | Source, given: Loading, needs_trees: bool = True
+) -> Evaluation:
+    """Load the corpora of a command. Without `needs_trees`, any metric may meet plain text."""
+    options = narrowed(ScoreOptions, given)
+    metrics = tuple(dict.fromkeys(options["metric"]))
+    if not metrics:
+        raise InputError(f"--metric needs at least one of {', '.join(METRICS)}")
+    wanting = [name for name in metrics if METRICS[name].needs_trees]
+    corpus = open_corpus(source, given)
+    if needs_trees and wanting:
+        corpus.require_trees(
+            "this score",
+            "`gi-eval overfit`, `induce` and `rademacher --kind taught` work on plain text",
+        )
+    return Evaluation(
+        Split.whole(corpus),
+        options["seed"],
+        _seed_list(options["seed"], options["seeds"]),
+        options["folds"],
+        TrainingSources.open(source, corpus, narrowed(InduceOptions, given)),
+        options["supervised_fraction"],
+        metrics,
+    )
+
+
+def open_systems(
+    evaluation: Evaluation, inducers: object, predictions: object, given: Loading
+) -> list[System]:
+    if not (
+        systems := gather(evaluation.corpus, inducers, predictions, narrowed(Evaluating, given))
+    ):
+        raise InputError("there is nothing to measure; name an inducer, as in -i right")
+    takes_dev = any(system.traits and "dev" in system.traits.fit_takes for system in systems)
+    if evaluation.training.dev and not takes_dev:
+        log.warning("--dev is not used: none of these inducers asks for held-out sentences")
+    return systems
+
+
+def open_experiment(
+    source: Corpus | Source,
+    inducers: object,
+    predictions: object,
+    given: Loading,
+    needs_trees: bool = True,
+) -> tuple[Evaluation, list[System]]:
+    evaluation = open_evaluation(source, given, needs_trees)
+    return evaluation, open_systems(evaluation, inducers, predictions, given)
+
+
+def _seed_list(seed: int, seeds: int | Sequence[int]) -> tuple[int, ...]:
+    if not isinstance(seeds, Sequence | np.ndarray):
+        require_count("--seeds", seeds, 1, limits.SEEDS)
+        return tuple((seed + step) % (limits.SEED + 1) for step in range(seeds))
+    require_count("the number of seeds", len(seeds), 1, limits.SEEDS)
+    for each in seeds:
+        require_count("a seed", each, 0, limits.SEED)
+    return tuple(dict.fromkeys(map(int, seeds)))

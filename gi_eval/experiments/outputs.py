@@ -1,21 +1,26 @@
-"""Where one output of a system comes from: a file, one fit, or a fit for each fold."""
+"""Where one output of a system comes from: a file, a fit, a fit for each fold, or a vote."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
-from gi_eval.engine.fits import LogProb, Parse, Train
-from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.tasks import LogProb, Parse, Results, Task
+from gi_eval.engine.training import Train
+from gi_eval.inducers.shared.charts import Chart, best_trees
+from gi_eval.loading.pairing.predictions import Predictions
+from gi_eval.loading.pairing.projection import Requoted
 from gi_eval.metrics.base import Output
+from gi_eval.metrics.matching import Match
 
 
 @dataclass(eq=False)
 class PlannedOutput:
-    """Together, the splits of `parses` make up `split`."""
+    """An output that is yet to be computed. Together, the splits of `parses` make up `split`."""
 
     split: Split
     parses: list[Parse] = field(default_factory=list)
@@ -47,9 +52,9 @@ class PlannedOutput:
             lengths = np.concatenate([piece.lengths for piece in pieces])
             parses = Parses.concat([results[task] for task in self.parses]).take(order, lengths)
         columns = zip(*(results[task] for task in self.log_probs), strict=True)
-        likelihood = [np.concatenate(column)[order] for column in columns]
+        log_probs, tokens = [np.concatenate(column)[order] for column in columns] or (None, None)
         spans = split.corpus.protocol.induced(parses.spans, split.lengths)
-        return Output(split, spans, parses, *likelihood)
+        return Output(split, spans, parses, log_probs, tokens)
 
 
 def tasks_of(planned: Iterable[PlannedOutput]) -> Iterator[Task[Any]]:
@@ -57,3 +62,49 @@ def tasks_of(planned: Iterable[PlannedOutput]) -> Iterator[Task[Any]]:
         yield from tasks_of(output.sources)
         yield from output.parses
         yield from output.log_probs
+
+
+@dataclass(eq=False)
+class AveragedOutput(PlannedOutput):
+    """The binary tree with the most votes. A system has one vote, which its seeds or files
+    share.
+    """
+
+    voters: list[list[PlannedOutput]] = field(default_factory=list)
+    seed: int = 0
+
+    @property
+    def sources(self) -> list[PlannedOutput]:
+        return [output for seeds in self.voters for output in seeds]
+
+    def assemble(self, results: Results) -> Output:
+        split = self.split
+        chart = Chart(split.lengths)
+        votes = np.zeros(chart.size)
+        for seeds in self.voters:
+            for output in seeds:
+                votes[chart.cells_of(output.get(results).spans.distinct())] += 1 / len(seeds)
+        trees = best_trees(chart, votes, self.seed)
+        return Output(split, split.corpus.protocol.induced(trees, split.lengths), Parses(trees))
+
+
+def output_of(file: Predictions, scored: Split) -> Output:
+    corpus, failed = scored.corpus, int(file.empty.sum()) - file.missing
+    parses, spans = Parses(file.phrases, file.heads, file.classes, failed), file.brackets(corpus)
+    if not scored.is_whole:
+        parses, spans = parses.take(scored.rows, corpus.lengths), spans.take(scored.rows)
+    if file.requoted:
+        return _RequotedOutput(scored, spans, parses, requoted=file.requoted)
+    return Output(scored, spans, parses)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _RequotedOutput(Output):
+    requoted: Requoted
+
+    @cached_property
+    def match(self) -> Match:
+        """Brackets are compared with the quotes in place, and reported over the corpus's words."""
+        split, both = self.split, (self.requoted.gold, self.requoted.predicted)
+        match = Match.under(split.corpus.protocol, *(spans.take(split.rows) for spans in both))
+        return replace(match, gold=split.gold, predicted=self.spans)

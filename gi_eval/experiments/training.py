@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split
 from gi_eval.errors import InputError
 from gi_eval.loading.load import Source, load
-from gi_eval.options.declaration import narrowed, with_defaults
+from gi_eval.options.declaration import with_defaults
 from gi_eval.options.fitting import InduceOptions
 from gi_eval.options.reading import Loading
 from gi_eval.runtime.feedback import plural
@@ -30,9 +29,10 @@ class TrainingSources:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def open(cls, source: Corpus | Source, scored: Corpus, given: Any) -> "TrainingSources":
-        """They are cleaned as the scored corpus is."""
-        options = narrowed(InduceOptions, given)
+    def open(
+        cls, source: Corpus | Source, scored: Corpus, options: InduceOptions
+    ) -> "TrainingSources":
+        """Load the training and dev corpora, cleaned as the scored one is."""
         if not options["train_max_length"]:
             return cls._read(source, scored, options)
         # Loading knows a length limit by one name only.

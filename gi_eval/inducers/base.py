@@ -17,10 +17,10 @@ State = dict[str, Any]
 
 
 class BuiltIn(Inducer):
-    """It is given `Strings` and `Brackets`, and returns `Spans` or `Parses`.
+    """A built-in inducer. It is given `Strings` and `Brackets`, and returns `Spans` or `Parses`.
 
-    Its options are dataclass fields, each `Annotated` with its help and with a literal default:
-    `gi-eval list` reads them from the source. The first line of its docstring is its summary.
+    Its options are dataclass fields, each `Annotated` with its help. `gi-eval list` shows them,
+    and the first line of its docstring.
     """
 
     # False where `fit` takes only a seed.

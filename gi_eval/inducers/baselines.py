@@ -14,7 +14,7 @@ from gi_eval.errors import InducerError
 from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.inputs import Brackets
-from gi_eval.inducers.shared.charts import Chart, best_trees
+from gi_eval.inducers.shared.charts import Chart, best_trees, binary_nodes
 from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.seeds import stream
 
@@ -25,7 +25,7 @@ class Left(BuiltIn):
     learns = False
 
     def parse(self, sentences: Strings) -> Spans:
-        depth, length, offsets = _nodes(sentences)
+        depth, length, offsets = binary_nodes(sentences.lengths)
         return Spans.unlabelled(np.zeros_like(depth), length - depth, offsets)
 
 
@@ -35,7 +35,7 @@ class Right(BuiltIn):
     learns = False
 
     def parse(self, sentences: Strings) -> Spans:
-        return Spans.unlabelled(*_nodes(sentences))
+        return Spans.unlabelled(*binary_nodes(sentences.lengths))
 
 
 class Balanced(BuiltIn):
@@ -46,13 +46,6 @@ class Balanced(BuiltIn):
     def parse(self, sentences: Strings) -> Spans:
         lengths, which = np.unique(sentences.lengths, return_inverse=True)
         return Spans.from_lists(_halves(length) for length in lengths.tolist()).take(which)
-
-
-def _nodes(sentences: Strings) -> tuple[Ints, Ints, Ints]:
-    """For each node of a binary tree a sentence: its number and the sentence's length."""
-    counts = np.maximum(sentences.lengths - 1, 0)
-    numbers = arrays.ranges(np.zeros_like(counts), counts)
-    return numbers, np.repeat(sentences.lengths, counts), arrays.offsets_of(counts)
 
 
 @cache

@@ -5,19 +5,23 @@ import sys
 from collections.abc import Iterator
 from contextlib import chdir, closing, contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
 from gi_eval.data import arrays
-from gi_eval.errors import GiEvalError, InputError, require_choice, unknown
+from gi_eval.errors import GiEvalError, InducerError, InputError, require_choice, unknown
 from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.model import Model
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.inducers.outside.python import users_code
-from gi_eval.inducers.registry import BUILT_IN, SAVED, plugins
+from gi_eval.inducers.outside.reads import Reads
+from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF, SAVED, plugins
 from gi_eval.inducers.saved import MANIFEST, SavedModel
-from gi_eval.inducers.spec import SHARED, Spec, options_of, parse_options, spell
+from gi_eval.inducers.spec import SHARED, Spec, construct, options_of, parse_options, spell
+from gi_eval.runtime.files import note_input
+from gi_eval.runtime.registry import require_extra
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,10 @@ class InducerConfig:
     # A user's own object, which is copied for every fit and so never changes.
     template: Any = None
     saved: SavedModel | None = None
+    # The working folder of the command, which relative paths start from on every worker.
+    folder: Path = field(default_factory=Path.cwd)
+    # What its models in this process have read so far.
+    reads: Reads = field(default_factory=Reads)
 
     @classmethod
     def of(cls, inducer: object) -> "InducerConfig":
@@ -46,15 +54,17 @@ class InducerConfig:
         except GiEvalError as error:
             message = str(error) if isinstance(error, _NoSuchInducer) else f"{label}: {error}"
             raise InputError(message).with_trace_of(error) from error
+        for path in (*config.dependencies.files, *([config.saved.folder] if config.saved else ())):
+            note_input(path)
         return config
 
     @property
     def is_built_in(self) -> bool:
         return self.name in BUILT_IN and self.name != "command"
 
-    @property
+    @cached_property
     def identity(self) -> str:
-        """The same for any two spellings of one inducer."""
+        """A hash that is the same for any two spellings of one inducer."""
         made_of = (sorted(self.options.items()), self.saved and self.saved.folder.name)
         files = self.dependencies.digest if self.saved else self.dependencies.loaded
         return arrays.digest(self.name, repr(made_of), files)
@@ -75,20 +85,36 @@ class InducerConfig:
                 f"{longest:,}; use --max-length {limit} or less"
             )
 
+    def working_folder(self) -> Path:
+        """`folder`, or the worker's own if it lacks that and the inducer has no file there."""
+        if self.folder.is_dir():
+            return self.folder
+        for file in (*self.dependencies.code, *self.dependencies.data):
+            if file.is_relative_to(self.folder):
+                raise InducerError(f"a worker cannot find {file}; it needs the same paths")
+        return Path.cwd()
+
     @contextmanager
     def _new_model(self) -> Iterator[Model]:
         if self.hosted:
             from gi_eval.inducers.outside.hosts import hosting
 
-            with hosting(self.hosted) as host:
+            with hosting(replace(self.hosted, folder=self.working_folder())) as host:
                 host.renew(self.options)
                 yield cast(Model, host)
+                self.reads.update(host.reads)
         elif self.template is not None:
             with users_code("copying the inducer"):
-                inducer = copy.deepcopy(self.template)
-            yield Model(inducer)
+                model = Model(copy.deepcopy(self.template))
+            yield model
+            self.reads.update(model.reads)
         else:
-            with closing(_built_in(self.name, self.options)) as inducer:
+            options = dict(self.options)
+            if self.name == "command":
+                self.reads.starts_programs = True
+                directory = Path(options.get("directory", ".")).expanduser()
+                options["directory"] = str(self.working_folder() / directory)
+            with closing(_built_in(self.name, options)) as inducer:
                 yield Model(inducer)
 
 
@@ -130,6 +156,8 @@ def _of_spec(text: str) -> InducerConfig:
 
 def _of_name(label: str, name: str, texts: dict[str, str]) -> InducerConfig:
     if name in BUILT_IN:
+        if name in EXTRA_OF:
+            require_extra(EXTRA_OF[name], "it")
         options = parse_options(BUILT_IN[name], texts)
         inducer = _built_in(name, options)
         return InducerConfig(label, name, options, inducer.traits(), inducer.dependencies())
@@ -139,7 +167,7 @@ def _of_name(label: str, name: str, texts: dict[str, str]) -> InducerConfig:
     if (kind := _class_in_memory(path)) is not None:
         options = parse_options(kind, texts)
         with users_code("the constructor"):
-            made = kind(**options)
+            made = construct(kind, options)
         return _of_object(made, label)
     where = ClassPath(path)
     with hosting(where) as host:
@@ -209,7 +237,8 @@ def _of_saved(label: str, texts: dict[str, str]) -> InducerConfig:
         learns=False,
         fit_takes=frozenset(),
     )
-    files = Dependencies.of(inner.dependencies.code, [*inner.dependencies.data, saved.folder])
+    own = inner.dependencies
+    files = replace(own, data=own.data | Dependencies.of((), (), [saved.path]).data)
     return replace(inner, traits=traits, dependencies=files, saved=saved)
 
 

@@ -1,8 +1,8 @@
 """One inducer object, called as its contract says, with what it returns checked."""
 
 import math
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -19,14 +19,16 @@ from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits, has_method, is_required, parameters
 from gi_eval.inducers.inputs import Brackets, Text, Training
 from gi_eval.inducers.outside.python import checked_parses, listed, users_code
+from gi_eval.inducers.outside.reads import Reads, note_output_folder, recording
 
 
 class Model:
-    """A built-in inducer gets flat arrays. Any other gets lists of its own, to change at will."""
+    """An inducer, called as the contract says. Only a built-in one is given flat arrays."""
 
     def __init__(self, inducer: Any) -> None:
         self.inducer, self._is_built_in = inducer, isinstance(inducer, BuiltIn)
         self.diagnostics: dict[str, float] = {}
+        self.reads = Reads()
 
     def traits(self) -> Traits:
         if isinstance(self.inducer, BuiltIn):
@@ -39,6 +41,8 @@ class Model:
         if not has_method(self.inducer, "fit"):
             return
         brackets = training.brackets
+        if workdir:
+            note_output_folder(workdir)
         offered: dict[str, Any] = {"seed": training.seed, "workdir": workdir, "dev": training.dev}
         if getattr(self.inducer, "supervision", "none") != "none":
             offered |= {"brackets": brackets, "complete": brackets and brackets.complete.tolist()}
@@ -48,12 +52,9 @@ class Model:
 
     def parse(self, text: Text) -> Parses:
         returned = self._call("parse", text, {})
-        if not self._is_built_in:
-            parses = checked_parses(returned, text.tokens)
-        elif isinstance(returned, Spans):
-            parses = Parses(returned, fallbacks=self.inducer.fallbacks)
-        else:
-            parses = returned
+        if isinstance(returned, Spans):
+            returned = Parses(returned, fallbacks=getattr(self.inducer, "fallbacks", 0))
+        parses = checked_parses(returned, text.tokens)
         return replace(parses, diagnostics=self.diagnostics | parses.diagnostics)
 
     def log_prob(self, text: Text) -> Floats:
@@ -74,13 +75,13 @@ class Model:
         return values
 
     def save(self, folder: Path) -> dict[str, float]:
-        """Returns the diagnostics, which `load` takes back."""
+        """Save into a folder, and return the diagnostics, which `load` takes back."""
         with self._guard("save"):
             self.inducer.save(folder)
         return self.diagnostics
 
     def load(self, folder: Path, diagnostics: dict[str, float]) -> None:
-        with users_code("load"):
+        with recording(self.reads), users_code("load"):
             loaded = self.inducer.load(folder)
         # `load` may be a class method that makes a new object.
         self.inducer = loaded if has_method(loaded, "parse") else self.inducer
@@ -105,8 +106,13 @@ class Model:
         is_flat = isinstance(value, Strings | Brackets)
         return list(value) if is_flat and not self._is_built_in else value
 
-    def _guard(self, doing: str) -> AbstractContextManager[None]:
-        return nullcontext() if self._is_built_in else users_code(doing)
+    @contextmanager
+    def _guard(self, doing: str) -> Iterator[None]:
+        if self._is_built_in:
+            yield
+            return
+        with recording(self.reads), users_code(doing):
+            yield
 
 
 def numbers_in(mapping: Mapping[Any, Any]) -> dict[str, float]:

@@ -32,6 +32,8 @@ BUILT_IN: "Registry[BuiltIn]" = Registry(
         "command": ".outside.command:Command",
     },
 )
+# The optional extra that an inducer needs. Its module imports that library only when it is used.
+EXTRA_OF: dict[str, str] = {}
 # The name of any inducer that `gi-eval train` has saved.
 SAVED = "model"
 ENTRY_POINTS = "gi_eval.inducers"

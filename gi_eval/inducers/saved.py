@@ -14,6 +14,8 @@ import numpy as np
 from gi_eval.data.arrays import Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import GiEvalError, InputError
+from gi_eval.inducers.outside.reads import content_hash
+from gi_eval.runtime.files import copy_folder
 from gi_eval.version import __version__
 
 FORMAT = 1
@@ -21,7 +23,7 @@ MANIFEST, STATE, SENTENCES = "model.json", "state", "sentences.npy"
 
 
 class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
-    """`inducer` and `options` make the object, which then loads the state."""
+    """The content of `model.json`. `inducer` and `options` make the object that loads the state."""
 
     format: int = FORMAT
     tool: str = "gi-eval"
@@ -39,6 +41,8 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
     # For a class or program: the working folder of its training, and a hash of its code then.
     directory: str = ""
     code: str = ""
+    # A hash of each of its other files. Models of release 0.2.0 have none.
+    files: dict[str, str] = {}
     # Where it was read from; not stored.
     path: str = ""
 
@@ -59,25 +63,29 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
             if (found := fields["format"]) == FORMAT:
-                return cls.of(fields | {"path": str(folder.resolve())})
+                return cls.of(fields | {"path": str(folder.resolve())})._checked()
         except OSError as error:
             raise InputError(
                 f"{folder} holds no saved model ({MANIFEST}: {error.strerror}); "
                 "`gi-eval train` makes one"
             ) from None
+        except InputError:
+            raise
         except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged ({error}); train it again") from None
         raise InputError(f"{folder} has format {found}, and this gi-eval reads {FORMAT}; upgrade")
 
     def write(self, folder: Path, state: Path, training: Strings) -> None:
-        """An earlier model in `folder` stays whole until the new one is."""
+        """Write the model. An earlier one in `folder` stays whole until the new one is."""
         require_replaceable(folder)
         folder = folder.resolve()
         staged, earlier = (folder.with_name(f".{uuid.uuid4().hex}") for _ in range(2))
         fields = {key: v for key, v in msgspec.structs.asdict(self).items() if key != "path"}
         try:
-            shutil.copytree(state, staged / STATE)
+            copy_folder(state, staged / STATE)
             np.save(staged / SENTENCES, np.unique(sentence_hashes(training)))
+            files = sorted(filter(Path.is_file, staged.rglob("*")))
+            fields["files"] = {f.relative_to(staged).as_posix(): content_hash(f) for f in files}
             (staged / MANIFEST).write_text(json.dumps(fields, indent=1) + "\n", encoding="ascii")
             if folder.exists():
                 folder.rename(earlier)
@@ -87,6 +95,14 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
         finally:
             shutil.rmtree(staged, ignore_errors=True)
         shutil.rmtree(earlier, ignore_errors=True)
+
+    def _checked(self) -> "SavedModel":
+        for name, expected in self.files.items():
+            if content_hash(self.folder / name) != expected:
+                raise InputError(
+                    f"{self.folder / name} is missing, damaged or of another model; train it again"
+                )
+        return self
 
     def count_seen(self, sentences: Strings) -> int:
         """How many of the sentences the model was trained on, word for word."""
@@ -98,7 +114,7 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def require_replaceable(folder: Path) -> None:
-    """Only an empty folder, or one that holds a saved model and nothing else, is written over."""
+    """Refuse a folder unless it is empty, or holds a saved model and nothing else."""
     if not folder.exists():
         return
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}

@@ -2,12 +2,19 @@
 
 import inspect
 import math
+import os
 import re
 import types
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from gi_eval.errors import InputError, unknown
+import msgspec
+
+from gi_eval.errors import InputError, require_choice, unknown
 
 _OPTIONS_START = re.compile(r":(?=\s*[A-Za-z_]\w*\s*=)")
 # A comma ends a value only before the next key, so a command line can hold commas.
@@ -17,6 +24,7 @@ _OPTION = re.compile(
 )
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a finite number"}
+_PLAIN = (str, int, float, bool, type(None))
 REQUIRED = inspect.Parameter.empty
 
 
@@ -65,22 +73,19 @@ class InducerOption:
         return tuple(map(str, get_args(self.kind))) if get_origin(self.kind) is Literal else ()
 
     def parse(self, text: str) -> Any:
+        """The value that a spec's text stands for, of the first of its types that can read it."""
         if self.choices:
-            if text not in self.choices:
-                raise unknown(f"value of {self.name}", text, self.choices)
-            return get_args(self.kind)[self.choices.index(text)]
+            require_choice(f"value of {self.name}", text, self.choices)
         is_union = get_origin(self.kind) in (Union, types.UnionType)
         kinds = get_args(self.kind) if is_union else (self.kind,)
-        if not {str, bool, int, float}.intersection(kinds):
+        if self.kind in (Any, object, type(None), type(REQUIRED)):
             kinds = (type(None), int, float, bool, str)
         if type(None) in kinds and text.lower() == "none":
             return None
         for kind in kinds:
-            try:
+            with suppress(Exception):
                 return _convert(kind, text)
-            except (KeyError, ValueError):
-                continue
-        expected = " or ".join(_KIND_NAMES.get(kind, "none") for kind in kinds)
+        expected = " or ".join(map(_described, kinds))
         raise InputError(f"{self.name} must be {expected}, not {text!r}")
 
 
@@ -104,11 +109,19 @@ def parse_options(factory: Any, texts: dict[str, str]) -> dict[str, Any]:
         if option.default is REQUIRED and option.name not in texts:
             raise InputError(f"the option {option.name} must be given")
     values = {key: declared[key].parse(text) for key, text in texts.items() if key in declared}
-    return {key: value for key, value in values.items() if value != declared[key].default}
+    # Other values stay text until `construct`, since only the class's process can import them.
+    plain = {key: v if type(v) in _PLAIN else texts[key] for key, v in values.items()}
+    return {key: value for key, value in plain.items() if value != declared[key].default}
+
+
+def construct(factory: Any, options: dict[str, Any]) -> Any:
+    """An object of a user's class, from the options that `parse_options` gave."""
+    declared = options_of(factory)
+    return factory(**{k: declared[k].parse(v) if type(v) is str else v for k, v in options.items()})
 
 
 def options_of(factory: Any) -> dict[str, InducerOption]:
-    """Without an annotation, an option has the type of its default."""
+    """A constructor's options. Without an annotation, an option has the type of its default."""
     try:
         hints = get_type_hints(factory.__init__, include_extras=True)
     except NameError:
@@ -133,8 +146,27 @@ def spell(value: object) -> str:
 
 
 def _convert(kind: Any, text: str) -> Any:
+    origin, inner = get_origin(kind) or kind, [k for k in get_args(kind) if k is not ...]
     if kind is bool:
         return _TRUTH[text.lower()]
-    if kind not in (int, float, str) or (kind is float and not math.isfinite(float(text))):
+    if origin is Literal:
+        return next(value for value in inner if str(value) == text)
+    if origin in (list, tuple, set, frozenset, Sequence, Iterable, Collection):
+        items = [item.strip() for item in text.strip("[]()").split(",") if item.strip()]
+        kinds = inner if len(inner) > 1 else (inner or [Any]) * len(items)
+        values = [InducerOption("", k, None).parse(i) for k, i in zip(kinds, items, strict=True)]
+        return origin(values) if origin in (tuple, set, frozenset) else values
+    if origin in (dict, Mapping):
+        return msgspec.json.decode(text, type=kind)
+    if issubclass(origin, Enum):
+        return next(member for member in kind if text in (member.name, str(member.value)))
+    if kind is float and not math.isfinite(float(text)):
         raise ValueError(text)
-    return kind(text)
+    return Path(text).expanduser() if origin in (Path, os.PathLike) else kind(text)
+
+
+def _described(kind: Any) -> str:
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return f"one of {', '.join(member.name for member in kind)}"
+    name = kind.__name__ if type(kind) is type else str(kind)
+    return "none" if kind is type(None) else _KIND_NAMES.get(kind, f"of the type {name}")

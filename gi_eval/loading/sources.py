@@ -21,6 +21,7 @@ from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import WESTERN, Document, decode
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
+from gi_eval.runtime.files import RUN_MARKER, note_input
 
 # Given the name of an archive and its members, those to read.
 Chooser = Callable[[str, list[str]], list[str]]
@@ -150,11 +151,13 @@ class Sources:
         return documents
 
     def _files(self, location: str, unpacker: Unpacker) -> Iterator[tuple[str, bytes]]:
+        note_input("/dev/stdin" if location == "-" else location)
         if location == "-":
             yield from unpacker.read("standard input", sys.stdin.buffer)
             return
         try:
             for path in self._paths(location):
+                note_input(path)
                 with path.open("rb") as file:
                     yield from unpacker.read(str(path), file)
         except OSError as error:
@@ -169,6 +172,9 @@ class Sources:
                 for folder, _, names in os.walk(path, onerror=_raise, followlinks=True)
                 for name in names
             ]
+            runs = tuple(n.removesuffix(RUN_MARKER) for n in inside if n.endswith(f"/{RUN_MARKER}"))
+            self.passed_over |= {f"{path}/{n}": "results" for n in inside if n.startswith(runs)}
+            inside = [name for name in inside if not name.startswith(runs)]
             return [path / name for name in self._choose(str(path), inside, path.resolve().name)]
         matches = [path] if location and path.exists() else list(map(Path, expand(location)))
         if not matches:

@@ -1,9 +1,10 @@
 """What a metric is. Intervals, tests, subsets and curves all follow from its two methods."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Output:
     # For each sentence, ln P and the number of tokens that the model read, if a metric asked.
     log_probs: Floats | None = None
     token_counts: Floats | None = None
+    # For a model of strings: its answers and the right ones, under the names in `metrics.strings`.
+    answers: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def match(self) -> Match:
@@ -38,7 +41,10 @@ class NotMeasurable(InputError):
 
 
 class Metric(ABC):
-    """The first line of its docstring appears in `gi-eval list`."""
+    """A score, as statistics for each sentence and a function of their totals.
+
+    The first line of its docstring appears in `gi-eval list`.
+    """
 
     # Its keys in a row, with their headers. The first is the one that is tested and drawn.
     columns: ClassVar[dict[str, str]]
@@ -46,6 +52,8 @@ class Metric(ABC):
     higher_is_better: ClassVar[bool | None] = True
     # The ends of its axis in a figure, and of an interval; None leaves an end to the data.
     limits: ClassVar[tuple[float | None, float | None]] = (0, 100)
+    # How its figures are written, where they are not percentages with two decimals.
+    style: ClassVar[str] = ".2f"
     needs_trees: ClassVar[bool] = True
     needs_log_prob: ClassVar[bool] = False
     # The values of `--by` for which it is defined.

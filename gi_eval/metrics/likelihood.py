@@ -1,5 +1,6 @@
 """How probable a model finds the sentences."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -21,6 +22,7 @@ class Likelihood(Metric):
     columns: ClassVar = {"log_loss": "log loss", "perplexity": "perplexity"}
     higher_is_better = False
     limits = (0, None)
+    style = ".3f"
     needs_trees = False
     needs_log_prob = True
     by = ("length",)
@@ -33,9 +35,7 @@ class Likelihood(Metric):
     def statistics(self, output: Output, subset: Subset) -> Floats:
         if output.log_probs is None or output.token_counts is None:
             raise NotMeasurable(NO_LOG_PROB)
-        rows = subset.of_sentences(
-            np.stack([-output.log_probs / np.log(2), output.token_counts], 1)
-        )
+        rows = subset.of_sentences(np.stack([bits(output.log_probs), output.token_counts], 1))
         if impossible := int(np.count_nonzero(rows[:, 0] > _MOST_BITS * rows[:, 1])):
             raise NotMeasurable(
                 f"the model gives probability 0 to {plural(impossible, 'sentence')}, "
@@ -46,3 +46,7 @@ class Likelihood(Metric):
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
         log_loss = ratio(totals[..., 0], totals[..., 1])
         return {"log_loss": log_loss, "perplexity": 2**log_loss}
+
+
+def bits(log_probs: Floats) -> Floats:
+    return -log_probs / math.log(2)

@@ -2,14 +2,16 @@
 
 A system is a metric's statistics for each of its seeds, and its score is their mean.
 
-A mean over seeds has two errors. That of the seeds is estimated from few values, so each system
-takes its own quantile of Student's t. That of the sentences comes from leaving out each in turn.
-The margins add in squares (Banerjee 1961), which holds the level even where two seeds agree by
-luck; one t with pooled degrees of freedom, as in Welch's test, does not.
+A mean over seeds has two errors. That of the seeds is estimated from few values, so it takes
+Student's t. That of the sentences comes from leaving out each in turn. The margins add in squares
+(Banerjee 1961), which holds the level even where two seeds agree by luck. Two systems share one t,
+with Welch's degrees of freedom, only if they have equally many seeds: with 2 and 10, that finds a
+false difference twice as often as it should.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import hypot, sqrt
 from statistics import fmean, variance
 from typing import NamedTuple
@@ -147,41 +149,33 @@ class Variation:
 def margin_of_mean(system: Variation, level: float) -> float:
     """Half the width of the interval. Seeds never make it narrower than sentences alone do."""
     alone = _quantile(len(system.influence) - 1, level) * float(np.linalg.norm(system.influence))
-    return max(_Errors.of([system], system.influence).margin(level), alone)
+    return max(_margin([system], system.influence, level), alone)
 
 
 def p_with_seeds(one: Variation, other: Variation, p_sentences: float) -> float:
-    """The level at which the margin is the difference, and never less than `p_sentences`."""
+    """p over seeds and sentences: the level whose margin is the difference; at least
+    `p_sentences`.
+    """
     if not one.of_seeds and not other.of_seeds:
         return p_sentences
-    errors = _Errors.of([one, other], one.influence - other.influence)
+    margin = partial(_margin, [one, other], one.influence - other.influence)
     difference, low, high = abs(one.mean - other.mean), p_sentences, 1.0
-    if errors.margin(low) <= difference:
+    if margin(low) <= difference:
         return low
     for _ in range(_HALVINGS):
         middle = sqrt(low * high)
-        low, high = (middle, high) if errors.margin(middle) > difference else (low, middle)
+        low, high = (middle, high) if margin(middle) > difference else (low, middle)
     return high
 
 
-@dataclass(frozen=True)
-class _Errors:
-    """Two standard errors, each with its degrees of freedom."""
-
-    seeds: tuple[float, float]
-    sentences: tuple[float, float]
-
-    @classmethod
-    def of(cls, systems: list[Variation], influence: Floats) -> "_Errors":
-        of_seeds = sum(each.of_seeds for each in systems)
-        shares = [(each.of_seeds / of_seeds, each.seeds) for each in systems if each.of_seeds]
-        freedom = 1 / sum(share**2 / (seeds - 1) for share, seeds in shares) if shares else 1
-        of_sentences = max(float(influence @ influence) - sum(each.in_both for each in systems), 0)
-        return cls((sqrt(of_seeds), freedom), (sqrt(of_sentences), len(influence) - 1))
-
-    def margin(self, level: float) -> float:
-        parts = (self.seeds, self.sentences)
-        return hypot(*(error * _quantile(freedom, level) for error, freedom in parts))
+def _margin(systems: list[Variation], influence: Floats, level: float) -> float:
+    """Half the width of the interval of one system's mean, or of the difference of two."""
+    of_sentences = max(float(influence @ influence) - sum(each.in_both for each in systems), 0)
+    parts: list[tuple[float, float]] = [(each.of_seeds, each.seeds - 1) for each in systems]
+    if len({each.seeds for each in systems}) == 1 and (total := sum(part for part, _ in parts)):
+        parts = [(total, 1 / sum((part / total) ** 2 / freedom for part, freedom in parts))]
+    parts.append((of_sentences, len(influence) - 1))
+    return hypot(*(sqrt(part) * _quantile(freedom, level) for part, freedom in parts))
 
 
 def _quantile(freedom: float, level: float) -> float:

@@ -54,7 +54,11 @@ class Sizes(TypedDict, total=False):
     repeats: Annotated[int, Option("Number of random subsets at each size.", 3, least=1)]
 
 
-class RademacherOptions(Evaluating, Kinds, Draws, Delta, Subsets, total=False):
+class Signing(Kinds, Draws, Delta, Subsets, total=False):
+    """All that says which Rademacher scores to take."""
+
+
+class RademacherOptions(Evaluating, Signing, total=False):
     pass
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, ForwardRef, Literal, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, ForwardRef, Literal, TypedDict, TypeVar, Union, cast, get_args, get_origin
 
 from gi_eval.errors import InputError, require_count, unknown
 
@@ -19,6 +19,8 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Option:
+    """The help, default and flags of one option."""
+
     help: str
     default: Any = None
     metavar: str | None = None
@@ -67,7 +69,7 @@ def declared(group: Any) -> dict[str, Option]:
 
 
 class _WithDefaults(dict[str, Any]):
-    """`options[name]` falls back on the default; `name in options` tells whether it was given."""
+    """Given values that fall back on the defaults. `name in options` tells whether it was given."""
 
     group: Any
 
@@ -75,7 +77,7 @@ class _WithDefaults(dict[str, Any]):
         return declared(self.group)[name].default
 
 
-def with_defaults(group: type[T], given: Mapping[str, Any]) -> T:
+def with_defaults(group: type[T], given: Mapping[str, object]) -> T:
     """The given values under their main names, checked as far as their declarations allow."""
     options, values = declared(group), _WithDefaults()
     values.group = group
@@ -96,14 +98,16 @@ def with_defaults(group: type[T], given: Mapping[str, Any]) -> T:
     return cast(T, values)
 
 
-def narrowed(group: type[T], options: Mapping[str, Any], **changes: Any) -> T:
-    """Those of the given `options` that belong to `group`."""
+def narrowed(group: type[T], options: Mapping[str, object], **changes: object) -> T:
+    """The options of `group`: those among `options` that were given, and the defaults of the
+    rest.
+    """
     given = {name: value for name, value in options.items() if name in declared(group)}
     return with_defaults(group, given | changes)
 
 
 def as_list(value: Any) -> list[Any]:
-    """One item stands for a list of one."""
+    """The items of a list, or a single item as a list of one."""
     is_table = hasattr(value, "to_json")
     if isinstance(value, str | os.PathLike | type | dict) or hasattr(value, "parse") or is_table:
         return [value]
@@ -122,3 +126,7 @@ def _atoms(annotation: Any) -> Iterator[Any]:
             yield str
         elif member is not NoneType and get_origin(member) is not Mapping:
             yield member
+
+
+class NoOptions(TypedDict):
+    pass

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike, another_name
-from gi_eval.options.reading import Loading, Pairing
+from gi_eval.options.reading import Loading, Pairing, Writing
 
 if TYPE_CHECKING:
     from gi_eval.data.corpus import Corpus
@@ -75,6 +75,16 @@ class InduceOptions(Loading, Pairing, TrainingData, Folds, Seeds, Working, total
 
 class TrainOptions(Loading, Dev, WorkingHere, total=False):
     train_max_length: Annotated[int | None, another_name("max_length", None)]
+
+
+class InduceCommand(InduceOptions, Writing, total=False):
+    to: Annotated[str, Option("What to write: ptb, abl, jsonl, conll or grammar.", "ptb", "FORMAT")]
+
+
+class TrainCommand(TrainOptions, total=False):
+    output: Annotated[
+        PathLike | None, Option("Where to save the model.", None, "FOLDER", ("--output", "-o"))
+    ]
 
 
 class Arranging(TypedDict, total=False):

@@ -70,3 +70,16 @@ class Pairing(TypedDict, total=False):
         Option("Require the gold words, or pair by position and count those that differ.", "words"),
     ]
     allow_missing: Annotated[bool, Option("Score missing predictions as empty.", False)]
+
+
+class Writing(TypedDict, total=False):
+    output: Annotated[
+        PathLike | None,
+        Option("Write here, not to standard output.", None, "FILE", ("--output", "-o")),
+    ]
+
+
+class CorpusCommand(Describing, Writing, total=False):
+    to: Annotated[
+        str | None, Option("Write it, cleaned: ptb, text, jsonl or abl.", metavar="FORMAT")
+    ]

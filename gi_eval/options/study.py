@@ -12,7 +12,7 @@ from gi_eval.options.scoring import Metrics, PerSeed, Subsets
 
 
 class CorpusKeys(Reading, Pairing, TrainingData, total=False):
-    """Each corpus of an experiment file may have its own."""
+    """The keys that each corpus of an experiment file may set for itself."""
 
     predictions: Annotated[
         str | Sequence[str] | Mapping[str, Any],
@@ -67,7 +67,19 @@ class Launching(Working, total=False):
     refresh: Annotated[
         str | Sequence[str],
         Option(
-            "Compute this inducer's results again, even if stored.", (), "NAME", many="repeated"
+            "End all stored results of this inducer, and compute again.",
+            (),
+            "NAME",
+            many="repeated",
+        ),
+    ]
+    reuse: Annotated[
+        str | Sequence[str],
+        Option(
+            "Reuse this program's results, though it has no depends_on.",
+            (),
+            "NAME",
+            many="repeated",
         ),
     ]
 

@@ -63,7 +63,7 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Self-contained, so that any worker can do it. The learner is given only a `Training`."""
+    """All that a worker needs for one fit to random signs. The learner gets only a `Training`."""
 
     config: InducerConfig
     # The sample, as the learner would be fitted on it.
@@ -94,9 +94,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class Kind:
-    """The defaults are those of the paper's score. The docstring's first line appears in `list`.
+    """A kind of Rademacher score. Its defaults are those of the paper's score.
 
-    A dataclass field of a subclass takes the value of the option with its name.
+    `gi-eval list` shows the first line of a subclass's docstring. A dataclass field of a subclass
+    takes the value of the option with its name.
     """
 
     # Above its panel in a figure, and under a table.
@@ -114,6 +115,10 @@ class Kind:
     starts_from_fit: ClassVar[bool] = False
     # False where it means something on plain text, with the spans of random trees as points.
     needs_gold: ClassVar[bool] = True
+    # If `run` can give it as the capacity of a learner: what that learner is given, and the
+    # sentence of the report about it, with {} for the range of the scores.
+    capacity_of: ClassVar[Literal["text", "trees"] | None] = None
+    finding: ClassVar[str]
     # For a costly kind: the most sentences and words that `run` refits on, and its usual runs.
     sample_in_study: ClassVar[tuple[int, int] | None] = None
     runs_in_study: ClassVar[int | None] = None

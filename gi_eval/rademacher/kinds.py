@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -47,6 +48,11 @@ class Refit(Kind):
         "refit trains the learner on each run's random signs: chance is no ability to fit noise, "
         "2 is all of it. It is a lower estimate of the complexity of the learner's class."
     )
+    capacity_of: ClassVar[Literal["text", "trees"] | None] = "trees"
+    finding = (
+        "Refitted to random signs given as brackets, on a scale where 2 is fitting them all, the "
+        "score is {}. The higher it is, the less a learner's fit to its own training trees tells."
+    )
     gives_brackets = True
     stand_in = "its fixed score"
 
@@ -90,6 +96,7 @@ class Transductive(Refit):
         "scores 0 in expectation."
     )
     family_of = "unfitted"
+    capacity_of = None
     on_usual_scale = False
     stand_in = "one fixed output"
 

@@ -33,6 +33,12 @@ class Taught(Kind):
         "random signs: chance means that they changed nothing, 2 that it obeyed them all. It is a "
         "lower estimate: a low score shows only that this teacher failed."
     )
+    capacity_of = "text"
+    finding = (
+        "Taught random signs by text alone, on a scale where 2 is learning them all, the score is "
+        "{}. The higher it is, the more a few sentences can bend a learner's trees; a low one "
+        "shows only that this teacher failed."
+    )
     starts_from_fit = True
     needs_gold = False
     # The lessons make the text more than ten times longer.

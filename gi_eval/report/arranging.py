@@ -1,84 +1,133 @@
-"""--columns, --pivot and --top: which rows and keys are shown, and where."""
+"""Which rows and keys are shown, and where: --columns, --pivot, --top, and several corpora."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from gi_eval.data.table import Row, Table
 from gi_eval.errors import InputError, require_choice, unknown
-from gi_eval.options.declaration import as_list, declared
+from gi_eval.options.declaration import as_list
 from gi_eval.options.fitting import Arranging
-from gi_eval.report.measures import has_values, leading_keys
-from gi_eval.report.places import joined, with_places
+from gi_eval.report.layouts import LAYOUTS, has_values, layout_of, leading_keys
 
-Display = Mapping[str, Any]
-
-# The keys that tell one row from another.
-_NAMES = {
-    "pairs": ("inducer", "versus"),
-    "agreement": ("inducer", "versus"),
-    "rademacher": ("inducer", "kind", "subset"),
-    "curve": ("inducer", "kind", "size"),
-    "language": ("inducer", "size"),
-    "examples": ("inducer", "sentence"),
-    "bounds": ("class", "result", "states", "radius"),
-}
-_USUAL_NAMES = ("inducer", "seed", "subset")
 _SAME_AS = {"label": "subset", "length": "subset", "width": "subset", "protocol": "corpus"}
 
 
-def display_of(options: Mapping[str, Any]) -> dict[str, Any]:
-    display = {name: options[name] for name in declared(Arranging) if options.get(name)}
-    if "columns" in display:
-        display["columns"] = list(dict.fromkeys(as_list(display["columns"])))
-    if "pivot" in display:
-        display["pivot"] = _SAME_AS.get(display["pivot"], display["pivot"])
+def corpus_of(signature: str) -> str:
+    """The corpus, with any limit on length, since the field takes that for part of its name.
+
+    >>> corpus_of("corpus:wsj #0a1b | protocol:standard | max-length:10 | seed:0")
+    'wsj, up to 10 words'
+    """
+    name = re.match(r"\w+:(.*?) #[0-9a-f]+(?: \||$)", signature, re.DOTALL)
+    limit = re.search(r" \| max-length:(\d+)", signature)
+    return (name[1] if name else "") + (f", up to {limit[1]} words" if limit else "")
+
+
+def protocol_of(signature: str) -> str:
+    found = re.search(r" \| protocol:(.*?) \| ", signature)
+    return found[1] if found else ""
+
+
+def place_names(signatures: Iterable[str]) -> dict[str, str]:
+    """A different name for each signature: its corpus, and as much more as that takes."""
+    names = {signature: corpus_of(signature) for signature in signatures}
+    if len(set(map(protocol_of, names))) > 1:
+        names = {
+            signature: f"{name}, {protocol_of(signature)}" for signature, name in names.items()
+        }
+    counts, distinct = Counter(names.values()), dict(names)
+    for signature, name in names.items():
+        if counts[name] > 1:
+            alike = [other.split(" | ") for other in names if names[other] == name]
+            own = [part for part in signature.split(" | ") if not all(part in a for a in alike)]
+            distinct[signature] = ", ".join([name, *own])
+    return distinct
+
+
+def signatures_of(table: Table) -> list[str]:
+    return list(table.about.get("parts", [table.signature]))
+
+
+def joined(tables: Sequence[Table], signed: bool = False) -> Table:
+    """One table of all the rows, each with its own signature where there are several."""
+    first = tables[0]
+    if len(tables) == 1:
+        signature = {"signature": first.signature} if signed else {}
+        return replace(first, rows=[row | signature for row in first.rows])
+    rows = [row | {"signature": t.signature} for t in tables for row in t.rows]
+    notes = list(dict.fromkeys(note for table in tables for note in table.notes))
+    about = first.about | {"parts": {table.signature: table.about for table in tables}}
+    is_reshaped = any(table.source for table in tables)
+    source = joined([table.source or table for table in tables]) if is_reshaped else None
+    signatures = "; ".join(table.signature for table in tables)
+    return Table(first.name, rows, signatures, notes, about, source=source)
+
+
+def with_places(table: Table) -> Table:
+    """The table with a `corpus` in each row that tells its signature from the others."""
+    names = place_names(signatures_of(table))
+    rows = [row | {"corpus": names[row.get("signature", table.signature)]} for row in table.rows]
+    return replace(table, rows=rows)
+
+
+def display_of(options: Arranging) -> Arranging:
+    """The options that were given, each in the one form that tables store."""
+    display: Arranging = {}
+    if columns := options.get("columns"):
+        display["columns"] = list(dict.fromkeys(as_list(columns)))
+    if pivot := options.get("pivot"):
+        display["pivot"] = _SAME_AS.get(pivot, pivot)
+    if top := options.get("top"):
+        display["top"] = top
     return display
 
 
-def check_arranging(options: Mapping[str, Any]) -> None:
-    """All that can be told before there are rows."""
+def check_arranging(options: Arranging, by: str | None) -> None:
+    """Refuse what is known to be wrong before there are rows."""
     display, pivot = display_of(options), options.get("pivot")
     if pivot:
-        names = [*_USUAL_NAMES, *(name for names in _NAMES.values() for name in names)]
+        names = [name for layout in LAYOUTS.values() for name in layout.names]
         require_choice("--pivot", pivot, dict.fromkeys(["corpus", *names, *_SAME_AS]))
-    if not options.get("by") and ("top" in display or display.get("pivot") == "subset"):
+    if not by and ("top" in display or display.get("pivot") == "subset"):
         flag = "--top" if "top" in display else f"--pivot {pivot}"
         raise InputError(f"{flag} needs subsets: add --by length, width or label")
-    if pivot in ("label", "length", "width") and pivot != options["by"]:
-        raise InputError(f"--pivot {pivot} needs --by {pivot}, not --by {options['by']}")
+    if pivot in ("label", "length", "width") and pivot != by:
+        raise InputError(f"--pivot {pivot} needs --by {pivot}, not --by {by}")
 
 
-def require_keys(tables: Sequence[Table], display: Display) -> None:
-    """A row that failed may be the one that would have had the key."""
+def require_keys(tables: Sequence[Table], display: Arranging) -> None:
+    """Refuse a key of --columns that no row has, unless a row that failed might have had it."""
     known = list(dict.fromkeys(key for table in tables for key in table.columns))
     for key in display.get("columns", ()):
         if key not in known and "error" not in known:
             raise unknown("key in --columns", key, known)
 
 
-def arranged(tables: Sequence[Table], display: Display) -> list[Table]:
-    """A pivot on the corpus makes one table of all."""
+def arranged(tables: Sequence[Table], display: Arranging) -> list[Table]:
+    """The tables as the options ask for them. A pivot on the corpus makes one table of all."""
     require_keys(tables, display)
     tables = [_commonest(table, display.get("top")) for table in tables]
     if not display.keys() & {"columns", "pivot"}:
         return tables
     if display.get("pivot") == "corpus":
         tables = [with_places(joined(tables))]
-    return [_reshaped(replace(t, about=t.about | {"display": dict(display)})) for t in tables]
+    return [_reshaped(replace(t, about=t.about | {"display": display})) for t in tables]
 
 
 @dataclass(frozen=True)
 class Arrangement:
-    """A row is told by its `names`, and shows its `keys` for each value of `pivot`."""
+    """The plan of a table: a row is told by its `names`, and shows its `keys` for each `pivot`."""
 
     names: list[str]
     keys: list[str]
     pivot: str | None
 
     @classmethod
-    def of(cls, table: Table, display: Display) -> "Arrangement":
-        names, pivot = names_in(table), display.get("pivot")
+    def of(cls, table: Table, display: Arranging) -> "Arrangement":
+        names = [key for key in layout_of(table).names if has_values(table.rows, key)]
+        pivot = display.get("pivot")
         has_scores = any(not row.get("error") for row in table.rows)
         if has_scores and pivot not in (None, "corpus", *names):
             choices = ", ".join(["corpus", *names])
@@ -109,13 +158,9 @@ class Arrangement:
         ]
 
 
-def names_in(table: Table) -> list[str]:
-    return [key for key in _NAMES.get(table.name, _USUAL_NAMES) if has_values(table.rows, key)]
-
-
 def mirrored(table: Table) -> Table:
-    """Agreement holds both ways, so its matrix is full."""
-    if table.name != "agreement":
+    """A symmetric table with each pair in both orders, so that its matrix is full."""
+    if not layout_of(table).is_symmetric:
         return table
     pairs = {(row["inducer"], row["versus"]): row for row in table.rows if row.get("versus")}
     systems = dict.fromkeys(name for pair in pairs for name in pair)
@@ -128,7 +173,7 @@ def mirrored(table: Table) -> Table:
 
 
 def _commonest(table: Table, top: int | None) -> Table:
-    """The subsets that stay keep their order."""
+    """The table with only its `top` commonest subsets, in their order."""
     sizes: dict[str, float] = {}
     for row in table.rows:
         if "subset" in row:

@@ -1,14 +1,22 @@
-"""The ways in which a value is shown in a cell."""
+"""Columns: how a value is written in a cell, and which cells are marked as best."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gi_eval.data.table import Row
+
+# Systems are ranked among the rows that agree on these.
+_CONTEST = ("signature", "subset", "size")
+# Likelihoods compare only over the same tokens.
+_SAME_TOKENS = dict.fromkeys(
+    ("log_loss", "perplexity"), ("gold_tags", "punctuation", "unknown_words")
+)
 
 
 @dataclass(frozen=True)
 class Column:
-    """It is left out where no row has a value for `key`."""
+    """A table column's key, header and format. Empty columns are hidden."""
 
     key: str
     header: str
@@ -64,7 +72,7 @@ def spans(key: str) -> Column:
 
 
 def plain(key: str, rows: list[Row]) -> Column:
-    """For a key that no layout knows."""
+    """The column of a key that no layout knows."""
 
     def show(row: Row) -> str:
         value = row[key]
@@ -94,3 +102,45 @@ def magnitude(key: str, shift: float) -> Column:
         return f"10^{row['log10_value'] + shift:.1f}" if is_huge else ""
 
     return Column("class", key, show)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    # What follows "±".
+    spread: str = ""
+    is_best: bool = False
+    # The number that the page sorts it by.
+    value: float | None = None
+
+
+def is_ceiling(row: Row) -> bool:
+    """Whether it read the very trees that it is scored against."""
+    return bool(row.get("gold_trees")) and row.get("scored_on") in ("no fit", "training sentences")
+
+
+def cells_of(column: Column, rows: list[Row]) -> list[Cell]:
+    cells = [_cell(column, row) for row in rows]
+    if column.higher_is_better is None:
+        return cells
+    contests, keys = defaultdict(list), (*_CONTEST, *_SAME_TOKENS.get(column.key, ()))
+    for place, row in enumerate(rows):
+        if cells[place].text and not is_ceiling(row):
+            contests[tuple(row.get(key) for key in keys)].append(place)
+    for places in contests.values():
+        choose = max if column.higher_is_better else min
+        best = cells[choose(places, key=lambda place: rows[place][column.key])].text
+        # Scores that print alike are alike to a reader.
+        winners = [place for place in places if cells[place].text == best]
+        for place in winners if len(winners) < len(places) else ():
+            cells[place] = replace(cells[place], is_best=True)
+    return cells
+
+
+def _cell(column: Column, row: Row) -> Cell:
+    if (value := row.get(column.key)) is None:
+        return Cell()
+    spread = "" if row.get(column.spread) is None else format(row[column.spread], column.style)
+    if column.key == "class":
+        value = row.get("log10_value")
+    return Cell(column.show(row), spread, value=value if isinstance(value, int | float) else None)

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from gi_eval.data.table import Table
+from gi_eval.data.table import About, Table
 from gi_eval.errors import GiEvalError, InputError
 from gi_eval.runtime.files import PARTIAL_SUFFIX, RUN_MARKER, write_together
 from gi_eval.version import __version__
@@ -95,7 +96,8 @@ def read_tables(folder: Path) -> list[Table]:
         stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT:
             raise InputError(f"{path} has format {stored['format']}, not {FORMAT}; upgrade gi-eval")
-        return [_upgraded(table) for table in msgspec.convert(stored["tables"], list[Table])]
+        tables = msgspec.convert([each | {"about": {}} for each in stored["tables"]], list[Table])
+        return list(map(_upgraded, tables, (each.get("about") for each in stored["tables"])))
     except InputError:
         raise
     except OSError as error:
@@ -104,8 +106,7 @@ def read_tables(folder: Path) -> list[Table]:
         raise InputError(f"{path} is damaged ({error}); run the study again") from None
 
 
-def _upgraded(table: Table) -> Table:
-    """Release 0.1.0 did not say which notes belong to the paired tests, but began them so."""
-    if table.name == "scores" and not table.about:
-        table.about["test_notes"] = [note for note in table.notes if note.startswith("beats:")]
-    return table
+def _upgraded(table: Table, about: About | None) -> Table:
+    """The table with its `about`. Release 0.1.0 had none, but began the note on its tests so."""
+    tested = [note for note in table.notes if note.startswith("beats:")]
+    return replace(table, about=about or (About(test_notes=tested) if tested else {}))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from gi_eval.report.cells import Cell
-from gi_eval.report.columns import Column
+from gi_eval.report.columns import Cell, Column
 from gi_eval.report.escaping import latex
 from gi_eval.report.sheets import Sheet
 

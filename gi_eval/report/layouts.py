@@ -1,10 +1,13 @@
-"""What people see of each table. JSON and CSV carry every key, unrounded."""
+"""The declaration of each table: its title, columns and figure. JSON and CSV carry every key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from gi_eval.data.table import Table
-from gi_eval.rademacher.registry import KINDS
-from gi_eval.report import measures
+from gi_eval.data.table import Row, Table
+from gi_eval.metrics.base import Metric
+from gi_eval.metrics.registry import METRICS
+from gi_eval.metrics.strings import STRING_METRICS
+from gi_eval.rademacher.registry import KINDS, capacity_kinds
 from gi_eval.report.columns import (
     Column,
     beaten,
@@ -21,10 +24,16 @@ from gi_eval.report.columns import (
     text,
 )
 
+BRACKETS = {
+    "precision": score("precision", "precision", True),
+    "recall": score("recall", "recall", True),
+    "f1": score("f1", "F1", True),
+    "sentence_f1": score("sentence_f1", "sentence F1", True),
+    "exact_match": score("exact_match", "exact", True),
+}
 SAW = Column("gold_trees", "saw gold", gold_seen, numeric=False)
 READ = text("punctuation")
 ERROR = Column("error", "error", lambda row: "FAILED: " + row["error"].split("\n")[0][:200], False)
-
 _MARK = Column("mark", "", lambda row: row["mark"], numeric=False)
 _WHO = [_MARK, *map(text, ("inducer", "seed", "file", "subset"))]
 _TESTED = [
@@ -43,20 +52,141 @@ _SCORE = [
 ]
 _CLASS = [text("class"), text("result"), text("kind"), count("states")]
 
-# A function stands for the columns that a table's metrics, kinds or inducers declare.
-Layout = list[Column | Callable[[Table], list[Column]]]
 
-_SCORES: Layout = [
-    *_WHO,
-    SAW,
-    READ,
-    text("scored_on", "scored on"),
-    *map(count, ("sentences", "matched", "gold", "predicted")),
-    measures.all_scores,
-    *_TESTED,
-    measures.diagnostics,
-    measures.evalb_columns,
-]
+def metrics_of(table: Table) -> list[Metric]:
+    return [METRICS[name]() for name in table.about.get("metrics", ["f1"])]
+
+
+def columns_of(metric: Metric) -> list[Column]:
+    return [score(*item, metric.higher_is_better, metric.style) for item in metric.columns.items()]
+
+
+def has_values(rows: list[Row], key: str) -> bool:
+    return any(row.get(key) is not None for row in rows)
+
+
+def _lead_with_interval(table: Table) -> list[Column]:
+    lead = columns_of(metrics_of(table)[0])[0]
+    return [lead, interval(lead.key, ".1f" if lead.style == ".2f" else lead.style), count("seeds")]
+
+
+def _other_metrics(table: Table) -> list[Column]:
+    lead, *others = (column for metric in metrics_of(table) for column in columns_of(metric))
+    return list({column.key: column for column in others if column.key != lead.key}.values())
+
+
+def _all_scores(table: Table) -> list[Column]:
+    """The scores of the full table. What tells of seeds stands beside the leading score."""
+    lead, *beside = _lead_with_interval(table)
+    is_plain = table.about.get("metrics", ["f1"]) == ["f1"]
+    beside += [number(f"{lead.key}_best", "best", lead.style)]
+    beside += [number(f"self_{lead.key}", f"self-{lead.header}"), *_other_metrics(table)]
+    beside += [BRACKETS["sentence_f1"]] if is_plain else []
+    if not has_values(table.rows, lead.key) and lead.key != "f1":
+        # The metric is not defined on these subsets.
+        lead = BRACKETS["f1"]
+    parts = [replace(BRACKETS[key], header=key[0].upper()) for key in ("precision", "recall")]
+    if has_values(table.rows, "f1"):
+        parts = [replace(part, spread="") for part in parts] if lead.key == "f1" else []
+    return [*parts, lead, *(column for column in beside if column.key != lead.key)]
+
+
+def _unranked_lead(table: Table) -> list[Column]:
+    lead = columns_of(metrics_of(table)[0])[0]
+    return [number(lead.key, lead.header, lead.style)]
+
+
+def _both_of_pair(table: Table) -> list[Column]:
+    lead = columns_of(metrics_of(table)[0])[0]
+    return [*_unranked_lead(table), number(f"versus_{lead.key}", f"its {lead.header}", lead.style)]
+
+
+def _kind_column(kind: str) -> Column:
+    return score(kind, kind, None, ".3f", f"{kind}_se")
+
+
+def _kinds_and_capacity(table: Table) -> list[Column]:
+    """A column for each kind. One stands for the kinds of capacity, and the next says which it
+    is.
+    """
+    kinds = [kind for kind in KINDS if kind not in capacity_kinds()]
+    which = Column(
+        "inducer", "kind", lambda r: r.get("capacity_kind") or r.get("capacity_note") or "", False
+    )
+    header = "kind" if has_values(table.rows, "capacity") else "no capacity score"
+    return [*map(_kind_column, [*kinds, "capacity"]), replace(which, header=header)]
+
+
+def _language_scores(table: Table) -> list[Column]:
+    columns = {key: columns_of(metric)[0] for key, metric in STRING_METRICS.items()}
+    lead, least = columns.pop(table.about["leading"]), number("pautomac_minimum", "minimum", ".3f")
+    return [lead, interval(lead.key, lead.style), least, *columns.values()]
+
+
+def _language_lead(table: Table) -> list[str]:
+    key = table.about["leading"]
+    return ["language_precision", "language_recall"] if key == "language_f1" else [key]
+
+
+def _first_with_values(*keys: str) -> Callable[[Table], list[str]]:
+    """Without keys, these are the leading metric's, F1 and recall."""
+
+    def choose(table: Table) -> list[str]:
+        own = keys or (metrics_of(table)[0].key, "f1", "recall")
+        return [next((key for key in own if has_values(table.rows, key)), own[0])]
+
+    return choose
+
+
+def _bounds_sample(table: Table, row: Row) -> str:
+    w = row["W"] if row["W"] == row["W_lower"] else f"{row['W_lower']} to {row['W']}"
+    return (
+        f": {row['m']:,} {row['sample']} over {row['alphabet']:,} {row['tokens']}, "
+        f"L = {row['L']}, M = {row['M']}, W = {w}"
+    )
+
+
+def _comparison_sample(table: Table, row: Row) -> str:
+    by_sentence = table.about.get("unit") == "sentence"
+    points = "with a gold constituent" if by_sentence else "gold constituents"
+    return f": {row['sentences']:,} sentences, {row['n']:,} {points}" if row.get("n") else ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """All that the report knows of one kind of table."""
+
+    title: str
+    # A function stands for the columns that the table's metrics, kinds or inducers declare. A
+    # table without columns has one row, and is set as a list.
+    columns: Sequence[Column | Callable[[Table], list[Column]]] = ()
+    # The keys that tell one row from another, and those to show where there is room for few.
+    names: tuple[str, ...] = ("inducer", "seed", "subset")
+    leading: Callable[[Table], list[str]] = field(default=_first_with_values())
+    # The function in `plots` that draws it.
+    figure: str = "trees:listing_figure"
+    # What its caption says of the sample, from its first row.
+    sample: Callable[[Table, Row], str] | None = None
+    # Whether its rows are systems' scores, and whether it is a matrix that holds both ways.
+    is_scores: bool = False
+    is_symmetric: bool = False
+    spread_over: str = "seeds"
+    # The keys of paired tests, which do not survive a merge with another run's rows.
+    test_keys: tuple[str, ...] = ()
+    # Whether a run writes it to files.
+    is_of_run: bool = False
+
+
+def diagnostics(table: Table) -> list[Column]:
+    return [number(key, style=".4g") for key in table.about.get("diagnostics", ())]
+
+
+def _evalb_columns(table: Table) -> list[Column]:
+    cutoffs = [key for key in table.columns if key.startswith("f1_up_to_")]
+    if not cutoffs:
+        return []
+    short = score(cutoffs[0], f"F1 ≤ {cutoffs[0].rpartition('_')[2]}", True)
+    return [short, count("crossing"), BRACKETS["exact_match"]]
 
 
 def _over_sentences(table: Table) -> list[Column]:
@@ -64,39 +194,66 @@ def _over_sentences(table: Table) -> list[Column]:
     return [number("p_sentences", "p over sentences alone", ".4f")] if differs else []
 
 
-LAYOUTS: dict[str, tuple[str, Layout]] = {
-    "comparison": (
-        "Comparison",
-        [
+_SCORES = Layout(
+    "Scores",
+    [
+        *_WHO,
+        SAW,
+        READ,
+        text("scored_on", "scored on"),
+        *map(count, ("sentences", "matched", "gold", "predicted")),
+        _all_scores,
+        *_TESTED,
+        diagnostics,
+        _evalb_columns,
+    ],
+    figure="scores:scores_figure",
+    is_scores=True,
+    test_keys=("mark", "beats", "p_vs_first", "p_holm_vs_first"),
+    is_of_run=True,
+)
+LAYOUTS = {
+    "comparison": replace(
+        _SCORES,
+        title="Comparison",
+        columns=[
             *_WHO,
             SAW,
             READ,
-            measures.lead_with_interval,
-            measures.other_metrics,
+            _lead_with_interval,
+            _other_metrics,
             *_TESTED,
-            measures.kinds_and_capacity,
+            _kinds_and_capacity,
         ],
+        sample=_comparison_sample,
     ),
-    "scores": ("Scores", _SCORES),
-    "subsets": ("Scores", _SCORES),
-    "seeds": ("Scores of each seed", _SCORES),
-    "pairs": (
+    "scores": _SCORES,
+    "subsets": _SCORES,
+    "seeds": replace(_SCORES, title="Scores of each seed"),
+    "pairs": Layout(
         "Paired tests",
         [
             *map(text, ("inducer", "versus")),
-            measures.both_of_pair,
+            _both_of_pair,
             number("difference", style="+.2f"),
             number("p", style=".4f"),
             number("p_holm", "Holm p", ".4f"),
             flag("significant"),
             _over_sentences,
         ],
+        names=("inducer", "versus"),
+        leading=_first_with_values("difference"),
+        figure="scores:pairs_figure",
     ),
-    "agreement": (
+    "agreement": Layout(
         "Agreement",
         [text("inducer"), text("versus"), score("f1", "F1"), score("sentence_f1", "sentence F1")],
+        names=("inducer", "versus"),
+        figure="scores:agreement_figure",
+        is_symmetric=True,
+        is_of_run=True,
     ),
-    "rademacher": (
+    "rademacher": Layout(
         "Rademacher scores",
         [
             *_WHO,
@@ -104,19 +261,29 @@ LAYOUTS: dict[str, tuple[str, Layout]] = {
             SAW,
             READ,
             *_SCORE,
-            measures.unranked_lead,
+            _unranked_lead,
             number("sample_error", "error", ".3f"),
             number("bound", style=".3f"),
             number("gap", style="+.3f"),
             text("bound_status", "the bound is"),
             text("note"),
         ],
+        names=("inducer", "kind", "subset"),
+        leading=_first_with_values("mean"),
+        figure="capacity:rademacher_figure",
+        spread_over="runs",
+        is_of_run=True,
     ),
-    "curve": (
+    "curve": Layout(
         "Learning curve",
-        [*_WHO, text("kind"), SAW, READ, count("size"), *_SCORE, measures.unranked_lead],
+        [*_WHO, text("kind"), SAW, READ, count("size"), *_SCORE, _unranked_lead],
+        names=("inducer", "kind", "size"),
+        leading=_first_with_values("mean"),
+        figure="curve:curve_picture",
+        spread_over="runs",
+        is_of_run=True,
     ),
-    "overfit": (
+    "overfit": Layout(
         "Gap and stability",
         [
             *_WHO,
@@ -137,19 +304,26 @@ LAYOUTS: dict[str, tuple[str, Layout]] = {
             interval("selection_optimism", ".2f"),
             text("note"),
         ],
+        leading=_first_with_values("gap", "stability"),
+        figure="capacity:overfit_figure",
     ),
-    "language": (
+    "language": Layout(
         "Scores on strings",
         [
             text("inducer"),
             *map(count, ("size", "states", "strings")),
-            measures.language_scores,
+            _language_scores,
             if_any("nonpositive", "not positive"),
             text("versus"),
             number("p", "Holm p", ".4f"),
         ],
+        names=("inducer", "size"),
+        leading=_language_lead,
+        figure="scores:language_figure",
+        test_keys=("versus", "p"),
+        is_of_run=True,
     ),
-    "bounds": (
+    "bounds": Layout(
         "Classes of weighted automata",
         [
             *_CLASS,
@@ -163,8 +337,13 @@ LAYOUTS: dict[str, tuple[str, Layout]] = {
             number("heldout_error", "held-out error", ".3f"),
             text("note"),
         ],
+        names=("class", "result", "states", "radius"),
+        leading=_first_with_values("value"),
+        figure="classes:bounds_figure",
+        sample=_bounds_sample,
+        is_of_run=True,
     ),
-    "growth": (
+    "growth": Layout(
         "Classes of weighted automata, by sample size",
         [
             count("size"),
@@ -173,8 +352,10 @@ LAYOUTS: dict[str, tuple[str, Layout]] = {
             number("doubled", style="#.4g"),
             *(number(key, style=",.1f") for key in ("m", "L", "M", "W")),
         ],
+        figure="classes:growth_figure",
+        is_of_run=True,
     ),
-    "cells": (
+    "cells": Layout(
         "Tasks",
         [
             *map(text, ("corpus", "inducer", "task")),
@@ -182,7 +363,7 @@ LAYOUTS: dict[str, tuple[str, Layout]] = {
             number("seconds", "seconds (estimate)", ",.1f"),
         ],
     ),
-    "examples": (
+    "examples": Layout(
         "Brackets",
         [
             text("inducer"),
@@ -191,23 +372,34 @@ LAYOUTS: dict[str, tuple[str, Layout]] = {
             Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False),
             *map(spans, ("matched", "missed", "crossing", "extra")),
         ],
+        names=("inducer", "sentence"),
+        figure="trees:trees_figure",
     ),
-    "files": ("Files", [text("file"), number("read", style=","), text("reason")]),
-    "list": ("What gi-eval offers", [*map(text, ("kind", "name", "summary"))]),
+    "files": Layout("Files", [text("file"), number("read", style=","), text("reason")]),
+    "list": Layout("What gi-eval offers", [*map(text, ("kind", "name", "summary"))]),
+    "induced": Layout("Induced", figure="trees:induced_figure"),
 }
 
 
+def layout_of(table: Table) -> Layout:
+    return LAYOUTS.get(table.name) or Layout(table.name.capitalize())
+
+
+def leading_keys(table: Table) -> list[str]:
+    return layout_of(table).leading(table)
+
+
 def columns_in(table: Table) -> list[Column]:
-    layout = LAYOUTS[table.name][1]
+    layout = layout_of(table).columns
     return [c for part in layout for c in ([part] if isinstance(part, Column) else part(table))]
 
 
 def column_for(table: Table, key: str) -> Column:
     """How a key that was asked for by name is shown."""
     known = columns_in(table)
-    if table.name in ("scores", "subsets", "seeds", "comparison"):
-        kinds = [measures.kind_column(kind) for kind in KINDS]
-        known = [*measures.BRACKETS.values(), *known, *kinds]
+    if layout_of(table).is_scores:
+        kinds = [_kind_column(kind) for kind in KINDS]
+        known = [*BRACKETS.values(), *known, *kinds]
     # These show more than the key that they hang on.
     composite = key in ("inducer", "class", "gold_trees") or key.endswith("_low")
     found = (column for column in known if column.key == key and not composite)

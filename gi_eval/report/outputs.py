@@ -6,35 +6,24 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from gi_eval.data.table import Table
-from gi_eval.report.comparison import summary_of
-from gi_eval.report.images import picture_of
-from gi_eval.report.measures import CAPACITY_KINDS
+from gi_eval.rademacher.registry import capacity_kinds
+from gi_eval.report.arranging import joined
+from gi_eval.report.layouts import LAYOUTS
 from gi_eval.report.page import page
-from gi_eval.report.places import joined
 from gi_eval.report.plots.capacity import capacity_figure
 from gi_eval.report.plots.curve import curve_figure
-from gi_eval.report.plots.drawing import draw
-from gi_eval.report.sections import Section, sections_of
+from gi_eval.report.plots.drawing import draw, picture_of
+from gi_eval.report.sections import Section, sections_of, summary_of
 from gi_eval.report.tables import render
 from gi_eval.runtime.feedback import progress
 
 _SUFFIXES = {"markdown": "md", "latex": "tex"}
-_TABLES = (
-    "comparison",
-    "scores",
-    "subsets",
-    "seeds",
-    "agreement",
-    "rademacher",
-    "curve",
-    "bounds",
-    "growth",
-    "language",
-)
 
 
 def draw_outputs(tables: Sequence[Table]) -> dict[str, bytes | str]:
-    """The first figure of each kind has a plain name; later ones carry their section's."""
+    """Each file's name and content. A figure after the first of its kind is named by its
+    section.
+    """
     sections = sections_of(tables)
     comparisons = [section.shown("comparison") for section in sections if section.has("scores")]
     files = _table_files(sections)
@@ -61,11 +50,15 @@ def draw_outputs(tables: Sequence[Table]) -> dict[str, bytes | str]:
 
 
 def _table_files(sections: Sequence[Section]) -> dict[str, bytes | str]:
-    """A CSV file keeps every row and key, whatever the study asks to be shown."""
+    """The tables as files. A CSV file keeps every row and key, whatever the study shows."""
     files: dict[str, bytes | str] = {}
-    for name in _TABLES:
+    for name, layout in LAYOUTS.items():
         having = [s for s in sections if ("scores" if name == "comparison" else name) in s.tables]
-        if having and (name != "agreement" or any(s.has(name) for s in having)):
+        if (
+            having
+            and layout.is_of_run
+            and (not layout.is_symmetric or any(s.has(name) for s in having))
+        ):
             whole = [s.comparison() if name == "comparison" else s.tables[name] for s in having]
             files[f"{name}.csv"] = render(whole, "csv")
             shown = [section.shown(name) for section in having]
@@ -80,7 +73,7 @@ def _figures(section: Section) -> dict[str, Callable[[], Figure]]:
         for name in ("subsets", "agreement", "language")
         if section.rows(name)
     }
-    if any(section.rows("rademacher", kind=kind) for kind in CAPACITY_KINDS):
+    if any(section.rows("rademacher", kind=kind) for kind in capacity_kinds()):
         figures["capacity"] = partial(capacity_figure, section.comparison())
     if "curve" in section.tables:
         figures["curve"] = partial(curve_figure, section)

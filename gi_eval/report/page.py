@@ -1,4 +1,4 @@
-"""report.html: one page that needs no other file and no network."""
+"""report.html: one page that needs no other file, with what its figures show in plain words."""
 
 import base64
 from collections.abc import Mapping, Sequence
@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 import jinja2
 
 from gi_eval.data.table import Table
+from gi_eval.rademacher.registry import KINDS, capacity_kinds
+from gi_eval.report.arranging import place_names
+from gi_eval.report.columns import is_ceiling
 from gi_eval.report.diagram import FATES, Diagram
 from gi_eval.report.escaping import printable
-from gi_eval.report.findings import caveats, findings, on_classes
-from gi_eval.report.places import place_names
+from gi_eval.report.layouts import columns_of, metrics_of
 from gi_eval.report.sections import Section
 from gi_eval.report.sheets import sheets_of
 
@@ -28,7 +30,7 @@ _CAPTIONS = {
 def page(
     sections: Sequence[Section], summaries: Sequence[Table], pngs: Mapping[tuple[str, str], bytes]
 ) -> str:
-    """`pngs` are found by signature and name; one of the whole study has no signature."""
+    """The page. `pngs` are found by signature and name; one of the whole study has no signature."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("gi_eval.report"),
         autoescape=True,
@@ -66,3 +68,90 @@ def page(
         sheets_of=sheets_of,
         fates=FATES,
     )
+
+
+def findings(section: Section) -> list[str]:
+    found = [*_accuracy(section), *_capacity(section)] if section.has("scores") else []
+    failed = [row for table in section.tables.values() for row in table.rows if row.get("error")]
+    if failed:
+        names = ", ".join(dict.fromkeys(row.get("inducer", "automata") for row in failed))
+        found.insert(0, f"Some tasks failed, and are marked in the tables: {names}.")
+    return found
+
+
+def caveats(section: Section) -> list[str]:
+    found = [
+        "A score holds for one corpus under one protocol. It cannot be set beside a figure with "
+        "another signature.",
+        "Rademacher scores see gold constituents only, so they are blind to precision, and a low "
+        "one does not make an inducer good.",
+    ][: 2 if section.has("scores") else 1]
+    if "(synthetic)" in section.title:
+        found.insert(0, "The corpus is synthetic: these figures say nothing about real language.")
+    return found
+
+
+def _accuracy(section: Section) -> list[str]:
+    metric = metrics_of(section.tables["scores"])[0]
+    lead = columns_of(metric)[0]
+    if metric.higher_is_better is None:
+        return []
+    rows = [r for r in section.rows("scores") if r.get(lead.key) is not None and not is_ceiling(r)]
+    groups = {
+        "Among the prediction files": [row for row in rows if row["scored_on"] == "file"],
+        "Among the inducers without gold trees": [r for r in rows if r["gold_trees"] is False],
+        "Trained on gold trees and scored on held-out sentences": [
+            row for row in rows if row["gold_trees"]
+        ],
+    }
+    sentences = []
+    for opening, group in groups.items():
+        if not group:
+            continue
+        best, *others = sorted(group, key=lambda r: r[lead.key], reverse=metric.higher_is_better)
+        sentence = f"{opening}, the best {lead.header} is {lead.show(best)} ({best['inducer']})."
+        if others and best.get("beats") is not None:
+            verdict = "passes" if others[0]["mark"] in best["beats"].split() else "does not pass"
+            sentence += (
+                f" Its lead over {others[0]['inducer']} ({lead.show(others[0])}) {verdict} the "
+                "paired test."
+            )
+        sentences.append(sentence)
+    return sentences
+
+
+def _capacity(section: Section) -> list[str]:
+    sentences = []
+    if fixed := section.rows("rademacher", kind="fixed"):
+        means = [row["mean"] for row in fixed]
+        sentences.append(
+            f"The fixed Rademacher scores run from {min(means):.4f} to {max(means):.4f}; chance "
+            f"for {fixed[0]['n']:,} points is {fixed[0]['chance']:.4f}. On average this score does "
+            "not depend on what an inducer found, so it cannot tell inducers apart."
+        )
+    for kind in capacity_kinds():
+        rows = sorted(section.rows("rademacher", kind=kind, refitted=True), key=lambda r: r["mean"])
+        ends = dict.fromkeys(f"{r['mean']:.2f} for {r['inducer']}" for r in (*rows[:1], *rows[-1:]))
+        if ends:
+            sentences.append(KINDS[kind].finding.format(", up to ".join(ends)))
+    return sentences
+
+
+def on_classes(section: Section) -> list[str]:
+    scope = "These bounds describe classes of functions on this sample, not the inducers."
+    return [scope, *_vacuous(section)]
+
+
+def _vacuous(section: Section) -> list[str]:
+    uppers = section.rows("bounds", kind="upper")
+    if not uppers:
+        return []
+    vacuous = dict.fromkeys(row["class"] for row in uppers if row["vacuous"])
+    if not vacuous:
+        return ["None of the automaton bounds is vacuous on this sample."]
+    needed = [row["m_needed"] for row in uppers if row["m_needed"]]
+    remedy = f" The first becomes informative at {min(needed):,} strings." if needed else ""
+    return [
+        f"On these {uppers[0]['m']:,} strings, some bounds for {', '.join(vacuous)} are vacuous: "
+        f"no better than the largest value in the class.{remedy}"
+    ]

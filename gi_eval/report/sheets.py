@@ -1,18 +1,16 @@
-"""A table as text cells, ready for any format that people read."""
+"""A table as text cells with a caption and notes, ready for any format that people read."""
 
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from gi_eval.data.table import Row, Table
-from gi_eval.report.arranging import Arrangement, arranged
-from gi_eval.report.captions import capitalised, notes_for, subject_of
-from gi_eval.report.cells import Cell, cells_of, is_ceiling
-from gi_eval.report.columns import Column, plain, score, text
-from gi_eval.report.layouts import ERROR, LAYOUTS, READ, SAW, column_for, columns_in
-from gi_eval.report.measures import has_values
-from gi_eval.report.places import signatures_of
+from gi_eval.options.fitting import Arranging
+from gi_eval.report.arranging import Arrangement, arranged, corpus_of, signatures_of
+from gi_eval.report.columns import Cell, Column, cells_of, is_ceiling, plain, score, text
+from gi_eval.report.layouts import ERROR, READ, SAW, column_for, columns_in, has_values, layout_of
 
 Filled = list[tuple[Column, list[Cell]]]
+SUBSETS = {"label": "gold label", "length": "sentence length", "width": "span width"}
 
 
 @dataclass(frozen=True)
@@ -41,42 +39,44 @@ class Sheet:
 
     @property
     def widest_spreads(self) -> list[str]:
-        """A cell with no spread leaves room for one, so that the means of a column line up."""
+        """Each column's widest spread. Every cell leaves room for it, so that the means line up."""
         return [max((c.spread for c in cells), key=len) for cells in zip(*self.cells, strict=True)]
 
 
 def sheets_of(table: Table) -> list[Sheet]:
-    """Agreement reads best as a matrix for each of its scores."""
-    if table.name != "agreement" or table.source:
-        return [sheet_of(table)]
-    displays = [{"pivot": "versus", "columns": [key]} for key in ("f1", "sentence_f1")]
-    first, last = (sheet_of(*arranged([table], display)) for display in displays)
+    """The sheets of a table: one, or for a symmetric table a matrix for each score."""
+    if not layout_of(table).is_symmetric or table.source:
+        return [_sheet_of(table)]
+    displays: list[Arranging] = [
+        {"pivot": "versus", "columns": [key]} for key in ("f1", "sentence_f1")
+    ]
+    first, last = (_sheet_of(*arranged([table], display)) for display in displays)
     return [replace(first, notes=[]), last]
 
 
-def sheet_of(table: Table) -> Sheet:
-    if table.name not in LAYOUTS:
+def _sheet_of(table: Table) -> Sheet:
+    layout = layout_of(table)
+    if not layout.columns:
         return _sideways(table)
-    title = LAYOUTS[table.name][0]
+    title = layout.title
     if not table.source:
         filled = _filled([*columns_in(table), ERROR], table.rows)
-        return _sheet(title, subject_of(table), _with_spreads_named(filled), table, table.notes)
+        return _sheet(title, _subject_of(table), _with_spreads_named(filled), table, table.notes)
     table = table.source
     plan = Arrangement.of(table, table.about["display"])
     columns = [column_for(table, key) for key in plan.keys]
     columns = [replace(c, spread="") if c.spread in plan.keys else c for c in columns]
     names = [_name_column(table, name) for name in plan.names]
-    subject, notes = subject_of(table, plan.pivot), notes_for(table, plan.keys)
+    subject, notes = _subject_of(table, plan.pivot), _notes_for(table, plan.keys)
     if not plan.pivot:
         filled = _filled([*names, *_marks(plan.keys), *columns, ERROR], table.rows)
         return _sheet(title, subject, _with_spreads_named(filled), table, notes)
     filled = _pivoted(table, plan, names, columns)
     if len(columns) == 1:
-        header, is_score = columns[0].header, title in ("Scores", "Comparison")
-        title = capitalised(header) if is_score else f"{title} ({header})"
+        header = columns[0].header
+        title = header[:1].upper() + header[1:] if layout.is_scores else f"{title} ({header})"
     spreads = {c.spread.rpartition("_")[2] for c in columns if has_values(table.rows, c.spread)}
-    over = "runs" if table.name in ("rademacher", "curve") else "seeds"
-    meanings = {"sd": f"mean ± sd over {over}", "se": "Rademacher scores ± se"}
+    meanings = {"sd": f"mean ± sd over {layout.spread_over}", "se": "Rademacher scores ± se"}
     subject += f" ({'; '.join(meanings[s] for s in sorted(spreads))})" if spreads else ""
     return _sheet(title, subject, filled, table, notes)
 
@@ -86,7 +86,7 @@ def _name_column(table: Table, key: str) -> Column:
 
 
 def _marks(keys: list[str]) -> list[Column]:
-    """A score is not shown without what its system saw, nor a capacity without its kind."""
+    """The columns that go with any score: what its system saw, and a capacity's kind."""
     letter = [replace(text("mark"), header="")] if "beats" in keys else []
     kind = [text("capacity_kind", "kind")] if "capacity" in keys else []
     return [column for column in (*letter, SAW, READ, *kind) if column.key not in keys]
@@ -130,7 +130,7 @@ def _pivoted(table: Table, plan: Arrangement, names: list[Column], columns: list
 
 
 def _as_in_papers(column: Column) -> Column:
-    """Percentages get one decimal."""
+    """The column with one decimal, if it is a percentage."""
     if column.style != ".2f":
         return column
     return score(column.key, column.header, column.higher_is_better, ".1f", column.spread or "none")
@@ -148,7 +148,7 @@ def _sheet(title: str, subject: str, filled: Filled, table: Table, notes: list[s
 
 
 def _sideways(table: Table) -> Sheet:
-    """A table of one row reads better as a list."""
+    """A table of one row, set as a list."""
     cells = [
         [Cell(key.replace("_", " ")), Cell(plain(key, [row]).show(row))]
         for row in table.rows
@@ -157,3 +157,32 @@ def _sideways(table: Table) -> Sheet:
     ]
     columns = [text("property"), text("value")]
     return Sheet(table.name.capitalize(), "", columns, cells, table.notes, [table.signature])
+
+
+def _subject_of(table: Table, pivot: str | None = None) -> str:
+    """What follows the title: the corpus, and whatever else is the same in every row."""
+    row = next((row for row in table.rows if not row.get("error")), {})
+    by = [SUBSETS.get(row["by"]) or str(row["by"])] if row.get("by") else []
+    by += [pivot] if pivot in ("kind", "size", "seed") else []
+    if len(signatures_of(table)) > 1:
+        return " by " + " and ".join([*by, "corpus"])
+    corpus = "" if "task" in row else corpus_of(table.signature)
+    subject = (f" on {corpus}" if corpus else "") + (f", by {' and '.join(by)}" if by else "")
+    sample = layout_of(table).sample
+    return subject + sample(table, row) if sample and row else subject
+
+
+def _notes_for(table: Table, keys: list[str]) -> list[str]:
+    """The table's notes, without those on columns that are not shown."""
+    hidden = set()
+    for about in table.about.get("parts", {"": table.about}).values():
+        if not any(key in ("beats", "p") or key.startswith("p_") for key in keys):
+            hidden |= set(about.get("test_notes", ()))
+        if not any(key.endswith(("_low", "_high")) for key in keys):
+            hidden |= set(about.get("interval_notes", ()))
+        if not any(key.startswith(tuple(about.get("capacity_keys", ()))) for key in keys):
+            hidden |= set(about.get("capacity_notes", ()))
+        for note, own in about.get("metric_notes", {}).items():
+            if not any(key.startswith(tuple(own)) for key in keys):
+                hidden.add(note)
+    return [note for note in table.notes if note not in hidden]

@@ -9,13 +9,11 @@ from collections.abc import Callable, Sequence
 from gi_eval.data.table import Table
 from gi_eval.errors import require_choice
 from gi_eval.report import escaping
-from gi_eval.report.cells import Cell
-from gi_eval.report.comparison import summary_of
+from gi_eval.report.arranging import joined
+from gi_eval.report.columns import Cell
 from gi_eval.report.latex import as_latex
-from gi_eval.report.places import joined
+from gi_eval.report.sections import summary_of
 from gi_eval.report.sheets import Sheet, sheets_of
-
-__all__ = ["FORMATS", "footer", "joined", "render"]
 
 FORMAT = 1
 FORMATS = ("text", "json", "csv", "markdown", "latex")
@@ -24,7 +22,9 @@ _NOTE_WIDTH = 100
 
 
 def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -> str:
-    """People get the comparisons of several corpora in one table too."""
+    """The tables in one format. For people, the comparisons of several corpora get a summary
+    too.
+    """
     require_choice("--format", format_name, FORMATS)
     if format_name in _FOR_PEOPLE:
         tables = [*tables, *(summary_of(tables) if summarised else ())]

@@ -28,7 +28,8 @@ def test_help_explains_every_parameter_and_the_result(function):
 def test_every_option_of_a_command_is_a_keyword_of_its_function(name):
     keywords = inspect.signature(getattr(gi_eval, COMMANDS.get(name, name))).parameters
     only_for_printing = {"format_name", "quiet", "to", "output"}
-    assert {p.name for p in cli.commands[name].params} - only_for_printing <= keywords.keys()
+    keywords = {*keywords, *["inducers"] * ("inducer" in keywords)}
+    assert {p.name for p in cli.commands[name].params} - only_for_printing <= keywords
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
-"""Users' code is isolated, and its results are stored by what they really depend on."""
+"""Users' code is isolated: its crashes, its output and its edits harm nothing else."""
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,52 +10,8 @@ from pathlib import Path
 import pytest
 
 import gi_eval
-from tests.support import ROOT, is_running, wait_for, write_corpus
-
-QUICK = {"kind": "fixed", "sizes": [60], "bounds": False, "out": "out"}
-QUICK_FLAGS = ["--kind", "fixed", "--sizes", "60", "--no-bounds", "--out", "out"]
-GI_EVAL = [sys.executable, "-m", "gi_eval"]
-SPANS = "[[(0, i) if {} == 'left' else (i, len(s)) for i in range(len(s))] for s in sentences]"
-PROGRAM = f"""
-import json, sys
-sentences, side = [line.split() for line in sys.stdin], open(sys.argv[1]).read()
-for tokens, spans in zip(sentences, {SPANS.format("side")}):
-    print(json.dumps({{"tokens": tokens, "spans": spans}}))
-"""
-
-
-def inducer(side="'right'", top="", fit="pass", init=""):
-    return f"""
-import os, sys, time
-{top}
-class M:
-    def __init__(self, {init or "unused=0"}):
-        self.options = locals()
-    def fit(self, sentences, seed):
-        {fit}
-    def parse(self, sentences):
-        return {SPANS.format(side)}
-"""
-
-
-@pytest.fixture(autouse=True)
-def _trees(save, small):
-    save("trees", write_corpus(small, "ptb"))
-
-
-@pytest.fixture(scope="module")
-def f1(small):
-    table = gi_eval.score(small, ["left", "right"])
-    assert table.f1[0] != table.f1[1]
-    return dict(zip(table.inducer, table.f1, strict=True))
-
-
-def run(spec, **options):
-    return gi_eval.run("trees", spec, **QUICK | options)
-
-
-def shell(*arguments):
-    return subprocess.run([*GI_EVAL, *arguments], capture_output=True, text=True, timeout=170)
+from tests.engine.sided import GI_EVAL, QUICK_FLAGS, inducer, run, shell
+from tests.support import is_running, wait_for
 
 
 def test_two_classes_each_get_their_own_util(save, f1):
@@ -74,45 +29,6 @@ def test_an_edit_during_a_run_is_refused_and_never_stored(save, f1):
     save("mine.py", inducer(fit=edit))
     again = run("mine.py:M", seeds=4)
     assert (again.f1[0], again.f1_sd[0]) == (f1["right"], 0)
-
-
-CHANGES = {
-    "a checkpoint": ("m.py:M:checkpoint=best.pt", "best.pt"),
-    "depends_on": ("declares.py:M", "best.pt"),
-    "a model folder": (
-        f"command:run=sh -c '{sys.executable} p.py $0/best.pt' model",
-        "model/best.pt",
-    ),
-    "a script in sh -c": ("command:run=sh -c 'cat | sh inner.sh'", "inner.sh"),
-    "an imported module": ("imports.py:M", "helper.py"),
-    "a module imported late": ("late.py:M", "helper.py"),
-}
-
-
-@pytest.mark.parametrize(("spec", "file"), CHANGES.values(), ids=CHANGES.keys())
-def test_a_changed_file_is_computed_again(save, f1, spec, file):
-    save("m.py", inducer("open(self.options['checkpoint']).read()", init="checkpoint=''"))
-    save("declares.py", inducer("open('best' + '.pt').read()") + "    depends_on = ['best.pt']")
-    save("imports.py", inducer("helper.SIDE", top="import helper"))
-    save("late.py", inducer("self.side", fit="from helper import SIDE; self.side = SIDE"))
-    save("p.py", PROGRAM)
-    for side in ("right", "left"):
-        save(side, side)
-        contents = {"helper.py": f"SIDE = {side!r:7}", "inner.sh": f"{sys.executable} p.py {side}"}
-        save(file, contents.get(file, side))
-        assert run(spec).f1[0] == f1[side]
-    assert run(spec).attrs["computed"] == 0
-
-
-def test_a_run_says_what_it_reused_and_refresh_forces_it(save, program, f1):
-    save("m.py", inducer("open('si' + 'de').read()"))
-    save("side", "right")
-    run("m.py:M")
-    save("side", "left")
-    again = ["run", "trees", "-i", "m.py:M", *QUICK_FLAGS]
-    assert "--refresh m.py:M" in program(*again).stderr
-    assert program.rows(*again, "--refresh", "m.py:M")[0]["f1"] == f1["left"]
-    assert "did you mean m.py:M" in program.error(*again, "--refresh", "n.py:M")
 
 
 def test_a_segfault_costs_only_its_own_row(save, f1):
@@ -203,22 +119,3 @@ def test_a_dead_scheduler_gives_one_message_and_keeps_finished_work(save):
     assert (client.returncode, message.count("\n")) == (2, 1), message
     assert "scheduler" in message
     assert run("m.py:M", seeds=3).attrs["reused"] == 2
-
-
-def test_an_outside_model_survives_changes_to_gi_eval(save):
-    save("m.py", inducer())
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "gi_eval", "gi_eval", ignore=ignore)
-    shutil.copytree(ROOT / "corpora", "corpora")
-
-    def done():
-        listed = shell("run", "trees", "-i", "m.py:M", "-i", "right", *QUICK_FLAGS, *dry)
-        assert listed.stdout, listed.stderr
-        return {row["inducer"] for row in json.loads(listed.stdout)["rows"] if row["done"]}
-
-    run(["m.py:M", "right"])
-    dry, source = ["--dry-run", "--format", "json"], Path("gi_eval/inducers/branching.py")
-    source.write_text(source.read_text() + "# A comment.\n")
-    assert done() == {"m.py:M", "right"}
-    source.write_text(source.read_text() + "CODE = 1\n")
-    assert done() == {"m.py:M"}

@@ -44,7 +44,7 @@ for words in map(str.split, sys.stdin if step == "parse" else []):
 """
 COMMAND = (
     f"command:train={sys.executable} t.py train {{model}} {{train}} {{diagnostics}},"
-    f"parse={sys.executable} t.py parse {{model}}"
+    f"parse={sys.executable} t.py parse {{model}},depends_on=t.py"
 )
 STUDY = {"train": "train", "kind": "fixed", "sizes": [30], "bounds": False, "out": "out"}
 
@@ -103,12 +103,13 @@ def test_bad_models_and_folders_are_refused(program, save):
         return program.error("train", "train", "-i", *arguments)
 
     assert "save(folder)" in error("m.py:Plain", "-o", "saved")
-    assert "not just a saved model" in error("abl", "-o", ".")
+    save("mine/notes", "")
+    assert "not just a saved model" in error("abl", "-o", "mine")
     assert "no saved model" in program.error("score", "a", "-i", "model:path=gone")
     for _ in range(2):
         program("train", "train", "-i", "abl", "-o", "saved")
     save("saved/state/arrays.npz", "cut off")
-    assert "load" in program.error("score", "a", "-i", "model:path=saved")
+    assert "damaged" in program.error("score", "a", "-i", "model:path=saved")
     save("saved/model.json", json.dumps({"format": 2}))
     assert "upgrade" in program.error("score", "a", "-i", "model:path=saved")
 

@@ -7,7 +7,7 @@ from scipy.integrate import quad
 from scipy.stats import norm, sem, t
 
 import gi_eval
-from gi_eval.experiments.selection_optimism import selection_optimism
+from gi_eval.experiments.capacity.overfitting import selection_optimism
 from gi_eval.metrics.matching import Counts
 
 

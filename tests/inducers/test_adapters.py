@@ -8,7 +8,6 @@ import pytest
 from nltk import Tree
 
 import gi_eval
-from gi_eval.engine.tasks import version_of
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.outside.classes import dependencies_of_object
 from gi_eval.inducers.spec import Spec
@@ -175,7 +174,7 @@ def test_no_shell_reads_the_template(small, command):
 
 def identity_of(spec):
     config = InducerConfig.of(spec)
-    return config.identity + version_of(config)
+    return config.identity + config.dependencies.digest
 
 
 def test_identity_ignores_spelling_and_follows_the_users_code(save, command):

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from dataclasses import fields, is_dataclass
 
 import numpy as np
 import pytest
@@ -10,12 +9,11 @@ import pytest
 import gi_eval
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
-from gi_eval.engine.fits import Train, TrainJob
+from gi_eval.engine.training import Train, TrainJob
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
-from gi_eval.inducers.registry import BUILT_IN
-from gi_eval.inducers.spec import options_of
-from gi_eval.inducers.summaries import Summary
+from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF
+from gi_eval.runtime.registry import has_extra
 from gi_eval.runtime.threads import thread_limit
 from tests.support import ROOT
 
@@ -29,6 +27,8 @@ SPECS = {name: name for name in BUILT_IN} | {
 
 @pytest.fixture(params=SPECS.values(), ids=SPECS.keys())
 def config(request):
+    if request.param in EXTRA_OF and not has_extra(EXTRA_OF[request.param]):
+        pytest.skip(f"it needs the extra {EXTRA_OF[request.param]}")
     return InducerConfig.of(request.param)
 
 
@@ -96,16 +96,6 @@ def test_a_saved_model_gives_the_same_trees(name, flights, small):
     direct = gi_eval.induce(test, SPECS[name], train=small, seed=3)
     assert gi_eval.induce(test, "model:path=model").equals(direct)
     assert trained.sentences[0] == len(small)
-
-
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_the_summary_read_from_the_source_is_that_of_the_class(name):
-    summary, kind = Summary.of(name), BUILT_IN[name]
-    assert summary.text == kind.__doc__.split("\n")[0]
-    options = options_of(kind) if is_dataclass(kind) and fields(kind) else {}
-    assert summary.options == {k: (o.default, o.help, o.choices) for k, o in options.items()}
-    for key, usual in {"tokens": "words", "supervision": "none", "learns": True}.items():
-        assert summary.attributes.get(key, usual) == getattr(kind, key, usual)
 
 
 def test_a_built_in_object_or_class_is_an_inducer_like_any_other(small):

@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 
 import gi_eval
-from gi_eval.experiments import prediction_files
 from gi_eval.loading.pairing.predictions import read_predictions
 from gi_eval.loading.sources import Sources
 from tests.support import OWLS, one_line, random_trees
@@ -234,26 +233,3 @@ def test_predicted_tags_follow_their_words(save):
     shuffled = save("pred", "\n".join(map(without_punctuation, reversed(LINES))))
     found = read_predictions(corpus, Sources().read(shuffled))
     assert list(found.classes) == list(corpus.tags)
-
-
-@pytest.mark.parametrize(
-    "predicted",
-    [
-        "(S (X (A a) (B b)) (C c))\n",
-        "((a b) c)\n",
-        "(S (X (A a) (B b)) (C c)\n",
-        "(S (A x) (B y))\n",
-    ],
-)
-def test_a_file_that_is_read_ahead_gives_the_same_score_or_message(monkeypatch, save, predicted):
-    gold, file = save("gold", "(S (NP (A a) (B b)) (C c))\n"), save("pred", predicted)
-
-    def outcome():
-        try:
-            return gi_eval.score(gold, predictions=[file, file]).to_json()
-        except gi_eval.InputError as error:
-            return str(error)
-
-    usual = outcome()
-    monkeypatch.setattr(prediction_files, "_WORTH_A_THREAD_BYTES", 0)
-    assert outcome() == usual

@@ -39,6 +39,25 @@ def test_two_groups_of_seeds_of_one_system_seldom_differ(seeds, sd):
     assert np.mean(found) <= 0.06
 
 
+@pytest.mark.parametrize("seeds", [(2, 10), (3, 10), (5, 5)])
+def test_the_level_holds_for_any_numbers_of_seeds(seeds):
+    found = [p_values(pair)[0] < 0.05 for pair in trials(1000, *zip(seeds))]
+    assert 0.005 < np.mean(found) <= 0.055
+
+
+def test_what_seeds_and_sentences_share_is_counted_once():
+    """Seeds with means 51, 49 and 50 are good and bad on alternate sentences."""
+    one = np.tile([60.0, 40.0], 25)
+    seeds = [np.stack([scores, np.ones(50)], axis=1) for scores in (one + 1, 99 - one, one)]
+    variation = Variation.of(seeds, SentenceF1().score)
+    of_sentences = variation.influence @ variation.influence
+    # The mean varies by (10/3)² / 49 over sentences, all of which is the seeds' own noise.
+    assert of_sentences == pytest.approx((10 / 3) ** 2 / 49)
+    assert variation.in_both == pytest.approx((300 - 100 / 3) / 49 / 6)
+    low, high = interval(SentenceF1(), seeds, 0)
+    assert (high - low) / 2 == pytest.approx(stats.t.ppf(0.975, 2) / np.sqrt(3))
+
+
 def test_a_gap_of_three_seed_deviations_is_found():
     pairs = trials(100, (5, 0.4 + 3 * DEVIATION), (5, 0.4))
     assert np.mean([p_values(pair)[0] < 0.05 for pair in pairs]) > 0.9
@@ -60,16 +79,19 @@ def constant(scores):
     return [np.tile([score, 1.0], (50, 1)) for score in scores]
 
 
-def test_where_sentences_do_not_vary_it_is_students_and_welchs_t():
+def test_where_sentences_do_not_vary_it_is_students_welchs_or_banerjees_t():
     one, other, metric = [50, 53, 47, 55], [44, 45, 46.5], SentenceF1()
     for theirs, expected in [
-        (other, stats.ttest_ind(one, other, equal_var=False)),
+        ([44, 45, 46.5, 41], stats.ttest_ind(one, [44, 45, 46.5, 41], equal_var=False)),
         ([45], stats.ttest_1samp(one, 45)),
         ([45] * 4, stats.ttest_1samp(one, 45)),
     ]:
         (test,) = paired_tests(metric, [constant(one), constant(theirs)], [(0, 1)], 0).values()
         assert test.p == pytest.approx(expected.pvalue)
         assert test.p_sentences < 0.001
+    (test,) = paired_tests(metric, [constant(one), constant(other)], [(0, 1)], 0).values()
+    margins = [stats.t.isf(test.p / 2, len(each) - 1) * stats.sem(each) for each in (one, other)]
+    assert np.hypot(*margins) == pytest.approx(np.mean(one) - np.mean(other))
     assert interval(metric, constant(one), 0) == pytest.approx(
         tuple(stats.ttest_1samp(one, 0).confidence_interval())
     )

@@ -11,8 +11,8 @@ import pytest
 
 import gi_eval
 from gi_eval.data.table import Table
-from gi_eval.report.comparison import comparison_of
-from gi_eval.report.places import place_names
+from gi_eval.report.arranging import place_names
+from gi_eval.report.sections import comparison_of
 from gi_eval.report.tables import render
 
 SIGNATURE = "corpus:owls #0a | protocol:standard | max-length:none | seed:0"

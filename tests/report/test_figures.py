@@ -1,16 +1,17 @@
 """What the figures hold, read back from matplotlib."""
 
+import math
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
+from matplotlib import font_manager
 from nltk import Tree
 
 import gi_eval
 from gi_eval.data.table import Table
-from gi_eval.report.plots import fonts
+from gi_eval.report.plots import drawing
 from gi_eval.report.plots.capacity import capacity_figure
 from gi_eval.report.plots.curve import curve_figure
 from gi_eval.report.plots.drawing import figure_of
@@ -51,21 +52,36 @@ def test_the_heat_map_is_symmetric(small):
 
 
 @pytest.mark.parametrize(
-    "result",
+    ("result", "keys"),
     [
-        partial(gi_eval.compare, inducers=TWO),
-        partial(gi_eval.rademacher_scores, inducers=TWO, by="width"),
-        partial(gi_eval.rademacher_scores, inducers=TWO, kind=["fixed", "family"]),
-        partial(gi_eval.overfit, inducers=TWO, splits=2),
-        partial(gi_eval.bounds, norm=1, lower=False),
-        partial(gi_eval.induce, inducer="right"),
-        gi_eval.describe,
+        (partial(gi_eval.compare, inducers=TWO), ["difference"]),
+        (partial(gi_eval.rademacher_scores, inducers=TWO, by="width"), ["mean", "chance"]),
+        (partial(gi_eval.rademacher_scores, inducers=TWO, kind=["fixed", "family"]), ["mean"]),
+        (partial(gi_eval.overfit, inducers=TWO, splits=2), ["gap", "stability"]),
+        (partial(gi_eval.bounds, norm=math.inf, lower=False), []),
     ],
 )
-def test_every_result_has_a_figure_with_all_inside_it(small, result):
-    figure = gi_eval.plot(result(small))
-    assert isinstance(figure, Figure)
-    assert figure.texts or figure.axes[0].lines
+def test_a_figure_shows_the_figures_of_its_table(small, result, keys):
+    frame = result(small)
+    figure = gi_eval.plot(frame)
+    lines = [line for axes in figure.axes for line in axes.lines]
+    shown = {value for line in lines for value in (*line.get_xdata(), *line.get_ydata())}
+    wanted = [v for key in keys for v in frame[key]] or frame.groupby("class").doubled.min()
+    assert shown >= set(wanted)
+    assert_all_is_inside(figure)
+
+
+def test_trees_and_listings_show_their_text(small):
+    trees = gi_eval.plot(gi_eval.induce(small, "right"))
+    assert [text.get_text() for text in trees.axes[0].texts[1:3]] == small.words[0][:2]
+    assert len(trees.axes[0].lines) == sum(small.lengths[:5] - 1)
+    listing = gi_eval.plot(gi_eval.describe(small))
+    assert ["sentences", "60"] in [text.get_text().split() for text in listing.texts]
+    assert_all_is_inside(trees)
+    assert_all_is_inside(listing)
+
+
+def assert_all_is_inside(figure):
     box = figure.get_tightbbox()
     assert min(box.x0, box.y0, *(figure.get_size_inches() - box.p1)) > -0.02
 
@@ -139,14 +155,14 @@ def test_the_labels_of_crowded_learners_do_not_collide():
 
 
 def test_characters_that_no_font_has_get_a_warning(monkeypatch, caplog):
-    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
     gi_eval.show(CHINESE, "right", image="tree.png")
     assert "猫" in caplog.text
 
 
 @pytest.mark.filterwarnings("error")
 def test_an_installed_font_draws_chinese(caplog):
-    if fonts.fonts_for("猫頭鷹飛")[1]:
+    if drawing.fonts_for("猫頭鷹飛")[1]:
         pytest.skip("no Chinese font is installed")
     # Outside gi-eval, matplotlib warns of each glyph that it lacks.
     gi_eval.plot(gi_eval.show(CHINESE, "right")).savefig("tree.png")

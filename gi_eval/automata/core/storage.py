@@ -15,7 +15,7 @@ from gi_eval.automata.files.automata import (
 )
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document, decode
-from gi_eval.runtime.files import write_atomically
+from gi_eval.runtime.files import note_input, write_atomically
 
 FORMAT = 1
 
@@ -30,6 +30,7 @@ def write(path: Path, alphabet: tuple[str, ...], weights: Weights) -> None:
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
+    note_input(path)
     try:
         data = bytearray()
         with path.expanduser().open("rb") as file:

@@ -1,25 +1,33 @@
-"""The Monte Carlo estimate of one row's Rademacher score on one sample."""
+"""The Monte Carlo estimate of one row's Rademacher score, and the fits that it needs."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Bools
+from gi_eval.data.parses import Parses
 from gi_eval.data.table import Row
-from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.store import Arrays
+from gi_eval.engine.tasks import Job, Parse, Results, Task
+from gi_eval.engine.training import Train
 from gi_eval.errors import require_count
-from gi_eval.experiments.capacity.refitting import FitToSigns, Refitting
 from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System
+from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.inputs import Brackets, Training
 from gi_eval.metrics.base import NotMeasurable, Output
-from gi_eval.metrics.subsets import Subset, has_recall_only
+from gi_eval.metrics.matching import Match
+from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
 from gi_eval.montecarlo.estimates import Estimate
-from gi_eval.rademacher.base import Points
+from gi_eval.rademacher.base import Kind, Points, Trial
 from gi_eval.runtime import limits
 from gi_eval.runtime.seeds import derive
 
@@ -35,7 +43,7 @@ class Measured:
 
 
 class Measurement:
-    """`earlier` counts the runs that others make on the same sample, which it must not repeat."""
+    """Estimates one row's Rademacher score. `earlier` is the number of sign draws already used."""
 
     def __init__(
         self,
@@ -55,7 +63,8 @@ class Measurement:
         self.hypotheses = self.outputs
         if entry.is_family and settings.resamples:
             self.hypotheses = [output for each in entry.members for output in self._resampled(each)]
-        self.refits = self._refits(range(earlier, earlier + runs)) if entry.refits and total else []
+        refits = runs if entry.refits and total else 0
+        self.refits = [FitToSigns(self, earlier + run) for run in range(refits)]
 
     def tasks(self) -> Iterable[Task[Any]]:
         return [*tasks_of(self.outputs), *tasks_of(self.hypotheses), *self.refits]
@@ -100,13 +109,25 @@ class Measurement:
                 accuracy[lead.key] = min(scores) if is_least else summary(scores)
         return accuracy
 
-    def _refits(self, runs: range) -> list[FitToSigns]:
-        evaluation, entry = self.evaluation, self.entry
-        config, seed, dev = entry.members[0].config, evaluation.seeds[0], evaluation.training.dev
+    @cached_property
+    def plain_fit(self) -> Parse:
+        """The inducer's trees for the sample, after a fit on the sample as it is."""
+        evaluation, config = self.evaluation, self.entry.members[0].config
         assert config is not None
-        sample, unit = evaluation.sample, self.settings.unit
-        refitting = Refitting(entry.kind, config, seed, sample, dev, unit, self.signs)
-        return [FitToSigns(refitting, entry.name, run) for run in runs]
+        train = Train(config, evaluation.seeds[0], evaluation.sample, dev=evaluation.training.dev)
+        return Parse(train, evaluation.sample)
+
+    @cached_property
+    def refit_key(self) -> str:
+        sample = self.evaluation.sample
+        scoring = (self.entry.kind, self.signs, self.settings.unit, str(sample.corpus.protocol))
+        return arrays.digest(self.plain_fit.key, sample.gold.digest, repr(scoring))
+
+    @cached_property
+    def refit_seconds(self) -> float:
+        traits, sample = self.plain_fit.config.traits, self.evaluation.sample
+        texts = self.entry.kind.text_lengths(sample.lengths, sample.gold)
+        return sum(traits.fit_cost.of(t) + traits.parse_cost.of(sample.lengths) for t in texts)
 
     def _resampled(self, system: System) -> list[PlannedOutput]:
         """A learner's fits on random halves, each of which parses the whole sample."""
@@ -124,3 +145,49 @@ class Measurement:
                 own_seed = derive(seed, "half", number)
                 fits.append(evaluation.fit(system.config, own_seed, half, evaluation.sample))
         return fits
+
+
+class FitToSigns(Task[Bools]):
+    """Fits an inducer to one draw of signs, and stores which gold constituents it finds."""
+
+    config: InducerConfig
+
+    def __init__(self, measurement: Measurement, run: int) -> None:
+        self.measurement, self.run, self.config = measurement, run, measurement.plain_fit.config
+        self.kind, self.sample = measurement.entry.kind, measurement.evaluation.sample
+        self.corpus, self.fits = self.sample.corpus.name, self.kind.fits_a_run
+        self.name = f"{measurement.entry.name} run {run + 1} on {self.sample.name}"
+        self.needs = (measurement.plain_fit,) if self.kind.starts_from_fit else ()
+
+    def inputs(self) -> Iterable[str]:
+        return self.measurement.refit_key, str(self.run)
+
+    @property
+    def seconds(self) -> float:
+        return self.measurement.refit_seconds
+
+    def job(self, first: Parses | None = None) -> Job:
+        sample, traits, protocol = self.sample, self.config.traits, self.sample.corpus.protocol
+        stream, train = self.measurement.signs, self.measurement.plain_fit.train
+        signs = self.measurement.points(WHOLE).constituent_signs(stream.of_run(self.run))
+        brackets = Brackets.of(sample, signs=signs) if self.kind.gives_brackets else None
+        predicted = first and protocol.induced(first.spans, sample.lengths)
+        trial = Trial(
+            self.config,
+            Training.of(sample, traits, train.seed, brackets, train.dev),
+            sample.gold,
+            signs,
+            sample.lengths,
+            protocol,
+            sample.punctuation if traits.punctuation == "shown" else None,
+            Match.under(protocol, sample.gold, predicted).found if predicted else None,
+            derive(stream.seed, *stream.name, "trial", self.run),
+        )
+        return partial(_found_points, self.kind, trial)
+
+    def decode(self, stored: Arrays) -> Bools:
+        return np.unpackbits(stored["found"], count=self.sample.gold.total).astype(bool)
+
+
+def _found_points(kind: Kind, trial: Trial, _: None) -> Arrays:
+    return {"found": np.packbits(kind.fit_to_signs(trial))}

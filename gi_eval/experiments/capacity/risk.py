@@ -22,7 +22,7 @@ NOTE = (
 
 
 class Risk:
-    """The bound is about a family's best member, or else about the mean over a system's seeds."""
+    """A row's generalisation bound: of a family's best member, or of the mean over seeds."""
 
     def __init__(self, measurement: Measurement, delta: float) -> None:
         self.measurement, self.delta = measurement, delta
@@ -71,7 +71,7 @@ class Risk:
         }
 
     def _complexity(self, subset: Subset, measured: Measured, results: Results) -> float:
-        """A row shows its first seed's fixed score; the bound must not depend on their order."""
+        """The R of the bound. For a fixed score it is the mean over seeds."""
         each, entry = self.measurement, self.measurement.entry
         if entry.is_family or entry.refits or len(each.outputs) == 1:
             return measured.score.value

@@ -1,23 +1,30 @@
-"""Which Rademacher scores to take, and which row each system gets."""
+"""Which Rademacher scores to take, on which sample, and which row each system gets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.splits import Split
 from gi_eval.errors import InputError, require_choice, require_count, require_fraction
-from gi_eval.experiments.capacity.samples import within_limits
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.systems import System
+from gi_eval.inducers.baselines import Random
 from gi_eval.metrics.subsets import BY
-from gi_eval.options.capacity import RademacherOptions
-from gi_eval.options.declaration import declared, narrowed
+from gi_eval.options.capacity import Signing
+from gi_eval.options.declaration import as_list, declared
 from gi_eval.rademacher.base import UNITS, Kind
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.runtime import limits
+from gi_eval.runtime.seeds import derive
 
 # A refit's spread shrinks as its cost grows, so a study gives a larger sample fewer runs.
 _STUDY_POINTS, _STUDY_RUNS = 50_000, (6, 20)
+RANDOM_POINTS = (
+    "There are no gold trees, so the points are the spans of a random binary tree of each "
+    "sentence, and there is no F1."
+)
 
 
 @dataclass(frozen=True)
@@ -51,29 +58,24 @@ class ScoreRow:
 
 @dataclass(frozen=True)
 class Settings:
-    """`refit_runs` replaces `runs` where every run costs a fit."""
+    """The kinds of Rademacher score to take, and how to draw their signs."""
 
     kinds: dict[str, Kind]
     runs: int
-    refit_runs: int | None
     unit: str
     resamples: int
     delta: float | None
     by: str | None
+    # In place of `runs`, where every run costs a fit.
+    refit_runs: int | None = None
     # In `run`, a costly kind gets fewer runs and sentences, and its rows say how many.
     is_study: bool = False
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Settings":
-        options = narrowed(RademacherOptions, given)
+    def of(cls, options: Signing) -> "Settings":
+        kinds, runs = _kinds(as_list(options["kind"]), options), options["runs"]
         return cls(
-            _kinds(list(given["kind"]), options),
-            options["runs"],
-            given.get("refit_runs"),
-            options["unit"],
-            options["resamples"],
-            options["delta"],
-            options["by"],
+            kinds, runs, options["unit"], options["resamples"], options["delta"], options["by"]
         )
 
     def __post_init__(self) -> None:
@@ -136,7 +138,7 @@ class Settings:
         return entries
 
 
-def _kinds(names: list[str], options: Mapping[str, Any]) -> dict[str, Kind]:
+def _kinds(names: list[str], options: Mapping[str, object]) -> dict[str, Kind]:
     if not names:
         raise InputError(f"--kind needs at least one of {', '.join(KINDS)}")
     taken = {name: {field.name for field in fields(KINDS[name])} for name in KINDS}
@@ -147,10 +149,34 @@ def _kinds(names: list[str], options: Mapping[str, Any]) -> dict[str, Kind]:
     }
     for name, keys in taken.items():
         for key in keys & options.keys() - set().union(*(taken[each] for each in kinds)):
-            flag = declared(RademacherOptions)[key].flag
+            flag = declared(Signing)[key].flag
             raise InputError(f"{flag} belongs to --kind {name}, which was not asked for")
     return kinds
 
 
 def _is_refitted(kind: Kind, system: System) -> bool:
     return bool(system.traits and kind.refits(system.traits))
+
+
+def with_random_points(evaluation: Evaluation, systems: list[System]) -> Evaluation:
+    """Plain text, with a seeded random tree standing in for each gold one."""
+    corpus, trees = evaluation.corpus, Random()
+    for system in systems:
+        if system.supervision in ("required", "oracle"):
+            corpus.require_trees(system.label, "abl and chunker work on plain text")
+    trees.fit(corpus.words, derive(evaluation.seed, "points"))
+    source = replace(corpus.source, has_trees=True)
+    random = replace(corpus, source=source, phrases=trees.parse(corpus.words))
+    if not random.gold.total:
+        raise InputError(f"the sentences of {corpus.name} are too short to have spans inside them")
+    return replace(evaluation, sample=Split.whole(random), has_gold=False)
+
+
+def within_limits(evaluation: Evaluation, sentences: int, words: int) -> Evaluation:
+    """On as many random sentences as both limits allow, and at least one."""
+    sample = evaluation.sample
+    order = sample.shuffled(evaluation.seed, "limited")[:sentences]
+    count = max(int(np.searchsorted(np.cumsum(sample.lengths[order]), words, "right")), 1)
+    if count == len(sample):
+        return evaluation
+    return replace(evaluation, sample=sample.within(order[:count], f"{count} random sentences"))

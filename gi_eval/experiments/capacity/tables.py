@@ -5,26 +5,67 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Row, Table
+from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.capacity import risk
 from gi_eval.experiments.capacity.measure import Measured, Measurement
-from gi_eval.experiments.capacity.samples import RANDOM_POINTS
-from gi_eval.experiments.capacity.settings import ScoreRow, Settings
-from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.score_notes import on_fitted_likelihood
+from gi_eval.experiments.capacity.settings import (
+    RANDOM_POINTS,
+    ScoreRow,
+    Settings,
+    with_random_points,
+)
+from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_systems
+from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, require_measurable
 from gi_eval.experiments.systems import System, notes_of
+from gi_eval.loading.load import Source
 from gi_eval.metrics.significance import band
 from gi_eval.metrics.subsets import WHOLE, subsets_of
 from gi_eval.montecarlo.estimates import Estimate
+from gi_eval.options.capacity import CurveOptions, RademacherOptions, Signing
+from gi_eval.options.declaration import as_list, narrowed
+from gi_eval.options.scoring import Evaluating
 from gi_eval.rademacher.registry import notes_on
 
 REFITTED_ON_SAMPLE = (
     "Fits to random signs use the scored sample, whatever --train and --train-max-length say; "
     "those options change only F1 and the errors."
 )
+
+
+def rademacher(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: RademacherOptions
+) -> Table:
+    return execute(RademacherScores(*_open(corpus, inducers, predictions, options)), options)
+
+
+def curve(corpus: Corpus | Source, inducers: object, options: CurveOptions) -> Table:
+    evaluation, systems, settings = _open(corpus, inducers, (), options)
+    require_measurable(evaluation, systems)
+    sizes = as_list(options["sizes"])
+    return execute(Curve(evaluation, systems, settings, sizes, options["repeats"]), options)
+
+
+def _open(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: Evaluating
+) -> tuple[Evaluation, list[System], Settings]:
+    """Open the corpus and systems. Plain text will do where no kind or metric needs gold."""
+    settings = Settings.of(narrowed(Signing, options))
+    evaluation = open_evaluation(corpus, options, needs_trees=False)
+    loaded, lead = evaluation.corpus, evaluation.metrics[0]
+    if loaded.source.has_trees:
+        return evaluation, open_systems(evaluation, inducers, predictions, options), settings
+    settings.require_no_gold(loaded)
+    if lead.needs_trees and (
+        lead.key != "f1" or all(k.needs_gold for k in settings.kinds.values())
+    ):
+        loaded.require_trees("this score", "--kind taught and `gi-eval overfit` work on plain text")
+    systems = open_systems(evaluation, inducers, predictions, options)
+    return with_random_points(evaluation, systems), systems, settings
 
 
 class RademacherScores:
@@ -72,7 +113,7 @@ class RademacherScores:
 
 
 class Curve:
-    """With a training corpus it is that which grows, and the scored sample stays."""
+    """A row for each system, kind and size. With a training corpus, it is that which grows."""
 
     def __init__(
         self,
@@ -181,7 +222,7 @@ def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
 def _shared_out(
     repeats: list[Evaluation], entry: ScoreRow, settings: Settings
 ) -> list[Measurement]:
-    """The runs are shared out among the repeats."""
+    """A measurement for each repeat, with its share of the runs."""
     runs = range(settings.runs_of(entry))
     shares = [len(runs[index :: len(repeats)]) for index in range(len(repeats))]
     # Where the training corpus grows, all repeats have one sample, and so one stream of signs.

@@ -10,28 +10,80 @@ from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, require_choice
-from gi_eval.experiments.agreement import Agreement
 from gi_eval.experiments.capacity.settings import Settings
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, Curve, RademacherScores
-from gi_eval.experiments.class_bounds import Bounds, Growth, Sample, bound_options
-from gi_eval.experiments.comparison import Scores
-from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.examples import Examples, typical_sentences
-from gi_eval.experiments.languages.section import LanguageSection
-from gi_eval.experiments.score_notes import require_measurable
-from gi_eval.experiments.setup import open_evaluation
+from gi_eval.experiments.evaluation import Evaluation, open_evaluation
+from gi_eval.experiments.scoring.examples import Examples, typical_sentences
+from gi_eval.experiments.scoring.score_notes import require_measurable
+from gi_eval.experiments.scoring.tables import Agreement, Scores
+from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
+from gi_eval.experiments.strings.planning import plan_language
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
-from gi_eval.experiments.study.suites import suite_inducers
 from gi_eval.experiments.systems import System, gather
 from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.spec import Spec
 from gi_eval.metrics.registry import METRICS
+from gi_eval.options.automata import LanguageKeys, LanguageOptions
+from gi_eval.options.capacity import Signing
 from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.fitting import Arranging
+from gi_eval.options.scoring import ScoreOptions
+from gi_eval.options.study import Study
 from gi_eval.rademacher.registry import KINDS
 
+SUITES = {
+    "default": (
+        *("left", "right", "balanced", "random", "oracle", "punct", "abl", "ccm", "chunker"),
+        *("wfa", "pcfg:horizontal=0", "pcfg:horizontal=1", "lookup"),
+    ),
+    "unsupervised": (
+        *("left", "right", "oracle", "punct", "abl", "emile", "ccm:smoothing=width"),
+        *("chunker", "inside-outside", "neural-pcfg", "ensemble"),
+    ),
+}
 
-class Section:
+
+def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list[str]]:
+    """A suite, fitted to the corpus, and notes on what that changed."""
+    corpora = [split.corpus for split in (evaluation.sample, evaluation.train) if split]
+    corpora += filter(None, [evaluation.training.relimited])
+    longest = max(int(corpus.lengths.max()) for corpus in corpora)
+    can_supervise = corpora[-1].source.has_trees and (evaluation.train or len(corpora[0]) > 1)
+    specs, notes = [], []
+    for spec in SUITES[suite]:
+        traits, parsed = InducerConfig.of(spec).traits, Spec.parse(spec)
+        if longest > (traits.max_length or longest):
+            notes.append(
+                f"Left out {spec}: it takes up to {traits.max_length} words (--max-length)."
+            )
+        elif traits.supervision == "required" and not can_supervise:
+            notes.append(f"Left out {spec}: it needs training trees apart from the scored ones.")
+        elif traits.tokens == "tags" and not all(corpus.source.has_tags for corpus in corpora):
+            specs.append(str(Spec(parsed.name, parsed.options | {"tokens": "words"})))
+        else:
+            specs.append(spec)
+    return specs, notes
+
+
+class LanguageSection:
+    def __init__(self, keys: LanguageKeys, seed: int, earlier: Iterable["LanguageSection"]) -> None:
+        models, inducers = keys.get("models"), keys.get("inducers")
+        self.evaluation = plan_language(
+            keys["test"], models, inducers, narrowed(LanguageOptions, keys, seed=seed)
+        )
+        if any(self.evaluation.signature == other.evaluation.signature for other in earlier):
+            raise InputError("an earlier table has this test, train and target; join the two")
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return self.evaluation.tasks()
+
+    def finish(self, results: Results) -> list[Table]:
+        table, name = self.evaluation.finish(results), self.evaluation.test.split.corpus.name
+        return [replace(table, rows=[{"corpus": name} | row for row in table.rows])]
+
+
+class CorpusSection:
     """The tables of one corpus under one protocol."""
 
     def __init__(
@@ -39,13 +91,13 @@ class Section:
     ) -> None:
         self.evaluation, self.systems, self.notes = evaluation, systems, notes
         options, corpus = study.options, evaluation.corpus
-        settings = replace(Settings.of(options), by=None, is_study=True)
+        settings = _settings_of(options)
 
         def sizes(sentences: int) -> list[int]:
             return [min(size, sentences) for size in as_list(options["sizes"])]
 
         inducers, repeats = [system for system in systems if system.config], options["repeats"]
-        self.display = dict(narrowed(Arranging, options))
+        self.display = narrowed(Arranging, options)
         curve_sizes = sizes(len(evaluation.train or corpus))
         self.experiments: dict[str, Experiment[Table]] = {"scores": Scores(evaluation, systems)}
         if options["by"]:
@@ -87,7 +139,7 @@ class PlannedStudy:
         self._check()
         with self._key("inducers"):
             configs = [InducerConfig.of(request.objects.get(s, s)) for s in study.specs()]
-        self.sections: list[Section] = []
+        self.sections: list[CorpusSection] = []
         # For each corpus, and for each section: what the file that repeats the run needs.
         self.corpora: list[Corpus] = []
         self.inducers: list[list[str]] = []
@@ -118,7 +170,7 @@ class PlannedStudy:
         return "; ".join(part.evaluation.signature for part in self._parts)
 
     @property
-    def _parts(self) -> list[Section | LanguageSection]:
+    def _parts(self) -> list[CorpusSection | LanguageSection]:
         return [*self.sections, *self.languages]
 
     def _check(self) -> None:
@@ -134,7 +186,7 @@ class PlannedStudy:
                 for each in chosen or [""]:
                     require_choice(name, each, valid)
         with self._key("runs, refit_runs, transductive_fraction, resamples or delta"):
-            Settings.of(study.options)
+            _settings_of(study.options)
         with self._key("bounds"):
             if study.classes is not None:
                 bound_options(study.classes)
@@ -150,16 +202,17 @@ class PlannedStudy:
             del given["protocol"]
         if protocol != "evalb" and "evalb" in protocols:
             given.pop("prm", None)
-        evaluation = open_evaluation(objects.get(source, source), given)
+        options = narrowed(ScoreOptions, given)
+        evaluation = open_evaluation(objects.get(source, source), options)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):
             raise InputError(f"{evaluation.corpus.name} is listed twice")
         suite = study.options["suite"] or (None if configs else "default")
-        usual, notes = suite_inducers(suite, evaluation) if suite else ([], [])
+        usual, notes = _suite_inducers(suite, evaluation) if suite else ([], [])
         usual = [spec for spec in usual if spec not in study.specs()]
-        systems = gather(evaluation.corpus, [*usual, *configs], given.get("predictions"), given)
+        systems = gather(evaluation.corpus, [*usual, *configs], given.get("predictions"), options)
         if len(study.corpora) == 1:
             require_measurable(evaluation, systems)
-        self.sections.append(Section(study, evaluation, systems, notes))
+        self.sections.append(CorpusSection(study, evaluation, systems, notes))
         self.inducers.append(usual + study.specs())
 
     @contextmanager
@@ -172,3 +225,8 @@ class PlannedStudy:
                 raise
             message = f"{self.request.file.name}: {name}: {error}"
             raise InputError(message).with_trace_of(error) from error
+
+
+def _settings_of(study: Study) -> Settings:
+    signing = narrowed(Signing, study, kind=study["kind"], by=None)
+    return replace(Settings.of(signing), refit_runs=study["refit_runs"], is_study=True)

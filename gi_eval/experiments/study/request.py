@@ -33,7 +33,7 @@ class Request:
 
     @classmethod
     def of(cls, corpora: object, inducers: object, arguments: Mapping[str, Any]) -> "Request":
-        """Arguments override the keys of a file."""
+        """From the arguments of `run`, which override the keys of an experiment file."""
         objects: dict[str, Any] = {}
 
         def named(item: Any, name: str) -> Any:
@@ -78,8 +78,12 @@ class Request:
         self, target: Path, corpora: list[Corpus], inducers: list[list[str]]
     ) -> dict[str, str]:
         """The experiment file, and a copy of any corpus that has no file."""
-        if self.file == target.resolve() and not self.overridden:
-            return {}
+        beside = target.with_name(f"{target.stem}-with-options.toml")
+        if self.file in (target.resolve(), beside.resolve()):
+            # The file is the user's now, and may have been edited.
+            if not self.overridden or self.file == beside.resolve():
+                return {}
+            target = beside
         files, entries = {}, list(self.study.corpora)
         for index, (source, reading) in enumerate(self.study.corpora):
             if source == "-" or source in self.objects:
@@ -126,7 +130,7 @@ def _import_path(inducer: object) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """As TOML would have given it."""
+    """A Python value as TOML would have given it."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):

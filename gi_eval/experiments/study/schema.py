@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import tomli_w
@@ -33,7 +33,7 @@ class StudyFile:
     # Each corpus, with the keys that apply to it alone.
     corpora: list[tuple[str, dict[str, Any]]]
     inducers: list[Any]
-    languages: list[dict[str, Any]] = field(default_factory=list)
+    languages: list[LanguageKeys] = field(default_factory=list)
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "StudyFile":
@@ -85,7 +85,7 @@ class StudyFile:
         return specs
 
     def to_toml(self) -> str:
-        """Defaults are written too, so that the file means the same to a later release."""
+        """The file, with its defaults written out so that it means the same to a later release."""
         keys: dict[str, Any] = {"format": FORMAT}
         keys["corpora"] = [{"source": s, **own} if own else s for s, own in self.corpora]
         keys["inducers"] = self.inducers
@@ -116,11 +116,11 @@ def _corpus(place: str, entry: str | dict[str, Any]) -> tuple[str, dict[str, Any
     return _converted(f"{place}.source", source, str), checked
 
 
-def _language(place: str, table: dict[str, Any]) -> dict[str, Any]:
+def _language(place: str, table: dict[str, Any]) -> LanguageKeys:
     checked = _checked(LanguageKeys, table, place)
     if "test" not in checked:
         raise InputError(f"{place}: missing the key `test`")
-    return checked
+    return cast(LanguageKeys, checked)
 
 
 def _checked(group: Any, table: Any, place: str, also: tuple[str, ...] = ()) -> dict[str, Any]:

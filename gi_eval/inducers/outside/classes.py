@@ -15,12 +15,14 @@ from typing import Any
 
 from gi_eval.data import arrays
 from gi_eval.errors import InducerError, InputError, unknown
-from gi_eval.inducers.outside.dependencies import Dependencies, existing, imported_files
+from gi_eval.inducers.outside.dependencies import Dependencies, existing
 from gi_eval.inducers.outside.python import is_library, users_code
+from gi_eval.inducers.outside.reads import users_modules
+from gi_eval.inducers.spec import options_of
 
 
 def find_class(path: str) -> Any:
-    """From `module:Class`, `module.Class` or `file.py:Class`. Only a host process calls this."""
+    """The class named `module:Class`, `module.Class` or `file.py:Class`. Only a host calls this."""
     module_name, _, attribute = path.rpartition(":" if ":" in path else ".")
     try:
         module = _import(module_name)
@@ -43,24 +45,19 @@ def class_in(module: ModuleType, attribute: str, path: str) -> Any:
 
 
 def dependencies_of_class(inducer: Any, options: dict[str, Any]) -> Dependencies:
-    """In a host, every module that is loaded and no library is the user's."""
-    loaded = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
-    own = existing(file for file in loaded if isinstance(file, str) and not is_library(file))
-    code = imported_files(own) | _source_files(type(inducer))
-    return Dependencies.of(code, [*options.values(), *_named_by(inducer)])
+    """The files of a class in its host, where every loaded module of the user's is its own."""
+    code = {*existing(users_modules().values()), *_source_files(type(inducer))}
+    defaults = (option.default for option in options_of(type(inducer)).values())
+    named = [*options.values(), *filter(Path.is_file, existing(defaults)), *_held_files(inducer)]
+    return Dependencies.of(code, named, _declared(inducer))
 
 
 def dependencies_of_object(inducer: Any) -> Dependencies:
-    """Its files, and the code that is loaded: in a notebook, the two can differ."""
+    """The files of an object, and the code that is loaded: in a notebook, the two can differ."""
     import cloudpickle
 
-    files = _source_files(type(inducer))
-    modules = [
-        module
-        for name, module in sorted(sys.modules.items())
-        if name == type(inducer).__module__ or Path(vars(module).get("__file__") or "") in files
-        if isinstance(module, ModuleType)
-    ]
+    names = (users_modules().keys() - {"__main__"}) | {type(inducer).__module__}
+    modules = [sys.modules[name] for name in sorted(names) if name in sys.modules]
     members = [
         value
         for module in modules
@@ -72,7 +69,8 @@ def dependencies_of_object(inducer: Any) -> Dependencies:
     pickled = uuid.uuid4().hex
     with suppress(Exception):
         pickled = hashlib.sha256(cloudpickle.dumps(inducer)).hexdigest()
-    return Dependencies.of((), [*files, *_named_by(inducer)], arrays.digest(pickled, *parts))
+    named = [*_source_files(type(inducer)), *_held_files(inducer)]
+    return Dependencies.of((), named, _declared(inducer), arrays.digest(pickled, *parts))
 
 
 def importable_name(kind: type) -> str | None:
@@ -84,23 +82,26 @@ def importable_name(kind: type) -> str | None:
     return f"{kind.__module__ if in_package else Path(file).resolve()}:{kind.__qualname__}"
 
 
-def _named_by(inducer: Any) -> list[object]:
+def _declared(inducer: Any) -> list[str]:
     declared = getattr(inducer, "depends_on", ())
     is_one = isinstance(declared, str) or not isinstance(declared, Iterable | None)
     declared = [declared] if is_one else list(declared or ())
     for name in declared:
         if not isinstance(name, str | os.PathLike):
             raise InputError(f"depends_on must hold names of files and folders, not {name!r}")
-        if not existing([os.fspath(name)]):
-            raise InputError(f"depends_on names {name}, which does not exist")
+    return list(map(os.fspath, declared))
+
+
+def _held_files(inducer: Any) -> list[Path]:
+    """The files that its attributes name. Compiled code may open them unseen."""
     held = [*getattr(inducer, "__dict__", {}).values(), *vars(type(inducer)).values()]
-    return [*map(os.fspath, declared), *(path for path in existing(held) if path.is_file())]
+    return [path for path in existing(held) if path.is_file()]
 
 
 def _source_files(kind: type) -> set[Path]:
     file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
     if not is_library(file):
-        return imported_files(existing([file]))
+        return set(existing([file]))
     top = Path(sys.modules[kind.__module__.partition(".")[0]].__file__ or file)
     return set(top.parent.rglob("*.py")) if top.name == "__init__.py" else {Path(file)}
 
@@ -117,7 +118,7 @@ def _import(name: str) -> ModuleType:
 
 
 def _import_file(path: Path) -> ModuleType:
-    """Under its own name where that is free, so that `multiprocessing` can import it too."""
+    """Import a file, under its own name where that is free, so that `multiprocessing` finds it."""
     usual = importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
     is_free = usual is not None and usual.origin == str(path)
     name = path.stem if is_free else f"_gi_eval_user_{path.stem.replace('.', '_')}"

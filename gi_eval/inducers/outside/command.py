@@ -27,12 +27,12 @@ from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.model import numbers_in
-from gi_eval.inducers.outside.dependencies import Dependencies, existing, of_commands
+from gi_eval.inducers.outside.dependencies import Dependencies, named_in
 from gi_eval.inducers.outside.process import quote_stderr, run_program
 from gi_eval.loading.pairing.predictions import MissingPrediction, read_predictions
 from gi_eval.loading.sources import Sources
 from gi_eval.runtime.feedback import log
-from gi_eval.runtime.files import TEMPORARY_PREFIX
+from gi_eval.runtime.files import TEMPORARY_PREFIX, copy_folder
 
 _AS_GIVEN = Protocol("as given", "", punctuation="keep", min_length=0, keep_case=True)
 OF_TRAINING = frozenset({"train", "train_tags", "brackets", "trees", "dev"})
@@ -51,7 +51,7 @@ class Command:
     train: Annotated[str, "command that trains once, and writes into the folder {model}"] = ""
     parse: Annotated[str, "command that parses {input} with what `train` wrote"] = ""
     log_prob: Annotated[str, "command that writes ln P of each line of {input}"] = ""
-    depends_on: Annotated[str, "more files and folders that it reads, with spaces between"] = ""
+    depends_on: Annotated[str, "the files and folders that it reads, with spaces between"] = ""
     timeout: Annotated[float, "seconds allowed for one call"] = 3600.0
     format: Annotated[str | None, "format of its output; none is detected"] = None
     directory: Annotated[str, "the folder that its commands run in"] = "."
@@ -69,7 +69,7 @@ class Command:
             require_choice("format", self.format, FORMATS)
 
     def inducer(self) -> "Program":
-        """The options stand apart from the inducer, since two are named like its methods."""
+        """The inducer with these options. They stand apart, as two are named like its methods."""
         return Program(self)
 
 
@@ -100,12 +100,9 @@ class Program(BuiltIn):
         )
 
     def dependencies(self) -> Dependencies:
-        declared = Template.split(self._options.depends_on)
         with chdir(self._directory):
-            if absent := [name for name in declared if not existing([name])]:
-                raise InputError(f"depends_on names {absent[0]}, which does not exist")
-            code, words = of_commands(template.argv for template in self._steps.values())
-            return Dependencies.of(code, [*words, *declared])
+            code, words = named_in(template.argv for template in self._steps.values())
+            return Dependencies.of(code, words, Template.split(self._options.depends_on))
 
     def fit(
         self,
@@ -124,7 +121,7 @@ class Program(BuiltIn):
         return self._diagnostics()
 
     def parse(self, sentences: Strings, tags: Strings | None = None) -> Parses:
-        """A program with no training file learns from its input, so it is given both."""
+        """Parse. A program with no training file learns from its input, so it gets both there."""
         if not self._transductive or sentences.digest == self._training.digest:
             return self._parsed(sentences, tags)
         both, known = Strings.concat([self._training, sentences]), len(self._training)
@@ -142,7 +139,7 @@ class Program(BuiltIn):
 
     def save(self, folder: Any) -> None:
         super().save(folder)
-        shutil.copytree(self._folder / "model", Path(folder, "model"))
+        copy_folder(self._folder / "model", Path(folder, "model"))
 
     def load(self, folder: Any) -> None:
         super().load(folder)

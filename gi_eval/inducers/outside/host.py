@@ -12,7 +12,8 @@ from gi_eval.inducers.outside.classes import dependencies_of_class, find_class
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.inducers.outside.process import follow_parent
 from gi_eval.inducers.outside.python import users_code
-from gi_eval.inducers.spec import options_of, parse_options
+from gi_eval.inducers.outside.reads import Reads, recording
+from gi_eval.inducers.spec import construct, options_of, parse_options
 
 
 class HostedModel(Model):
@@ -31,7 +32,7 @@ class HostedModel(Model):
     def renew(self, options: dict[str, Any]) -> None:
         self.inducer = None
         with users_code("the constructor"):
-            super().__init__(self._class(**options))
+            super().__init__(construct(self._class, options))
 
 
 def main() -> None:
@@ -40,22 +41,23 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     follow_parent(os.getppid())
-    model = None
+    model, reads = None, Reads()
     while calls.peek(1):
         method, arguments = pickle.load(calls)
         answer: Any = None
         try:
-            if model is None:
-                model = HostedModel(*arguments)
-            else:
-                answer = getattr(model, method)(*arguments)
+            with recording(reads):
+                if model is None:
+                    model = HostedModel(*arguments)
+                else:
+                    answer = getattr(model, method)(*arguments)
         except GiEvalError as error:
             answer = error
         except Exception as error:
             answer = InducerError(f"{type(error).__name__}: {error}")
         sys.stdout.flush()
         sys.stderr.flush()
-        pickle.dump(answer, answers)
+        pickle.dump((answer, reads), answers)
         answers.flush()
 
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from gi_eval.errors import GiEvalError, InducerError
 from gi_eval.inducers.outside.process import end_family, marked_environment
+from gi_eval.inducers.outside.reads import Reads
 
 _MOST_IDLE = 4
 _SECONDS_TO_EXIT = 2
@@ -36,15 +37,15 @@ class ClassPath:
 
 
 class Host:
-    """Has the methods of `HostedModel`, which it calls in the other process."""
+    """A class's process. It has the methods of `HostedModel`, which it calls over there."""
 
     def __init__(self, where: ClassPath) -> None:
-        self.where, self._mark = where, uuid.uuid4().hex
+        self.where, self._mark, self.reads = where, uuid.uuid4().hex, Reads()
         self._process = subprocess.Popen(
             [sys.executable, "-B", "-P", "-m", "gi_eval.inducers.outside.host"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            cwd=where.folder if where.folder.is_dir() else None,
+            cwd=where.folder,
             env=marked_environment(self._mark),
             start_new_session=True,
         )
@@ -60,7 +61,7 @@ class Host:
         try:
             pickle.dump((method, arguments), calls)
             calls.flush()
-            answer = pickle.load(answers)
+            answer, self.reads = pickle.load(answers)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
             ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"

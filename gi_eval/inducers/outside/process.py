@@ -20,7 +20,7 @@ _STDERR_BYTES = 2000
 def run_program(
     argv: list[str], directory: Path, stdin: Path, stdout: Path, stderr: Path, timeout: float
 ) -> None:
-    """Output goes to files: a pipe would block on any child that outlives the program."""
+    """Run a program. Its output goes to files, as a pipe blocks on any child that outlives it."""
     mark, deadline = uuid.uuid4().hex, time.monotonic() + timeout
     with stdin.open("rb") as source, stdout.open("wb") as out, stderr.open("wb") as err:
         try:
@@ -65,7 +65,7 @@ def _wait(process: subprocess.Popen[bytes], deadline: float, folder: Path) -> st
 
 
 def end_family(process: subprocess.Popen[bytes], mark: str) -> None:
-    """Its process group, then whatever left the group but inherited the mark."""
+    """End a process, its group, and whatever left the group but inherited the mark."""
     if hasattr(os, "killpg"):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -75,7 +75,7 @@ def end_family(process: subprocess.Popen[bytes], mark: str) -> None:
 
 
 def marked_environment(mark: str) -> dict[str, str]:
-    """Marks add up, so a process carries that of each one above it that gi-eval started."""
+    """The environment with one more mark, so a process carries that of each one above it."""
     return {**os.environ, _MARK: f"{os.environ.get(_MARK, '')} {mark}"}
 
 

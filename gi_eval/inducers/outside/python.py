@@ -7,6 +7,7 @@ import sysconfig
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 @contextmanager
 def users_code(doing: str) -> Iterator[None]:
-    """Keep what it prints out of the results, and turn what it raises into one message."""
+    """Run a user's code: what it prints goes to stderr, and what it raises becomes one message."""
     try:
         with redirect_stdout(sys.stderr):
             yield
@@ -51,7 +52,13 @@ def listed(returned: Any) -> Any:
     return [list(item) if isinstance(item, Iterator) else item for item in returned]
 
 
-def checked_parses(parses: list[Any], sentences: Strings) -> Parses:
+def checked_parses(parses: list[Any] | Parses, sentences: Strings) -> Parses:
+    """What any `parse` returned, as `Parses`. Heads that come without spans give their subtrees."""
+    if isinstance(parses, Parses):
+        if parses.heads is None or parses.spans.total:
+            return parses
+        heads_of = np.split(parses.heads, sentences.offsets[1:-1])
+        return replace(parses, spans=Spans.from_lists(_subtree_spans(h.tolist()) for h in heads_of))
     if len(parses) != len(sentences):
         raise InducerError(f"parse returned {len(parses)} parses for {len(sentences)} sentences")
     records = [parse if isinstance(parse, Mapping) else {"spans": parse} for parse in parses]

@@ -71,10 +71,7 @@ def without_overlong(sentences: Strings) -> Strings:
 
 def right_branch(parsed: Spans, sentences: Strings, failed: Bools) -> Spans:
     """`parsed`, with a right-branching tree for each sentence that `failed` to get one."""
-    # Late, since `gi-eval list` loads this module and must load no inducer.
-    from gi_eval.inducers.baselines import Right
-
-    fallback = Right().parse(sentences)
+    fallback = Spans.unlabelled(*binary_nodes(sentences.lengths))
     return parsed.union(fallback.keep(failed[fallback.sentence]))
 
 
@@ -139,3 +136,10 @@ def _viterbi(
             if ends[item] - middle > 1:
                 written += 1
                 begins[written], ends[written] = middle, ends[item]
+
+
+def binary_nodes(lengths: Ints) -> tuple[Ints, Ints, Ints]:
+    """For each node of a binary tree of each sentence: its number and the length; and offsets."""
+    counts = np.maximum(lengths - 1, 0)
+    numbers = arrays.ranges(np.zeros_like(counts), counts)
+    return numbers, np.repeat(lengths, counts), arrays.offsets_of(counts)

@@ -1,4 +1,4 @@
-"""The leading score against the ability to fit noise."""
+"""Figures of overfitting: Rademacher scores, the score against them, and gaps."""
 
 import math
 
@@ -6,21 +6,34 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from gi_eval.data.table import Row, Table
-from gi_eval.report.cells import is_ceiling
-from gi_eval.report.measures import metrics_of
-from gi_eval.report.plots.marks import Point
+from gi_eval.report.columns import is_ceiling
+from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.plots.scores import subsets_figure
 from gi_eval.report.plots.style import (
+    COLUMN,
     GREY,
     PAGE,
+    Point,
     Style,
+    dots,
+    dots_height,
+    grouped,
     label_points,
     lay_out,
+    name_lines,
     new_figure,
     plain_ticks,
     sample,
     shortened,
+    styles,
 )
 
+_MEASURES = {
+    "gap": "F1 gap",
+    "log_loss_gap": "log loss gap, bits",
+    "stability": "stability",
+    "selection_optimism": "selection optimism",
+}
 _MARKERS: dict[str, tuple[str, Style]] = {
     "taught": ("taught by text", {"marker": "s", "color": "#D55E00"}),
     "refit": ("refitted to brackets", {"marker": "o", "color": "#0072B2"}),
@@ -32,6 +45,42 @@ _CHANCES: tuple[Style, ...] = (
     {"color": _MARKERS["taught"][1]["color"], "linewidth": 0.8, "linestyle": "-."},
 )
 _LEAST = 1e-3
+
+
+def rademacher_figure(table: Table) -> Figure:
+    """A panel for each kind, since their scales differ."""
+    if has_values(table.rows, "subset"):
+        return subsets_figure(table)
+    kinds = grouped(table.rows, "kind", "mean") or {"fixed": []}
+    heights = [dots_height(len(rows)) for rows in kinds.values()]
+    figure = new_figure(COLUMN, sum(heights))
+    panels = figure.subplots(len(kinds), squeeze=False, height_ratios=heights).ravel()
+    for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
+        names = [row["inducer"] for row in rows]
+        points = [Point.of(row["inducer"], row, "mean") for row in rows]
+        dots(axes, names, {kind: points}, styles([kind]))
+        for chance in {row["chance"] for row in rows}:
+            axes.axvline(chance, color=GREY, linestyle=":", linewidth=1)
+        name_lines(axes, names)
+        axes.update_datalim([(0, 0)])
+        axes.locator_params(axis="x", nbins=4)
+        axes.set_xlabel(f"{kind} (± 2 se)")
+    return lay_out(figure, {"chance": sample(color=GREY, linestyle=":", linewidth=1)})
+
+
+def overfit_figure(table: Table) -> Figure:
+    keys = [key for key in _MEASURES if has_values(table.rows, key)] or ["stability"]
+    names = list(dict.fromkeys(row["inducer"] for row in table.rows))
+    figure = new_figure(COLUMN if len(keys) == 1 else PAGE, dots_height(len(names)))
+    panels = figure.subplots(1, len(keys), squeeze=False, sharey=True).ravel()
+    for axes, key in zip(panels, keys, strict=True):
+        points = [Point.of(r["inducer"], r, key) for r in table.rows if r.get(key) is not None]
+        dots(axes, names, {key: points}, styles([key]))
+        axes.axvline(100 if key == "stability" else 0, color=GREY, linewidth=0.8, zorder=1)
+        name_lines(axes, names)
+        axes.locator_params(axis="x", nbins=4)
+        axes.set_xlabel(_MEASURES[key])
+    return lay_out(figure, {"95% interval": sample(color=GREY, linewidth=0.9)})
 
 
 def capacity_figure(comparison: Table) -> Figure:

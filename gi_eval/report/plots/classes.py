@@ -7,14 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from gi_eval.data.table import Row, Table
-from gi_eval.report.plots.marks import dots_height, name_lines
 from gi_eval.report.plots.style import (
     COLUMN,
     GREY,
     PAGE,
+    dots_height,
     lay_out,
     legend_of,
     log_y,
+    name_lines,
     new_figure,
     plain_ticks,
     sample,

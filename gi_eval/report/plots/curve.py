@@ -11,16 +11,19 @@ from matplotlib.figure import Figure
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
 from gi_eval.rademacher.registry import KINDS
-from gi_eval.report.measures import has_values, metrics_of
+from gi_eval.report.layouts import has_values, metrics_of
 from gi_eval.report.plots.classes import class_bands, holds_inducers
-from gi_eval.report.plots.marks import Point, grouped, level, line
 from gi_eval.report.plots.style import (
     COLUMN,
     GREY,
     PAGE,
+    Point,
     Style,
+    grouped,
     lay_out,
     legend_of,
+    level,
+    line,
     log_y,
     new_figure,
     sample,

@@ -6,19 +6,27 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import matplotlib
+from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.ft2font import FaceFlags, FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from gi_eval.data.table import Table
+from gi_eval.options.declaration import PathLike
+from gi_eval.report.arranging import signatures_of
 from gi_eval.report.escaping import printable
-from gi_eval.report.places import signatures_of
-from gi_eval.report.plots.fonts import USUAL, fonts_for
+from gi_eval.report.layouts import layout_of
 from gi_eval.report.plots.style import GREY
 from gi_eval.runtime.feedback import log
+from gi_eval.runtime.files import write_atomically
 
 _SETTINGS: Any = {
     "font.size": 8.5,
@@ -46,6 +54,8 @@ _SETTINGS: Any = {
 }
 # The dots an inch of a PNG, and the size and line height in points of the signature below it.
 DPI, _SIZE, _LINE = 200, 5, 6.5
+# Both come with matplotlib. The first matches a paper's Times, and is the quicker to embed.
+USUAL = ("STIXGeneral", "DejaVu Sans")
 
 
 def figure_of(make: Callable[[], Figure], tables: Sequence[Table]) -> Figure:
@@ -56,7 +66,9 @@ def figure_of(make: Callable[[], Figure], tables: Sequence[Table]) -> Figure:
 def draw(
     make: Callable[[], Figure], tables: Sequence[Table], formats: Sequence[str]
 ) -> dict[str, bytes]:
-    """A PDF goes into a paper, so it has the signature in its properties and not on its face."""
+    """The figure's file in each format. A PDF has the signature in its properties, not on its
+    face.
+    """
     signatures = [printable(s) for s in dict.fromkeys(s for t in tables for s in signatures_of(t))]
     images = {}
     with _drawing(make, tables) as figure:
@@ -103,3 +115,52 @@ def _drawing(make: Callable[[], Figure], tables: Sequence[Table]) -> Iterator[Fi
                     "For Chinese and Japanese, install Noto Sans CJK."
                 )
         yield figure
+
+
+def fonts_for(text: str) -> tuple[list[str], set[str]]:
+    """The families to fall back on, and the characters that no installed font has."""
+    usual = font_manager.get_font(font_manager.findfont(USUAL[-1]))
+    lacking = {c for c in set(text) if c.isprintable() and not usual.get_char_index(ord(c))}
+    families: list[str] = []
+    for path in _installed() if lacking else ():
+        try:
+            font = FT2Font(path)
+        except (OSError, RuntimeError):
+            continue
+        found = {character for character in lacking if font.get_char_index(ord(character))}
+        # A font of last resort has every character, each as a box.
+        is_last_resort = font.family_name.replace(" ", "").lstrip(".").startswith("LastResort")
+        if found and FaceFlags.SCALABLE in font.face_flags and not is_last_resort:
+            families.append(_register(path))
+            if not (lacking := lacking - found):
+                break
+    return families, lacking
+
+
+def _installed() -> list[str]:
+    """Plain sans-serif faces first, and Chinese and Japanese ones before the rest."""
+
+    def order(path: str) -> tuple[bool, bool, bool, str]:
+        name = Path(path).name.lower()
+        is_styled = any(word in name for word in ("bold", "italic", "oblique", "light", "thin"))
+        return is_styled, "cjk" not in name, "sans" not in name, name
+
+    return sorted(font_manager.findSystemFonts(), key=order)
+
+
+@cache
+def _register(path: str) -> str:
+    """Matplotlib's list of fonts may be older than this font."""
+    font_manager.fontManager.addfont(path)
+    return font_manager.ttfFontProperty(FT2Font(path)).name
+
+
+def picture_of(table: Table) -> Callable[[], Figure]:
+    whole = replace(table.source, source=None) if table.source else table
+    return partial(resolve_name(f"gi_eval.report.plots.{layout_of(table).figure}"), whole)
+
+
+def save_image(path: PathLike, table: Table) -> None:
+    name = Path(path).suffix.lower()[1:]
+    image = draw(picture_of(table), [table.source or table], [name])[name]
+    write_atomically(Path(path).expanduser(), image)

@@ -1,33 +1,42 @@
-"""Scores at a column's width: by system with each seed, and between pairs."""
+"""Figures of scores: by system, by subset, between pairs, and on strings."""
 
 from collections import defaultdict
+from dataclasses import replace
 
+import numpy as np
 from matplotlib.figure import Figure
 
-from gi_eval.data.table import Table
-from gi_eval.report.layouts import column_for
-from gi_eval.report.measures import has_values, leading_keys
-from gi_eval.report.places import place_names, signatures_of
-from gi_eval.report.plots.marks import (
+from gi_eval.data.table import Row, Table
+from gi_eval.metrics.strings import STRING_METRICS
+from gi_eval.report.arranging import mirrored, place_names, signatures_of
+from gi_eval.report.layouts import column_for, has_values, leading_keys
+from gi_eval.report.plots.style import (
+    COLUMN,
+    GREY,
+    PAGE,
     Point,
+    Style,
     dots,
     dots_height,
     drawn_key,
     grouped,
-    name_lines,
-)
-from gi_eval.report.plots.style import (
-    COLUMN,
-    GREY,
     lay_out,
     legend_of,
+    level,
+    line,
+    name_lines,
     new_figure,
     sample,
+    shortened,
+    size_axis,
     styles,
 )
-from gi_eval.report.plots.subsets import subsets_figure
+from gi_eval.report.sheets import SUBSETS
 
 _SEED = {"marker": ".", "linestyle": "", "color": GREY, "markersize": 3.5, "markeredgewidth": 0}
+_MOST_LABELS, _MOST_LETTERS_ACROSS = 12, 36
+_CHANCE: Style = {"marker": "+", "linestyle": "", "color": "black", "markersize": 5}
+_MOST_IN_A_COLUMN = 9
 
 
 def scores_figure(table: Table) -> Figure:
@@ -77,3 +86,130 @@ def pairs_figure(table: Table) -> Figure:
     lead = leading_keys(Table("scores", table.rows, "", about=table.about))[0]
     axes.set_xlabel(f"difference in {column_for(table, lead).header}")
     return lay_out(figure, legend_of(style, linestyle=""))
+
+
+def subsets_figure(table: Table) -> Figure:
+    key = drawn_key(table)
+    rows = [row for row in table.rows if row.get(key) is not None]
+    # Sentences too short for any bracket score 100, which would start every curve at the top.
+    is_bracket_score = key in ("f1", "sentence_f1")
+    rows = [r for r in rows if not is_bracket_score or r.get("gold", 1) or r["predicted"]] or rows
+    by = rows[0]["by"] if rows else "length"
+    subsets = list(dict.fromkeys(row["subset"] for row in rows))
+    shown = subsets[:_MOST_LABELS] if by == "label" else sorted(subsets, key=_lower_end)
+    rows, label = _with_bars(table, [row for row in rows if row["subset"] in shown], key)
+    series = _series(table, rows, key)
+    style = styles(series)
+    if key == "mean":
+        # A small subset has a high Rademacher score by chance alone.
+        chances = {row["subset"]: row["chance"] for row in rows}
+        series["chance"], style["chance"] = [Point(*item) for item in chances.items()], _CHANCE
+    figure = new_figure(COLUMN, dots_height(len(shown), len(series)) if by == "label" else 2.2)
+    axes = figure.subplots()
+    if by == "label":
+        dots(axes, shown, series, style)
+        name_lines(axes, shown)
+        cut = f", the {len(shown)} commonest" if len(shown) < len(subsets) else ""
+        axes.set(xlabel=label, ylabel=SUBSETS[by] + cut)
+        return lay_out(figure, legend_of(style, linestyle=""))
+    for name, points in series.items():
+        placed = (replace(point, place=shown.index(point.place)) for point in points)
+        line(axes, sorted(placed, key=lambda point: point.place), style[name])
+    is_crowded = len(shown) * max(map(len, shown), default=0) > _MOST_LETTERS_ACROSS
+    axes.set_xticks(range(len(shown)), shown, rotation=90 if is_crowded else 0)
+    axes.set(xlabel=SUBSETS[by], ylabel=label)
+    axes.grid(axis="y")
+    return lay_out(figure, legend_of(style))
+
+
+def _with_bars(table: Table, rows: list[Row], key: str) -> tuple[list[Row], str]:
+    """A score that has no interval shows its spread. Returns the axis's label too."""
+    if key == "mean":
+        return rows, "Rademacher score (± 2 se)"
+    header = column_for(table, key).header
+    if has_values(rows, "seed"):
+        return rows, header
+    if has_values(rows, f"{key}_low"):
+        return rows, f"{header} (95% interval)"
+    if not has_values(rows, f"{key}_sd"):
+        return rows, header
+    spreads = [row.get(f"{key}_sd") or 0 for row in rows]
+    return [
+        row | {f"{key}_low": row[key] - spread, f"{key}_high": row[key] + spread}
+        for row, spread in zip(rows, spreads, strict=True)
+    ], f"{header} (± sd over seeds)"
+
+
+def _series(table: Table, rows: list[Row], key: str) -> dict[str, list[Point]]:
+    places = place_names(signatures_of(table))
+    groups: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        place = places[row["signature"]] if len(places) > 1 else ""
+        parts = [row["inducer"], row.get("kind"), place]
+        groups[", ".join(filter(None, parts))][row["subset"]].append(row)
+    return {
+        name: [Point.of_seeds(subset, own, key) for subset, own in subsets.items()]
+        for name, subsets in groups.items()
+    }
+
+
+def _lower_end(subset: str) -> int:
+    return int(subset.rstrip("+").partition("-")[0])
+
+
+def agreement_figure(table: Table) -> Figure:
+    asked = table.about.get("display", {}).get("columns", ())
+    key = next(k for k in (*asked, *leading_keys(table), "f1") if k in ("f1", "sentence_f1"))
+    rows = mirrored(table).rows
+    names = list(shortened((row["inducer"] for row in rows), 20).values())
+    scores = np.array([row.get(key) for row in rows], float).reshape(len(names), len(names))
+    width = COLUMN if len(names) <= _MOST_IN_A_COLUMN else PAGE
+    figure = new_figure(width, min(width + 0.1, 1.2 + 0.36 * len(names)))
+    axes = figure.subplots()
+    edges = np.arange(len(names) + 1) - 0.5
+    axes.pcolormesh(edges, edges, scores, cmap="Blues", vmin=0, vmax=100, edgecolor="white")
+    size = min(8.5, 17 * width / max(len(names), 1))
+    for (down, across), score in np.ndenumerate(scores):
+        if not np.isnan(score):
+            shown = f"{score:.1f}" if len(names) < 6 else f"{score:.0f}"
+            colour = "white" if score > 60 else "black"
+            axes.text(across, down, shown, ha="center", va="center", color=colour, size=size)
+    axes.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), names)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    diagonal = "" if np.isnan(scores.diagonal()).all() else "\n(diagonal: between seeds)"
+    axes.set_xlabel(f"{column_for(table, key).header} between systems{diagonal}")
+    return lay_out(figure)
+
+
+def language_figure(table: Table) -> Figure:
+    # The interval of the PAutomaC score itself is too wide to tell models apart.
+    keys = ["pautomac_excess" if key == "pautomac" else key for key in leading_keys(table)]
+    grows = has_values(table.rows, "size")
+    names = list(grouped(table.rows, "inducer", keys[0]))
+    style = styles(names)
+    figure = new_figure(
+        COLUMN if len(keys) == 1 else PAGE, 2.2 if grows else dots_height(len(names))
+    )
+    panels = figure.subplots(1, len(keys), squeeze=False, sharey=True).ravel()
+    for axes, key in zip(panels, keys, strict=True):
+        models, label = (
+            grouped(table.rows, "inducer", key),
+            f"{STRING_METRICS[key].columns[key]} (95% interval)",
+        )
+        if grows:
+            for name, rows in models.items():
+                if rows[0].get("size") is None:
+                    style[name] = level(axes, rows[0][key], style[name])
+                else:
+                    line(axes, [Point.of(row["size"], row, key) for row in rows], style[name])
+            size_axis(axes, (r["size"] for r in table.rows if r.get("size")), "training strings")
+            axes.set_ylabel(label)
+        else:
+            points = [Point.of(name, rows[0], key) for name, rows in models.items()]
+            dots(axes, names, {key: points}, styles([key]))
+            name_lines(axes, names)
+            axes.set_xlabel(label)
+    return lay_out(figure, legend_of(style) if grows else {})

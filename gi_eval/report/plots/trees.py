@@ -1,13 +1,17 @@
-"""Gold against predicted brackets, as an image."""
+"""Results that are set as text: brackets over their words, and tables with nothing to chart."""
+
+from dataclasses import replace
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from wcwidth import wcswidth
 
 from gi_eval.data.table import Table
 from gi_eval.errors import InputError
 from gi_eval.report.diagram import FATES, Diagram
 from gi_eval.report.plots.style import Style, lay_out, new_figure
+from gi_eval.report.tables import render
 
 _STROKES: dict[str, Style] = {
     "matched": {"color": "#00785A", "linewidth": 2.2},
@@ -19,6 +23,9 @@ _STROKES: dict[str, Style] = {
 _CHARACTER, _LEVEL = 0.0753, 0.19
 _MOST_SQUARE_INCHES, _MOST_INCHES = 1_600, 160
 _FIRST_TREES = 5
+_MOST_ROWS = 200
+# The size of one character of 7-point monospace, in inches.
+_WIDTH, _HEIGHT = 0.063, 0.125
 
 
 def trees_figure(table: Table) -> Figure:
@@ -73,3 +80,14 @@ def _figure(diagrams: list[Diagram], fates: list[str], title: str) -> Figure:
         meanings = [FATES[fate] for fate in fates]
         axes.legend(handles, meanings, loc="lower left", ncols=4, title=title, alignment="left")
     return lay_out(figure)
+
+
+def listing_figure(table: Table) -> Figure:
+    left_out = len(table.rows) - _MOST_ROWS
+    notes = [f"{left_out:,} more rows are left out."] if left_out > 0 else []
+    lines = render([replace(table, rows=table.rows[:_MOST_ROWS], notes=notes)], "text").splitlines()
+    figure = new_figure(_WIDTH * max(map(wcswidth, lines)) + 0.2, _HEIGHT * len(lines) + 0.2)
+    for number, line in enumerate(lines, 1):
+        place = (0.1, figure.get_figheight() - 0.1 - _HEIGHT * number)
+        figure.text(*place, line, family=monospace(), size=7, transform=figure.dpi_scale_trans)
+    return figure

@@ -1,1 +1,0 @@
-"""Scoring automata, grammars and inducers on strings."""

@@ -1,0 +1,225 @@
+"""The commands for one inducer: `induce` writes its trees, and `train` saves its model."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gi_eval.automata.files.nltk_grammars import grammar_text
+from gi_eval.automata.languages.grammar import read_off
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.protocol import with_root
+from gi_eval.data.splits import Split
+from gi_eval.data.strings import Strings
+from gi_eval.data.table import Row, Table, Written
+from gi_eval.engine.runner import execute
+from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.training import Train, TrainJob, first_trees, require_same_trees
+from gi_eval.errors import GiEvalError, InducerError, InputError, require_choice, require_count
+from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_experiment
+from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.strings.samples import open_strings, without_empty_strings
+from gi_eval.experiments.systems import System, notes_of, require_usable
+from gi_eval.formats.base import Parsed
+from gi_eval.formats.registry import FORMATS, write
+from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.inputs import Text
+from gi_eval.inducers.model import Model
+from gi_eval.inducers.outside.classes import importable_name
+from gi_eval.inducers.registry import BUILT_IN, SAVED
+from gi_eval.inducers.saved import MANIFEST, SavedModel, require_replaceable
+from gi_eval.inducers.spec import Spec, options_of, spell
+from gi_eval.loading.load import Source
+from gi_eval.options.declaration import as_list, declared, narrowed
+from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand
+from gi_eval.options.reading import Loading
+from gi_eval.runtime import limits
+from gi_eval.runtime.feedback import log, plural
+from gi_eval.runtime.files import temporary_folder, writing_to
+from gi_eval.runtime.threads import thread_limit
+
+
+class Induced(NamedTuple):
+    parsed: Parsed
+    signature: str
+    notes: list[str]
+
+
+def induce(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: InduceCommand
+) -> Written:
+    to, written = options["to"], [name for name in FORMATS if FORMATS[name].is_written()]
+    require_choice("output format", to, [*written, "grammar"])
+    if to != "grammar":
+        parsed, signature, notes = induced_trees(corpus, inducers, predictions, options)
+        return Written(write(parsed, to), [*notes, signature])
+    # A grammar must spell the sample's strings as they are.
+    loaded, empty = without_empty_strings(open_strings(corpus, options))
+    used_up = dict.fromkeys(declared(Loading).keys() - {"seed"})
+    rest = narrowed(InduceOptions, options, **used_up)
+    parsed, signature, notes = induced_trees(loaded, inducers, predictions, rest)
+    assert parsed.spans is not None
+    parsed = replace(parsed, spans=with_root(parsed.spans, parsed.words.lengths))
+    return Written(grammar_text(read_off(parsed, empty)), [*notes, signature])
+
+
+def induced_trees(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: InduceOptions
+) -> Induced:
+    opened = open_experiment(corpus, inducers, predictions, options, needs_trees=False)
+    return execute(Induction(*opened), options)
+
+
+def train(corpus: Corpus | Source, inducers: object, options: TrainCommand) -> Table:
+    if not (output := options["output"]):
+        raise InputError("name the folder to save the model in, as in -o my-model")
+    if len(specs := as_list(inducers)) != 1:
+        raise InputError(f"train takes one inducer, as in -i abl; it was given {len(specs)}")
+    if options["jobs"] is not None:
+        require_count("--jobs", options["jobs"], 1, limits.JOBS)
+    evaluation = open_evaluation(corpus, options, needs_trees=False)
+    config, folder = InducerConfig.of(specs[0]), Path(output).expanduser()
+    notes = [f"Use it as -i model:path={output}", *evaluation.notes]
+    notes += ["It replaces the model that was there."] * (folder / MANIFEST).is_file()
+    with thread_limit(options["jobs"]):
+        row = _train_and_save(
+            config, evaluation.corpus, evaluation.training.dev, evaluation.seed, folder
+        )
+    row = {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in row.items()}
+    return Table("model", [row], evaluation.signature, notes)
+
+
+class Induction:
+    """One system's trees, before a protocol decides which brackets count; of several, their
+    average.
+    """
+
+    def __init__(self, evaluation: Evaluation, systems: list[System]) -> None:
+        self.evaluation, self.system, self.notes = evaluation, systems[-1], notes_of(systems)
+        fitted = (evaluation.train or evaluation.sample).corpus
+        for system in systems:
+            if system.config and system.learns:
+                require_usable(system.config, fitted)
+            if system.supervision == "oracle":
+                evaluation.corpus.require_trees(system.label, "abl works on plain text")
+            if system.supervision == "required":
+                fitted.require_trees(system.label, "give it a treebank with --train CORPUS")
+        if not self.system.averaged and (
+            len(systems) > 1 or len(evaluation.outputs(self.system)) > 1
+        ):
+            raise InputError(
+                "induce writes one tree a sentence; join systems or seeds with --average"
+            )
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return tasks_of(self.evaluation.outputs(self.system))
+
+    def finish(self, results: Results) -> Induced:
+        evaluation, corpus = self.evaluation, self.evaluation.corpus
+        (planned,) = evaluation.outputs(self.system)
+        output, notes = planned.get(results), [*self.notes, *evaluation.notes]
+        parses, spans = output.parses, output.parses.spans
+        if len(planned.parses) > 1:
+            spans = with_root(output.spans, corpus.lengths)
+            notes.append("Each sentence was parsed by a fit on the other folds.")
+        if parses.fallbacks:
+            count = plural(parses.fallbacks, "sentence")
+            notes.append(f"No parse for {count}; a fallback stands in.")
+        ids = corpus.rows.tolist()
+        parsed = Parsed(ids, corpus.words, spans.in_tree_order(), parses.classes, parses.heads)
+        return Induced(parsed, evaluation.signature, notes)
+
+
+def _train_and_save(
+    config: InducerConfig, corpus: Corpus, dev: Split | None, seed: int, folder: Path
+) -> Row:
+    traits, name = config.traits, _lasting_name(config)
+    require_usable(config, corpus)
+    require_replaceable(folder)
+    if traits.supervision == "required":
+        corpus.require_trees(config.label, "train it on a treebank")
+    train = Train(config, seed, Split.whole(corpus), dev=dev)
+    training = train.training()
+    is_program, code = config.name == "command", _code_of(config)
+    with temporary_folder() as state:
+        assert state is not None
+        try:
+            with TrainJob(config, training).model() as model:
+                diagnostics = model.save(state)
+                trees = None if config.is_built_in else _trees_if_any(model, training.text)
+        except InducerError as error:
+            raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
+        fields = {
+            "inducer": name,
+            "options": {key: spell(value) for key, value in _all_options(config).items()},
+            "tokens": traits.tokens,
+            "punctuation": traits.punctuation,
+            "protocol": str(corpus.protocol),
+            "trained_on": corpus.signature(seed),
+            "gold_tags": traits.tokens == "tags" or (traits.takes_tags and corpus.source.has_tags),
+            "gold_trees": train.sees_trees,
+            "diagnostics": diagnostics,
+        }
+        if not config.is_built_in:
+            directory = Path(config.options.get("directory", ".") if is_program else ".")
+            fields |= {"directory": str(directory.expanduser().resolve()), "code": code}
+        saved = SavedModel.of(fields)
+        # A fit that was stopped by the dev sentences has seen those too.
+        seen = [dev.tokens("words")] if dev and "dev" in traits.fit_takes else []
+        saved.write(folder, state, Strings.concat([corpus.words, *seen]))
+    if trees:
+        _warn_unless_same(folder, training.text, trees)
+    row: Row = {"inducer": config.label, "sentences": len(corpus), "folder": str(folder)}
+    row |= {"gold_tags": saved.gold_tags, "gold_trees": saved.gold_trees}
+    return row | {f"fit_{key}" if key in row else key: v for key, v in diagnostics.items()}
+
+
+def _trees_if_any(model: Model, text: Text) -> str | None:
+    """A hash of its first trees, or None: a `parse` that fails must not cost the trained model."""
+    try:
+        return first_trees(model, text)
+    except GiEvalError as error:
+        log.warning(f"the model is saved unchecked, since {error}")
+        return None
+
+
+def _warn_unless_same(folder: Path, text: Text, trees: str) -> None:
+    try:
+        # The output is read back on purpose.
+        with writing_to(()):
+            saved = InducerConfig.of(str(Spec(SAVED, {"path": str(folder)})))
+        require_same_trees(saved, None, text, trees)
+    except GiEvalError as error:
+        log.warning(f"do not trust the model in {folder}: {error}")
+
+
+def _code_of(config: InducerConfig) -> str:
+    """A hash of the code of a class or program. An object is loaded in another way, and has
+    none.
+    """
+    return config.dependencies.code_digest if config.template is None else ""
+
+
+def _all_options(config: InducerConfig) -> dict[str, Any]:
+    """Its options with their defaults, so that a later default does not change a saved model."""
+    declared = options_of(BUILT_IN[config.name]) if config.is_built_in else {}
+    return {name: option.default for name, option in declared.items()} | config.options
+
+
+def _lasting_name(config: InducerConfig) -> str:
+    """The name by which a later command, in any folder, finds the inducer."""
+    if config.saved:
+        raise InputError(f"{config.label} is a saved model already")
+    if not config.traits.can_save:
+        needs = {
+            "command": "separate commands, train= and parse=, that share only {model}",
+            "oracle": "the gold trees of whatever it parses",
+        }.get(config.name, "the methods save(folder) and load(folder)")
+        raise InputError(f"{config.label} cannot be saved: it needs {needs}")
+    if config.template is not None:
+        if name := importable_name(type(config.template)):
+            return name
+        raise InputError(f"{config.label} cannot be saved: define its class in a file of its own")
+    file, _, class_name = config.name.rpartition(":")
+    is_file = file.endswith(".py")
+    return f"{Path(file).expanduser().resolve()}:{class_name}" if is_file else config.name

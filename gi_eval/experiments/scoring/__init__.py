@@ -1,0 +1,1 @@
+"""Scores against gold, paired tests, agreement and single sentences."""

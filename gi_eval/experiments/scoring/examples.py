@@ -1,0 +1,105 @@
+"""The command `show`: gold and predicted brackets of single sentences, each with its fate."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.spans import Spans
+from gi_eval.data.table import Row, Table
+from gi_eval.engine.runner import execute
+from gi_eval.engine.tasks import Results, Task
+from gi_eval.errors import InducerError, InputError, require_count
+from gi_eval.experiments.evaluation import Evaluation, open_experiment
+from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.systems import System, notes_of
+from gi_eval.loading.load import Source
+from gi_eval.metrics.base import Output
+from gi_eval.metrics.matching import f1
+from gi_eval.options.declaration import as_list
+from gi_eval.options.scoring import ShowOptions
+
+_LONGEST_ON_PAGE = 10
+
+
+def show(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: ShowOptions
+) -> Table:
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options)
+    numbers = as_list(options["sentences"])
+    return execute(Examples(evaluation, systems, numbers, options["worst"]), options)
+
+
+class Examples:
+    """The sentences with `numbers` (from 1, as in the file), or else each system's worst."""
+
+    def __init__(
+        self, evaluation: Evaluation, systems: list[System], numbers: Sequence[int], worst: int
+    ) -> None:
+        require_count("--worst", worst, 1)
+        self.evaluation, self.systems, self.worst = evaluation, systems, worst
+        self.chosen = [_place_of(evaluation, number) for number in numbers]
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return tasks_of(self.evaluation.outputs(system)[0] for system in self.systems)
+
+    def finish(self, results: Results) -> Table:
+        rows = []
+        for system in self.systems:
+            # The table of scores reports a failure.
+            with suppress(InducerError):
+                output = self.evaluation.outputs(system)[0].get(results)
+                places = self.chosen or _worst_first(output)[: self.worst].tolist()
+                rows += [_row(system, output, place) for place in places]
+        notes = notes_of(self.systems) + self.evaluation.notes
+        return Table("examples", rows, self.evaluation.signature, notes)
+
+
+def typical_sentences(evaluation: Evaluation, count: int = 2) -> list[int]:
+    """Sentences short enough for a page, with the most gold brackets; no system has a say."""
+    split = evaluation.scored
+    excess = np.maximum(split.lengths - _LONGEST_ON_PAGE, 0)
+    places = np.lexsort((-split.gold.counts, excess))[:count]
+    numbers: list[int] = (split.corpus.rows[split.rows[np.sort(places)]] + 1).tolist()
+    return numbers
+
+
+def _place_of(evaluation: Evaluation, number: int) -> int:
+    corpus = evaluation.corpus
+    require_count("--sentence", number, 1)
+    if number > len(corpus.source):
+        raise InputError(f"there is no sentence {number}: {corpus.name} has {len(corpus.source):,}")
+    places = np.flatnonzero(corpus.rows[evaluation.scored.rows] == number - 1)
+    if not len(places):
+        raise InputError(f"sentence {number} is not scored: the protocol or a filter left it out")
+    return int(places[0])
+
+
+def _worst_first(output: Output) -> Ints:
+    """By F1, and then by the number of wrong brackets."""
+    counts = output.match.counts()
+    return np.lexsort((2 * counts.matched - counts.brackets, f1(counts.matched, counts.brackets)))
+
+
+def _row(system: System, output: Output, place: int) -> Row:
+    split, match = output.split, output.match
+
+    def brackets(spans: Spans, chosen: Bools) -> list[list[object]]:
+        marks = chosen[spans.offsets[place] : spans.offsets[place + 1]]
+        return [list(span) for span, mark in zip(spans.labelled(place), marks, strict=True) if mark]
+
+    matched = brackets(match.gold, match.found)
+    total = int(match.gold.counts[place] + match.predicted.counts[place])
+    return {
+        "inducer": system.label,
+        "sentence": int(split.corpus.rows[split.rows[place]]) + 1,
+        "f1": float(f1(len(matched), total)),
+        "tokens": split.corpus.words[int(split.rows[place])],
+        "matched": matched,
+        "missed": brackets(match.gold, ~match.found),
+        "crossing": brackets(match.predicted, match.crossing),
+        "extra": brackets(match.predicted, ~match.correct & ~match.crossing),
+    }

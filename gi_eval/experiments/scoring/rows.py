@@ -1,0 +1,183 @@
+"""One row of scores: a system's means over its seeds, and the numbers that its `fit` returned."""
+
+import re
+from functools import cached_property
+from statistics import fmean, stdev
+
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Floats
+from gi_eval.data.parses import mean_diagnostics
+from gi_eval.data.table import Row
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.systems import System
+from gi_eval.metrics.agreement import agreements
+from gi_eval.metrics.base import Metric, NotMeasurable, Output
+from gi_eval.metrics.matching import Counts
+from gi_eval.metrics.registry import METRICS
+from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
+from gi_eval.rademacher.registry import KINDS
+
+_NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd", "f1_best"}
+# Keys that a row of scores has under some option, or that a report reads from any row.
+_OWN_KEYS = re.compile(
+    r"corpus|protocol|signature|error|note|by|subset|seeds?|missing|mark|beats|versus|punctuation"
+    r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
+    r"|matched|gold|predicted|crossing|precision|recall|exact_match"
+    r"|capacity(_.*)?|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|runs|n|chance)"
+)
+
+
+class Scored:
+    """One row of scores. With `only`, it is of that one of the system's outputs."""
+
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        system: System,
+        outputs: list[Output],
+        subset: Subset,
+        only: int | None = None,
+    ) -> None:
+        self.evaluation, self.system, self.subset, self._only = evaluation, system, subset, only
+        self._places = range(len(outputs)) if only is None else range(only, only + 1)
+        self.outputs = [outputs[place] for place in self._places]
+        self._recall_only = has_recall_only(evaluation.scored, subset.by)
+        # For each metric, its statistics for each seed; and by name, why any other has none.
+        self.statistics: dict[Metric, list[Floats]] = {}
+        self.lacking: dict[str, str] = {}
+        for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
+            try:
+                self.statistics[metric] = [metric.measure(each, subset) for each in self.outputs]
+            except NotMeasurable as error:
+                self.lacking[name] = str(error)
+
+    @property
+    def leading(self) -> list[Floats]:
+        """The statistics that intervals and tests are made of, if there are any."""
+        lead = self.evaluation.metrics[0]
+        is_undefined = self._recall_only and lead.key in _NEED_PREDICTED_LABELS
+        return [] if is_undefined else self.statistics.get(lead, [])
+
+    @property
+    def is_empty(self) -> bool:
+        has_sentences = self.subset.has_whole_sentences and self._sentences
+        return not has_sentences and not any(each.brackets.any() for each in self._counts)
+
+    @property
+    def reads(self) -> tuple[str | None, ...] | None:
+        traits = self.system.traits
+        return (traits.tokens, traits.punctuation, traits.unknown_words) if traits else None
+
+    @cached_property
+    def row(self) -> Row:
+        evaluation, seeds = self.evaluation, len(self.outputs)
+        row: Row = {"inducer": self.system.label}
+        row |= {} if self._only is None else self._name_of(self._only)
+        row |= self.subset.columns | {"sentences": self._sentences}
+        if self._counts:
+            row |= self._bracket_scores()
+        for metric in evaluation.metrics:
+            row |= {key: self._mean(key) for key in metric.columns}
+        if seeds > 1:
+            row |= {"seeds": seeds} | self._spreads()
+        row |= evaluation.provenance(self.system)
+        if self.system.traits and any(metric.needs_log_prob for metric in self.statistics):
+            row["unknown_words"] = self.system.traits.unknown_words
+        if self._recall_only:
+            row |= dict.fromkeys(_NEED_PREDICTED_LABELS & row.keys())
+        return row | self._of_whole_corpus() if self.subset is WHOLE else row
+
+    def means(self) -> Row:
+        """The leading score, and F1 where there are gold trees."""
+        keys = [self.evaluation.metrics[0].key, *["f1"] * bool(self._counts)]
+        return {key: self._mean(key) for key in keys}
+
+    @property
+    def seed_scores(self) -> list[float]:
+        """The leading score of each seed, where there are several."""
+        return self._values.get(self.evaluation.metrics[0].key, []) if self.outputs[1:] else []
+
+    @cached_property
+    def _sentences(self) -> int:
+        chosen = self.subset.sentences
+        return len(self.evaluation.scored) if chosen is None else int(chosen.sum())
+
+    @cached_property
+    def _counts(self) -> list[Counts]:
+        has_trees = self.evaluation.corpus.source.has_trees
+        return [self.subset.counts(output.match) for output in self.outputs if has_trees]
+
+    @cached_property
+    def _values(self) -> dict[str, list[float]]:
+        """Each score that is defined here, for each seed."""
+        names = ["precision", "recall", "f1"]
+        names += ["sentence_f1", "exact_match"] * self.subset.has_whole_sentences
+        values = {n: [getattr(counts, n) for counts in self._counts] for n in names if self._counts}
+        for metric, seeds in self.statistics.items():
+            scores = [metric.aggregate(rows.sum(axis=0)) for rows in seeds]
+            values |= {key: [float(each[key]) for each in scores] for key in metric.columns}
+        return values
+
+    def _mean(self, key: str) -> float | None:
+        return fmean(self._values[key]) if key in self._values else None
+
+    def _name_of(self, place: int) -> Row:
+        """Files are numbered from 1, in the order in which they were given."""
+        return {"seed": self.evaluation.seeds[place] if self.system.config else place + 1}
+
+    def _bracket_scores(self) -> Row:
+        row: Row = {}
+        for name in ("matched", "gold", "predicted", "crossing"):
+            total = fmean(int(getattr(counts, name).sum()) for counts in self._counts)
+            row[name] = int(total) if total.is_integer() else total
+        names = ("precision", "recall", "f1", "sentence_f1", "exact_match")
+        return row | {name: self._mean(name) for name in names}
+
+    def _spreads(self) -> Row:
+        """The sample deviation over seeds, and for the main scores the best seed."""
+        metrics = self.evaluation.metrics
+        best_of = dict.fromkeys(("f1", "sentence_f1") if self._counts else (), max)
+        if metrics[0].higher_is_better is not None:
+            best_of[metrics[0].key] = max if metrics[0].higher_is_better else min
+        keys = [*best_of, *(key for metric in metrics for key in metric.columns)]
+        # Gold's own figure is the same for every seed.
+        keys = [key for key in keys if not key.startswith("gold_")]
+        row: Row = {}
+        for key in keys + ["recall"] * self._recall_only:
+            values = self._values.get(key)
+            row[f"{key}_sd"] = stdev(values) if values else None
+            if key in best_of:
+                row[f"{key}_best"] = best_of[key](values) if values else None
+        return row
+
+    def _of_whole_corpus(self) -> Row:
+        corpus, outputs, files = self.evaluation.corpus, self.outputs, self.system.predictions
+        row: Row = {"fallbacks": max(output.parses.fallbacks for output in outputs)}
+        if files:
+            row["missing"] = max(files[place].missing for place in self._places)
+        if len(outputs) > 1:
+            own = agreements([[output.spans for output in outputs]])
+            row |= {"self_f1": own.f1.item(), "self_sentence_f1": own.sentence_f1.item()}
+        if (parameters := corpus.protocol.evalb) and corpus.source.has_trees:
+            counted = ~corpus.source.tags.where(parameters.deleted_for_length.__contains__)
+            lengths = arrays.row_sums(counted, corpus.source.words.offsets)[corpus.rows]
+            short = lengths[self.evaluation.scored.rows] <= parameters.cutoff
+            scores = [counts.take(short).f1 for counts in self._counts]
+            row[f"sentences_up_to_{parameters.cutoff}"] = int(short.sum())
+            row[f"f1_up_to_{parameters.cutoff}"] = fmean(scores) if short.any() else None
+        return row
+
+
+def add_diagnostics(rows: list[Row], outputs: list[list[Output]]) -> list[str]:
+    """Add to each row the means over its outputs, and return the new keys."""
+    means = [mean_diagnostics([output.parses for output in seeds]) for seeds in outputs]
+    if not any(means):
+        return []
+    taken = {key for row in rows for key in row} | set(KINDS)
+    taken |= {key for name in METRICS for key in METRICS[name].columns}
+    added = {}
+    for row, found in zip(rows, means, strict=True):
+        for name, value in found.items():
+            key = f"fit_{name}" if name in taken or _OWN_KEYS.fullmatch(name) else name
+            row[key] = added[key] = value
+    return list(added)

@@ -1,0 +1,156 @@
+"""What a table of scores must say: what was tested, and what could not be measured."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gi_eval.errors import InputError
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.scoring.rows import Scored
+from gi_eval.experiments.systems import System
+from gi_eval.metrics.base import Metric, NotMeasurable
+from gi_eval.metrics.likelihood import NO_LOG_PROB
+from gi_eval.metrics.significance import LEVEL
+
+_SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
+ON_INTERVALS = "The interval of a mean over seeds covers seeds and sentences."
+_COUNTS = f"two-sided, with Holm's correction for all pairs; a difference counts at p < {LEVEL}."
+
+
+def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
+    """Refuse a metric that no work could give."""
+    has_log_prob = any(system.traits and system.traits.has_log_prob for system in systems)
+    for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
+        try:
+            metric.require_gold(evaluation.scored)
+        except NotMeasurable as error:
+            raise InputError(f"--metric {name}: {error}") from None
+        if metric.needs_log_prob and not has_log_prob:
+            labels = ", ".join(system.label for system in systems)
+            raise InputError(f"there is no score of --metric {name} for {labels}: {NO_LOG_PROB}")
+
+
+def require_a_figure(scored: list[Scored]) -> None:
+    """By label, the figure asked for is recall, which is there whatever the metric."""
+    if scored and not any(each.statistics or each.subset.by == "label" for each in scored):
+        raise InputError("; ".join(f"there is no {gap}" for gap in _gaps(scored)))
+
+
+def nothing_to_compare(scored: list[Scored]) -> InputError:
+    reasons = [f"there is no {gap}" for gap in _gaps(scored)]
+    if sum(bool(each.leading) for each in scored) > 1:
+        reasons.append(
+            "a likelihood is comparable only over the same tokens and the same merging of rare "
+            "words (min_count), and these differ"
+        )
+    return InputError(f"no two systems can be compared: {'; '.join(reasons)}")
+
+
+def on_marks(lead: Metric, tested: list[Scored]) -> list[str]:
+    if not tested:
+        return []
+    if lead.higher_is_better is None:
+        return [f"Neither end of {lead.columns[lead.key]} is better, so no row beats another."]
+    first, *others = on_tests(lead, tested)
+    return [f"beats: the rows whose score is significantly worse. {first}", *others]
+
+
+def on_tests(lead: Metric, tested: list[Scored]) -> list[str]:
+    single = [each for each in tested if len(each.outputs) == 1]
+    if len(single) == len(tested):
+        notes = [
+            f"Paired randomisation tests over sentences, {_COUNTS}",
+            "Each system has one seed or file, so the tests do not cover the luck of a seed.",
+        ]
+    else:
+        notes = [f"Paired tests over seeds and sentences, {_COUNTS}"]
+        if single:
+            notes.append(
+                "A system with one seed or file is compared over sentences, and the luck of its "
+                f"own seed is not covered: {_names(single)}."
+            )
+    if lead.needs_log_prob and len({each.reads for each in tested}) > 1:
+        notes.append(
+            "Only systems that read the same tokens, and merge the same rare words, are tested "
+            "against each other."
+        )
+    return notes
+
+
+def on_metrics(evaluation: Evaluation, scored: list[Scored]) -> dict[str, list[str]]:
+    """Each note with the keys that it is about, so that a table without them can leave it out."""
+    found: dict[str, list[str]] = {}
+    for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
+        notes = [f"No {gap}." for gap in _gaps(scored, name)]
+        measured = [each for each in scored if metric in each.statistics]
+        notes += [metric.note] * bool(metric.note and measured)
+        doubted = defaultdict(list)
+        for each in measured:
+            for doubt in filter(None, map(metric.doubt, each.outputs)):
+                doubted[doubt].append(each)
+        notes += [f"{doubt}: {_names(rows)}." for doubt, rows in doubted.items()]
+        if metric.needs_log_prob:
+            notes += on_fitted_likelihood(evaluation, [each.system for each in measured])
+        found |= {note: list(metric.columns) for note in notes}
+    return found
+
+
+def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[str]:
+    seen = dict.fromkeys(
+        system.label
+        for system in systems
+        if system.traits and system.traits.has_log_prob
+        if evaluation.provenance(system)["scored_on"] in _SEEN_TEXT
+    )
+    note = (
+        f"The likelihood of {', '.join(seen)} is of the text that was fitted, which flatters it; "
+        "for held-out text, add --train CORPUS."
+    )
+    return [note] if seen else []
+
+
+def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
+    notes = list(on_metrics(evaluation, scored))
+    with_heads = [each for each in scored if each.outputs[0].parses.heads is not None]
+    are_unscored = with_heads and "attachment" not in evaluation.metric_names
+    if are_unscored and evaluation.corpus.heads is not None:
+        notes.append(
+            "Only brackets are scored, and wrong heads can give right brackets. To score the "
+            f"heads of {_names(with_heads)} against gold's, add --metric attachment."
+        )
+    return notes
+
+
+def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
+    rows, notes = [each.row for each in scored], []
+    if any("seeds" in row and f"{evaluation.metrics[0].key}_low" in row for row in rows):
+        notes.append(ON_INTERVALS)
+    if any(row.get("fallbacks") and row["scored_on"] != "file" for row in rows):
+        notes.append("no parse: the number of sentences that were scored on a fallback.")
+    if any(row.get("gold") == row.get("predicted") == 0 for row in rows):
+        notes.append("Where there is no gold and no predicted bracket, F1 is 100 by convention.")
+    if evaluation.corpus.protocol.labelled and any(row.get("matched") == 0 for row in rows):
+        notes.append("Labels must match here; for a system without labels, use --unlabelled.")
+    return notes
+
+
+def _gaps(scored: list[Scored], only: str | None = None) -> list[str]:
+    """Each metric that is lacking, for whom, and why."""
+    lacking = defaultdict(list)
+    for each in scored:
+        for name, why in each.lacking.items():
+            if only in (None, name):
+                lacking[name, why].append(each)
+    gaps = []
+    for (name, why), rows in lacking.items():
+        where = " in some subsets" if rows[0].subset.by and _has_some(scored, rows, name) else ""
+        gaps.append(f"score of --metric {name} for {_names(rows)}{where}: {why}")
+    return gaps
+
+
+def _has_some(scored: list[Scored], rows: list[Scored], name: str) -> bool:
+    systems = {each.system for each in rows}
+    return any(each.system in systems and name not in each.lacking for each in scored)
+
+
+def _names(scored: Iterable[Scored]) -> str:
+    return ", ".join(dict.fromkeys(each.system.label for each in scored))

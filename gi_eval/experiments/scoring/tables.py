@@ -1,0 +1,237 @@
+"""The commands `score`, `compare` and `agree`: systems side by side, with intervals and tests."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations, combinations_with_replacement
+from string import ascii_lowercase
+from typing import Any, Unpack
+
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.table import About, Row, Table
+from gi_eval.engine.runner import execute
+from gi_eval.engine.tasks import Results, Task
+from gi_eval.errors import InducerError, InputError
+from gi_eval.experiments.evaluation import Evaluation, open_experiment
+from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring.rows import Scored, add_diagnostics
+from gi_eval.experiments.scoring.score_notes import (
+    ON_INTERVALS,
+    nothing_to_compare,
+    on_marks,
+    on_metrics,
+    on_rows,
+    on_scores,
+    on_tests,
+    require_a_figure,
+    require_measurable,
+)
+from gi_eval.experiments.systems import System, notes_of
+from gi_eval.loading.load import Source
+from gi_eval.metrics.agreement import agreements
+from gi_eval.metrics.base import Metric, Output
+from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, interval, paired_tests
+from gi_eval.metrics.subsets import WHOLE, Subset, subsets_of
+from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
+
+Outputs = dict[System, list[Output]]
+_TESTED_OVER = ("sentences", "sentences and one system's seeds", "sentences and seeds")
+_NOTE = (
+    "Unlabelled F1 between two systems' brackets, as the mean over all pairs of their seeds. "
+    "A system is paired with itself only across different seeds. Gold trees are not used."
+)
+
+
+def score(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: ScoreOptions
+) -> Table:
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options)
+    by, tests, per_seed = options["by"], options["significance"], options["per_seed"]
+    return execute(Scores(evaluation, systems, by, tests, per_seed, strict=True), options)
+
+
+def compare(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: CompareOptions
+) -> Table:
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options)
+    if len(systems) < 2:
+        raise InputError("a comparison needs at least two systems")
+    return execute(Pairs(evaluation, systems), options)
+
+
+def agree(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: AgreeOptions
+) -> Table:
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees=False)
+    if sum(len(evaluation.outputs(system)) for system in systems) < 2:
+        raise InputError("agreement needs two systems, or one with several seeds (--seeds 5)")
+    return execute(Agreement(evaluation, systems), options)
+
+
+@dataclass(frozen=True)
+class OfSystems:
+    evaluation: Evaluation
+    systems: list[System]
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return tasks_of(p for system in self.systems for p in self.evaluation.outputs(system))
+
+    def outputs(self, results: Results) -> tuple[Outputs, dict[System, str]]:
+        """Each system's outputs, and why any other has none."""
+        outputs, failures = {}, {}
+        for system in self.systems:
+            try:
+                outputs[system] = [each.get(results) for each in self.evaluation.outputs(system)]
+            except InducerError as error:
+                failures[system] = str(error)
+        return outputs, failures
+
+    def table(self, name: str, rows: list[Row], notes: list[str], **about: Unpack[About]) -> Table:
+        notes = [*notes, *notes_of(self.systems), *self.evaluation.notes]
+        about["metrics"] = list(self.evaluation.metric_names)
+        return Table(name, rows, self.evaluation.signature, notes, about)
+
+
+@dataclass(frozen=True)
+class Scores(OfSystems):
+    """A row for each system and subset.
+
+    A metric that cannot be had leaves its cells empty, with a note. If `strict`, it is an error
+    where that is known before the work, or where no figure that was asked for is left.
+    """
+
+    by: str | None = None
+    tests: bool = True
+    per_seed: bool = False
+    strict: bool = False
+
+    def __post_init__(self) -> None:
+        if self.strict:
+            require_measurable(self.evaluation, self.systems)
+
+    def finish(self, results: Results) -> Table:
+        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
+        outputs, failures = self.outputs(results)
+        rows, scored, tested = [], [], []
+        for subset in subsets_of(evaluation.scored, self.by):
+            own = self._scored(outputs, subset)
+            leading = [each for each in own if each.leading and self.tests]
+            for each in leading:
+                ends = interval(lead, each.leading, evaluation.seed)
+                each.row[f"{lead.key}_low"], each.row[f"{lead.key}_high"] = ends
+            # Seeds of one system are not rivals, so their rows are not tested.
+            if not self.per_seed and (tests := _paired_tests(evaluation, leading)):
+                _mark([each.row for each in leading], lead, tests)
+                tested += leading
+            rows += self._in_order(own, failures, subset)
+            scored += own
+        if self.strict:
+            require_a_figure(scored)
+        test_notes = on_marks(lead, tested)
+        notes = on_rows(evaluation, scored) + on_scores(evaluation, scored)
+        about: About = {"diagnostics": [], "test_notes": test_notes}
+        about["interval_notes"] = [ON_INTERVALS]
+        about["metric_notes"] = on_metrics(evaluation, scored)
+        if self.by is None:
+            about["diagnostics"] = add_diagnostics(
+                [each.row for each in scored], [each.outputs for each in scored]
+            )
+            about["seed_scores"] = {e.system.label: e.seed_scores for e in scored if e.seed_scores}
+        return self.table("scores", rows, test_notes + notes, **about)
+
+    def _scored(self, outputs: Outputs, subset: Subset) -> list[Scored]:
+        scored = [
+            Scored(self.evaluation, system, seeds, subset, only)
+            for system, seeds in outputs.items()
+            for only in (range(len(seeds)) if self.per_seed else [None])
+        ]
+        return [each for each in scored if not each.is_empty]
+
+    def _in_order(
+        self, scored: list[Scored], failures: dict[System, str], subset: Subset
+    ) -> list[Row]:
+        rows: dict[System, list[Row]] = {system: [] for system in self.systems}
+        for each in scored:
+            rows[each.system].append(each.row)
+        for system, error in failures.items():
+            rows[system].append({"inducer": system.label, **subset.columns, "error": error})
+        return [row for own in rows.values() for row in own]
+
+
+@dataclass(frozen=True)
+class Pairs(OfSystems):
+    """A row for each pair of systems that have the leading metric."""
+
+    def __post_init__(self) -> None:
+        require_measurable(self.evaluation, self.systems)
+
+    def finish(self, results: Results) -> Table:
+        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
+        outputs, _ = self.outputs(results)
+        scored = [Scored(evaluation, system, seeds, WHOLE) for system, seeds in outputs.items()]
+        leading = [each for each in scored if each.leading]
+        tests = _paired_tests(evaluation, leading)
+        if not tests:
+            raise nothing_to_compare(scored)
+        means = [each.means() for each in leading]
+        rows = []
+        for (i, j), test in tests.items():
+            row: Row = {"inducer": leading[i].system.label, "versus": leading[j].system.label}
+            for key in means[i]:
+                row |= {key: means[i][key], f"versus_{key}": means[j][key]}
+            row["difference"] = means[i][lead.key] - means[j][lead.key]
+            row |= {"p": test.p, "p_holm": test.p_holm, "significant": test.p_holm < LEVEL}
+            with_seeds = sum(len(leading[n].outputs) > 1 for n in (i, j))
+            row |= {"p_sentences": test.p_sentences, "tested_over": _TESTED_OVER[with_seeds]}
+            rows.append(row)
+        notes = on_tests(lead, leading) + on_scores(evaluation, scored)
+        return self.table("pairs", rows, notes)
+
+
+def _paired_tests(evaluation: Evaluation, scored: list[Scored]) -> dict[Pair, PairedTest]:
+    lead = evaluation.metrics[0]
+    pairs = [
+        (i, j)
+        for i, j in combinations(range(len(scored)), 2)
+        if not lead.needs_log_prob or scored[i].reads == scored[j].reads
+    ]
+    return paired_tests(lead, [each.leading for each in scored], pairs, evaluation.seed)
+
+
+def _mark(rows: list[Row], metric: Metric, tests: dict[Pair, PairedTest]) -> None:
+    scores = [row[metric.key] * (-1 if metric.higher_is_better is False else 1) for row in rows]
+    different = {frozenset(pair) for pair, test in tests.items() if test.p_holm < LEVEL}
+    for index, row in enumerate(rows):
+        row["mark"] = ascii_lowercase[index % 26] + str(index // 26 or "")
+    for index, row in enumerate(rows):
+        if metric.higher_is_better is not None:
+            row["beats"] = " ".join(
+                other["mark"]
+                for place, other in enumerate(rows)
+                if scores[index] > scores[place] and frozenset((index, place)) in different
+            )
+        first = tests.get((0, index))
+        row["p_vs_first"], row["p_holm_vs_first"] = first[:2] if first else (None, None)
+
+
+@dataclass(frozen=True)
+class Agreement(OfSystems):
+    """A row for each pair of systems, and one for each system that has several seeds."""
+
+    def finish(self, results: Results) -> Table:
+        outputs, failures = self.outputs(results)
+        rows: list[Row] = []
+        if systems := list(outputs):
+            found = agreements([[output.spans for output in seeds] for seeds in outputs.values()])
+            rows = [
+                {
+                    "inducer": systems[i].label,
+                    "versus": systems[j].label,
+                    "f1": float(found.f1[i, j]),
+                    "sentence_f1": float(found.sentence_f1[i, j]),
+                    "pairs": int(found.pairs[i, j]),
+                }
+                for i, j in combinations_with_replacement(range(len(systems)), 2)
+                if found.pairs[i, j]
+            ]
+        notes = [f"{system.label} failed, and is left out." for system in failures]
+        return self.table("agreement", rows, [_NOTE, *notes])

@@ -1,0 +1,1 @@
+"""Experiments on strings: scores of automata, grammars and learners, and the bounds."""

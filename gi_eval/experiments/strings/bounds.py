@@ -1,0 +1,256 @@
+"""The command `bounds`: Balle and Mohri's classes on a sample, and as that sample grows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+
+from gi_eval.automata.bounds.classes import automaton_rows, bound_rows
+from gi_eval.automata.bounds.options import BoundOptions
+from gi_eval.automata.bounds.risk import error_rate, risk_bound
+from gi_eval.automata.bounds.splits import best_split
+from gi_eval.automata.core.wfa import WFA
+from gi_eval.data.arrays import Ints
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.splits import Split, nested_samples
+from gi_eval.data.strings import Strings
+from gi_eval.data.table import Row, Table
+from gi_eval.engine.runner import execute
+from gi_eval.engine.store import Arrays, as_json, from_json
+from gi_eval.engine.tasks import Job, Results, Task
+from gi_eval.errors import InducerError, InputError, require_choice, require_fraction
+from gi_eval.experiments.strings.samples import labels_of, open_strings, symbol_notes
+from gi_eval.loading.load import Source
+from gi_eval.options.automata import BoundsOptions, Classes
+from gi_eval.options.declaration import as_list
+from gi_eval.runtime.feedback import plural
+from gi_eval.runtime.files import write_atomically
+
+_AVERAGED = ("value", "doubled", "radius", "m", "alphabet", "L", "M", "W", "W_lower")
+_NOTE = (
+    "value is on Balle and Mohri's scale (1/m); doubled is on the inducers'. Radius 1 is not the "
+    "inducers' radius, so a small R or H says nothing against one: see --radius fit. A vacuous "
+    "bound is no better than the largest value in the class, and becomes informative at "
+    "`m needed` strings."
+)
+
+
+def bounds(corpus: Corpus | Source, options: BoundsOptions) -> Table:
+    wanted = bound_options(options, options["runs"], options["constant"])
+    automaton, seed = options["automaton"], options["seed"]
+    wants_risk = "test" in options or "delta" in options
+    if automaton is not None and not isinstance(automaton, WFA):
+        automaton = WFA.load(automaton)
+    if automaton is None and wants_risk:
+        raise InputError("--test and --delta are for the risk bound of --automaton FILE")
+    loaded = open_strings(corpus, options, options["sample"] != "sentences")
+    sample = Sample.of(loaded, options["sample"], options["tokens"])
+    if automaton is None:
+        table = execute(Bounds(sample, wanted, seed, loaded.signature(seed)), options)
+    else:
+        test = None if options["test"] is None else open_strings(options["test"], options)
+        rows, notes = _holding_classes(automaton, sample, wanted, seed)
+        if loaded.source.labels is not None or wants_risk:
+            row, note = _risk_row(automaton, loaded, test, options["delta"])
+            rows, notes = [*rows, row], [note, *notes]
+        table = sample.table("bounds", rows, loaded.signature(seed), *notes)
+    if options["split"]:
+        write_atomically(Path(options["split"]).expanduser(), _split_lines(sample.strings()))
+    return table
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The strings that the bounds are of: the yields of the gold constituents, or the sentences."""
+
+    corpus: Corpus
+    unit: str
+    tokens: str
+
+    @classmethod
+    def of(cls, corpus: Corpus, unit: str | None, tokens: str) -> "Sample":
+        unit = unit or ("constituents" if corpus.source.has_trees else "sentences")
+        require_choice("--sample", unit, ("constituents", "sentences"))
+        corpus.tokens(tokens)
+        if unit == "constituents":
+            corpus.require_trees("a sample of constituents", "use --sample sentences")
+            if not corpus.gold.total:
+                raise InputError(f"{corpus.name} has no gold constituent; use --sample sentences")
+        return cls(corpus, unit, tokens)
+
+    def strings(self, split: Split | None = None) -> Strings:
+        split = split or Split.whole(self.corpus)
+        tokens = split.tokens(self.tokens)
+        if self.unit == "sentences":
+            return tokens
+        return tokens.substrings(split.gold.sentence, split.gold.begin, split.gold.end)
+
+    def table(self, name: str, rows: list[Row], signature: str, *notes: str) -> Table:
+        described = [row | {"sample": self.unit, "tokens": self.tokens} for row in rows]
+        return Table(name, described, signature, [*notes, _NOTE, *self.corpus.notes])
+
+
+def bound_options(classes: Classes, runs: int = 100, constant: float | None = None) -> BoundOptions:
+    lists = (
+        tuple(as_list(each)) for each in (classes["states"], classes["radius"], classes["norm"])
+    )
+    return BoundOptions(next(lists), next(lists), next(lists), runs, classes["lower"], constant)
+
+
+class BoundsTask(Task[list[Row]]):
+    def __init__(self, sample: Sample, split: Split, options: BoundOptions, seed: int) -> None:
+        self.sample, self.split, self.options, self.seed = sample, split, options, seed
+        self.corpus, self.name = sample.corpus.name, f"class bounds on {split.name}"
+
+    @property
+    def seconds(self) -> float:
+        options, tokens = self.options, len(self.sample.strings(self.split).ids)
+        ascents = sum(states**2 for states in options.states) * options.lower * 6e-7
+        return 0.05 + tokens * (5e-6 + ascents / (5 if options.quick else 1))
+
+    def inputs(self) -> Iterable[str]:
+        return self.sample.strings(self.split).digest, repr((self.options, self.seed))
+
+    def job(self) -> Job:
+        return partial(_stored_rows, self.sample.strings(self.split), self.options, self.seed)
+
+    def decode(self, stored: Arrays) -> list[Row]:
+        rows: list[Row] = from_json(stored["rows"])
+        return rows
+
+
+def _stored_rows(strings: Strings, options: BoundOptions, seed: int, _: None) -> Arrays:
+    return {"rows": as_json(bound_rows(strings, options, seed))}
+
+
+class Bounds:
+    """A row for each result that applies to each class."""
+
+    def __init__(self, sample: Sample, options: BoundOptions, seed: int, signature: str) -> None:
+        self.sample, self.signature = sample, signature
+        self.task = BoundsTask(sample, Split.whole(sample.corpus), options, seed)
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return [self.task]
+
+    def finish(self, results: Results) -> Table:
+        try:
+            rows = results[self.task]
+        except InducerError as error:
+            rows = _failed(str(error))
+        return self.sample.table("bounds", rows, self.signature)
+
+
+class Growth:
+    """The bounds at each size. L, M and W are expectations, so a size averages over its repeats."""
+
+    def __init__(self, bounds: Bounds, sizes: Sequence[int], repeats: int) -> None:
+        self.bounds, whole, sample = bounds, bounds.task, bounds.sample
+        quick = replace(whole.options, quick=True)
+        self.sizes = {
+            size: [
+                whole if split.is_whole else BoundsTask(sample, split, quick, whole.seed)
+                for split in splits
+                if sample.unit == "sentences" or split.gold.total
+            ]
+            for size, splits in nested_samples(whole.split, sizes, repeats, whole.seed).items()
+        }
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return [task for repeats in self.sizes.values() for task in repeats]
+
+    def finish(self, results: Results) -> Table:
+        rows = []
+        for size, repeats in self.sizes.items():
+            try:
+                found = _averaged([results[task] for task in repeats])
+            except InducerError as error:
+                found = _failed(str(error))
+            rows += [{"size": size} | row for row in found]
+        note = (
+            "Means over the repeats at each size. Below the full size, W is that of a good split."
+        )
+        return self.bounds.sample.table("growth", rows, self.bounds.signature, note)
+
+
+def _failed(error: str) -> list[Row]:
+    return [{"class": "automata", "error": error}]
+
+
+def _averaged(repeats: list[list[Row]]) -> list[Row]:
+    groups = defaultdict(list)
+    for row in (row for rows in repeats for row in rows):
+        radius = "fit" if row["fitted"] else row["radius"]
+        groups[row["class"], row["result"], row["states"], radius].append(row)
+    averaged = []
+    for rows in groups.values():
+        summary = {key: rows[0][key] for key in ("class", "result", "kind", "states", "fitted")}
+        for key in _AVERAGED:
+            values = [row[key] for row in rows]
+            summary[key] = None if None in values else mean(values)
+        averaged.append(
+            summary | {"vacuous": any(row["vacuous"] for row in rows), "repeats": len(rows)}
+        )
+    return averaged
+
+
+def _holding_classes(
+    automaton: WFA, sample: Sample, options: BoundOptions, seed: int
+) -> tuple[list[Row], list[str]]:
+    strings = sample.strings()
+    notes = symbol_notes("Warning: the automaton", automaton.alphabet, strings)
+    if unused := {*automaton.alphabet} - {*strings.vocabulary}:
+        notes.append(
+            f"Warning: the sample lacks {plural(len(unused), 'symbol')} of the automaton, such as "
+            f"{min(unused)!r}. The bounds are for the sample's alphabet."
+        )
+    notes.append("Each class has the least radius at which it holds the automaton.")
+    return automaton_rows(automaton, strings, options, seed), notes
+
+
+def _risk_row(automaton: WFA, sample: Corpus, test: Corpus | None, delta: float) -> tuple[Row, str]:
+    require_fraction("--delta", delta)
+    strings, labels = _with_labels(sample)
+    bound, error = (
+        risk_bound(automaton, strings, labels, delta),
+        error_rate(automaton, strings, labels),
+    )
+    heldout = error_rate(automaton, *_with_labels(test)) if test else None
+    row: Row = {"class": "risk", "result": "margin-bound", "kind": "upper", "value": bound.value}
+    row |= {"vacuous": bound.value >= 1, "radius": bound.radius, "m": len(strings)}
+    row |= {"note": f"through class {bound.class_name}", "delta": delta, "margin": bound.margin}
+    row |= {"margin_error": bound.margin_error, "sample_error": error, "heldout_error": heldout}
+    claim = (
+        f"The risk bound is {bound.value:.3g}, which is vacuous: no error is above 1."
+        if row["vacuous"]
+        else f"If the strings were drawn independently, then with probability {1 - delta:g} the "
+        f"true error is at most {bound.value:.3g}."
+    )
+    beside = (
+        "; --test FILE adds the held-out error"
+        if heldout is None
+        else f" and {heldout:.3g} on --test"
+    )
+    return row, f"{claim} The error is {error:.3g} on this sample{beside}."
+
+
+def _with_labels(corpus: Corpus) -> tuple[Strings, Ints]:
+    labels = labels_of(Split.whole(corpus))
+    if labels is None or not labels.any():
+        raise InputError(
+            f"the risk bound needs labelled strings, and {corpus.name} has no labels; "
+            "--from stamina reads lines that start with + or -"
+        )
+    return corpus.words.take(np.flatnonzero(labels)), labels[labels != 0]
+
+
+def _split_lines(strings: Strings) -> str:
+    cut_strings = zip(strings, best_split(strings).cuts.tolist(), strict=True)
+    records = ({"prefix": string[:cut], "suffix": string[cut:]} for string, cut in cut_strings)
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

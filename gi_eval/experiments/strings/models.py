@@ -1,0 +1,90 @@
+"""Models and targets, from files or from Python objects."""
+
+import os
+import re
+from collections.abc import Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gi_eval.automata.core import storage
+from gi_eval.automata.core.weights import finite_array
+from gi_eval.automata.core.wfa import WFA, automaton_in, weights_of
+from gi_eval.automata.files.automata import is_pautomac_model
+from gi_eval.automata.files.nltk_grammars import from_nltk
+from gi_eval.automata.files.probabilities import NextSymbols, Probabilities, lines_of
+from gi_eval.automata.languages.automaton import Automaton
+from gi_eval.automata.languages.grammar import Grammar
+from gi_eval.data import arrays
+from gi_eval.errors import InputError
+from gi_eval.formats.grammar import read_grammar
+from gi_eval.loading import catalogue
+from gi_eval.options.declaration import as_list
+
+Content = Automaton | Grammar | Probabilities | NextSymbols
+# A rule starts its line. A drawing's arcs look the same, but end in a semicolon.
+_RULE = re.compile(r"^[ \t]*[\w/][\w/^<>-]*[ \t]*->.*(?<!;)$", re.MULTILINE)
+
+
+class Given(NamedTuple):
+    name: str
+    content: Content
+
+    @property
+    def digest(self) -> str:
+        content = self.content
+        if isinstance(content, Automaton):
+            return arrays.digest(repr(content.alphabet), *content.weights)
+        if isinstance(content, Grammar):
+            return arrays.digest(repr(content.rules))
+        if isinstance(content, Probabilities):
+            return arrays.digest(content.values)
+        return arrays.digest(content.best, repr(content.chances))
+
+
+def open_models(models: object, strings: int, encoding: str | None) -> list[Given]:
+    """One model, a list of them, or a dict from names to them."""
+    if isinstance(models, Mapping):
+        return [
+            open_model(each, strings, encoding)._replace(name=str(n)) for n, each in models.items()
+        ]
+    listed = as_list(models)
+    listed = [listed] if listed and isinstance(listed[0], Real) else listed
+    return [open_model(each, strings, encoding) for each in listed]
+
+
+def open_model(source: Any, strings: int, encoding: str | None) -> Given:
+    if isinstance(source, str | os.PathLike):
+        return Given(os.fspath(source), _read(source, strings, encoding))
+    if isinstance(source, WFA):
+        return Given("automaton", Automaton(source.alphabet, weights_of(source)))
+    if hasattr(source, "productions"):
+        return Given("grammar", from_nltk(source))
+    if not hasattr(source, "__len__") or np.asarray(source, object).ndim != 1:
+        raise InputError(
+            "a model is a file, a WFA, an NLTK grammar or a list of probabilities, "
+            f"not a {type(source).__name__}"
+        )
+    values = finite_array("the probabilities", source)
+    return Given("probabilities", Probabilities.checked("the list", values, strings))
+
+
+def _read(source: str | os.PathLike[str], strings: int, encoding: str | None) -> Content:
+    path, named = Path(source), catalogue.entries().get(str(source))
+    if isinstance(source, str) and named and named.grammar:
+        path = catalogue.CORPORA / named.grammar
+    document = storage.read_document(path, encoding)
+    if not storage.is_json(document) and not is_pautomac_model(document):
+        if _RULE.search(document.text):
+            return from_nltk(read_grammar([document]))
+        lines = lines_of(document)
+        widths = [len(line.fields) for line in lines]
+        if lines and max(widths) <= 2:
+            return Probabilities.read(document.name, lines, strings)
+        # AT&T text has a short line for each final state, and starts with a state's number.
+        if lines and min(widths) > 2 and re.fullmatch(r"\d*\.\d+|1", lines[0].fields[0]):
+            return NextSymbols.read(document.name, lines, strings)
+    automaton = automaton_in(document)
+    return Automaton(automaton.alphabet, weights_of(automaton))

@@ -1,0 +1,203 @@
+"""The command `language`, from its arguments to its experiment."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gi_eval.automata.files.probabilities import NextSymbols, Probabilities
+from gi_eval.automata.languages.automaton import Automaton
+from gi_eval.automata.languages.base import Language
+from gi_eval.automata.languages.grammar import Grammar
+from gi_eval.automata.languages.inside import require_parsable
+from gi_eval.automata.languages.questions import Questions, redrawn
+from gi_eval.automata.learning.learners import LEARNERS, learner_settings
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Floats
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.splits import Split, nested_samples
+from gi_eval.data.table import Table
+from gi_eval.engine.runner import execute
+from gi_eval.engine.tasks import LogProb
+from gi_eval.engine.training import Train
+from gi_eval.errors import InputError, require_count
+from gi_eval.experiments.strings.evaluation import (
+    LanguageEvaluation,
+    ModelRow,
+    ScoreInducedGrammar,
+    ScoreLearner,
+    ScoreModel,
+    StringTest,
+)
+from gi_eval.experiments.strings.models import Given, open_model, open_models
+from gi_eval.experiments.strings.samples import labels_of, members, open_strings, symbol_notes
+from gi_eval.experiments.systems import require_usable
+from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.spec import Spec
+from gi_eval.loading.load import Source
+from gi_eval.options.automata import LanguageOptions
+from gi_eval.options.declaration import as_list, narrowed
+from gi_eval.options.reading import Loading
+from gi_eval.runtime import limits
+from gi_eval.runtime.feedback import plural
+from gi_eval.runtime.seeds import derive
+
+
+def language(
+    test: Corpus | Source, models: object, inducers: object, options: LanguageOptions
+) -> Table:
+    return execute(plan_language(test, models, inducers, options), options)
+
+
+def plan_language(
+    test: Corpus | Source, models: object, inducers: object, options: LanguageOptions
+) -> LanguageEvaluation:
+    specs = as_list(inducers)
+    corpus, seed, encoding = open_strings(test, options), options["seed"], options["encoding"]
+    target = (
+        None if options["target"] is None else open_model(options["target"], len(corpus), encoding)
+    )
+    asked, notes = _test(corpus, target, options)
+    strings, signature = asked.questions.test, corpus.signature(seed)
+    signature += " | tokens:tags" * (options["tokens"] == "tags")
+    entries = []
+    for model in open_models(models, len(corpus), encoding):
+        entries.append(_of_model(model, asked))
+        if isinstance(model.content, Automaton):
+            notes += symbol_notes(model.name, model.content.alphabet, strings)
+    if specs:
+        train = _training(corpus, options)
+        entries += [entry for spec in specs for entry in _of_spec(spec, train, asked, options)]
+        notes += symbol_notes(
+            "The training sample", train.tokens(options["tokens"]).vocabulary, strings
+        )
+        if train.words.digest == corpus.words.digest:
+            notes.append("The test strings are the training strings, so their scores flatter.")
+        notes += [f"Training corpus: {note}" for note in train.notes]
+        signature += f" | train:{train.name} #{train.source.digest[:10]}"
+    elif options["train"] is not None or options["sizes"]:
+        raise InputError("--train and --sizes are for learners; name one, as in -i spectral")
+    if not entries:
+        raise InputError("there is nothing to score; give a model, or -i spectral --train SAMPLE")
+    if target:
+        signature += f" | target:{target.name} #{target.digest[:10]}"
+    logs = _target_logs(target, asked) if target else None
+    return LanguageEvaluation(asked, _numbered(entries), logs, signature, notes + corpus.notes)
+
+
+def _test(
+    corpus: Corpus, target: Given | None, options: LanguageOptions
+) -> tuple[StringTest, list[str]]:
+    split, seed, notes = Split.whole(corpus), options["seed"], []
+    labels, content = labels_of(split), target.content if target else None
+    membership = labels is not None and bool(labels.any())
+    questions = Questions(corpus.tokens(options["tokens"]), seed, True, membership)
+    if labels is not None and not labels.all():
+        unknown = plural(int(np.count_nonzero(labels == 0)), "test string")
+        notes.append(f"No label for {unknown}; accuracy is over the others, if any.")
+    if isinstance(content, NextSymbols):
+        questions = Questions(questions.test, seed, False, False, content)
+        if content.has_spare_line:
+            notes.append(
+                "Warning: the target has one line more than there are prefixes, as the contest's "
+                "own file for problem 4 has. Lines were paired from the top, and the last left out."
+            )
+    elif target and isinstance(content, Language):
+        require_count("--samples", options["samples"], 1, limits.GRAMMAR_SENTENCES)
+        try:
+            drawn = content.sample(options["samples"], derive(seed, "target"))
+        except InputError as error:
+            raise InputError(f"the target {target.name}: {error}") from None
+        questions = replace(questions, target=content, target_sample=drawn.strings)
+        notes += [f"The target: {remark}." for remark in redrawn(drawn.abandoned)]
+        notes.append(f"Precision and recall are each over {plural(len(drawn.strings), 'draw')}.")
+    settings = repr((seed, membership, options["samples"], target and target.digest))
+    return StringTest(split, questions, arrays.digest(questions.test.digest, settings)), notes
+
+
+def _target_logs(target: Given, test: StringTest) -> Floats | None:
+    content = target.content
+    if isinstance(content, Probabilities):
+        if (content.values < 0).any():
+            raise InputError(f"the target {target.name} has a negative probability")
+        return content.logs
+    if not isinstance(content, Automaton) or not content.is_distribution:
+        return None
+    logs = content.log_values(test.questions.test)
+    if not (logs > -np.inf).any():
+        raise InputError(f"the target {target.name} gives no test string a value above 0")
+    return logs
+
+
+def _of_model(model: Given, test: StringTest) -> ModelRow:
+    content = model.content
+    if isinstance(content, NextSymbols):
+        raise InputError(f"{model.name} holds SPiCe's next symbols; give it as --target")
+    if test.questions.next_symbols and not isinstance(content, Automaton):
+        raise InputError(f"{model.name} cannot guess the next symbol; automata and n-grams can")
+    if isinstance(content, Probabilities):
+        return ModelRow(model.name, content)
+    if isinstance(content, Grammar):
+        require_parsable(test.questions.test)
+    return ModelRow(model.name, ScoreModel(test, model.name, content, model.digest))
+
+
+def _training(test: Corpus, options: LanguageOptions) -> Corpus:
+    if (source := options["train"]) is None:
+        raise InputError("a learner needs strings to learn from; give --train SAMPLE")
+    # With the test's seed, a grammar would give the test's strings again.
+    return open_strings(source, narrowed(Loading, options, seed=derive(options["seed"], "train")))
+
+
+def _of_spec(
+    spec: object, train: Corpus, test: StringTest, options: LanguageOptions
+) -> Iterator[ModelRow]:
+    whole, tokens, sizes = Split.whole(train), options["tokens"], as_list(options["sizes"])
+    parsed = Spec.parse(spec) if isinstance(spec, str) else None
+    config = None if parsed and parsed.name in LEARNERS else InducerConfig.of(spec)
+    for size, (split,) in nested_samples(whole, sizes or [len(whole)], 1, options["seed"]).items():
+        if config:
+            entry = _of_inducer(config, split, test, tokens)
+        elif parsed:
+            label = parsed.options.get("label") or str(spec)
+            settings = learner_settings(parsed.name, parsed.options)
+            entry = ModelRow(label, ScoreLearner(test, label, parsed.name, settings, split, tokens))
+        yield replace(entry, size=size if sizes else None)
+
+
+def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: str) -> ModelRow:
+    """It learns from the accepted strings. Empty ones have no tree, and go to the grammar."""
+    if test.questions.next_symbols:
+        raise InputError(f"{config.label} cannot guess the next symbol; spectral and ngram can")
+    require_usable(config, split.corpus)
+    require_parsable(test.questions.test)
+    if config.traits.supervision in ("required", "oracle"):
+        split.corpus.require_trees(config.label, "give --train a treebank or a grammar")
+    is_member = members(split)
+    rows = np.flatnonzero(is_member & (split.lengths > 0))
+    if not len(rows):
+        raise InputError(f"{split.corpus.name} has no accepted string for {config.label}")
+    fitted = split if len(rows) == len(split) else split.within(rows, "accepted strings")
+    train, empty = Train(config, test.questions.seed, fitted), int(is_member.sum()) - len(rows)
+    if not _scores_the_same_strings(config, test.split, tokens):
+        return ModelRow(config.label, ScoreInducedGrammar(test, config.label, train, tokens, empty))
+    require_usable(config, test.split.corpus)
+    grammar = ScoreInducedGrammar(test.without_values(), config.label, train, tokens, empty)
+    return ModelRow(config.label, grammar, log_prob=LogProb(train, test.split))
+
+
+def _scores_the_same_strings(config: InducerConfig, test: Split, tokens: str) -> bool:
+    traits = config.traits
+    read = test.with_punctuation() if traits.punctuation == "shown" else test
+    is_same = traits.tokens == tokens and np.array_equal(read.lengths, test.lengths)
+    return traits.has_log_prob and is_same and bool(test.lengths.all())
+
+
+def _numbered(entries: list[ModelRow]) -> list[ModelRow]:
+    seen: Counter[tuple[str, int | None]] = Counter()
+    numbered = []
+    for entry in entries:
+        seen[key := (entry.label, entry.size)] += 1
+        numbered.append(replace(entry, label=f"{key[0]} ({seen[key]})") if seen[key] > 1 else entry)
+    return numbered

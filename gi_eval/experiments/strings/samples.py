@@ -1,0 +1,112 @@
+"""Samples of strings, which are taken as they are: only a treebank is cleaned."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.protocol import make_protocol
+from gi_eval.data.splits import Split
+from gi_eval.data.strings import Strings
+from gi_eval.errors import InputError
+from gi_eval.experiments.evaluation import open_corpus
+from gi_eval.loading.load import Source
+from gi_eval.options.declaration import narrowed
+from gi_eval.options.reading import Loading
+from gi_eval.runtime.feedback import plural
+
+_CLEANING = ("protocol", "punctuation", "punctuation_list", "prm")
+_LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
+_SEEM_LABELLED = (
+    "Each line of {} seems to start with a label, but it was read as a symbol. For labelled "
+    "strings, start each line with + or -, and give --from stamina."
+)
+
+
+def open_strings(
+    source: Corpus | Source, given: Loading, grammar_is_treebank: bool = False
+) -> Corpus:
+    """Load a sample of strings, which is cleaned only if it is a treebank or an option asks for
+    it.
+    """
+    options = narrowed(Loading, given)
+    if isinstance(source, Corpus) or any(options.get(name) for name in _CLEANING):
+        return open_corpus(source, given)
+    rules = make_protocol(keep_case=options["keep_case"])
+    corpus = open_corpus(
+        source, narrowed(Loading, options, protocol=rules.for_strings(), max_length=None)
+    )
+    if not corpus.source.has_trees or (
+        corpus.source.format == "grammar" and not grammar_is_treebank
+    ):
+        rules = rules.for_strings()
+    selection = replace(corpus.selection, max_length=options["max_length"])
+    read = corpus.source
+    if read.format == "text" and not options["from_format"] and _seem_labelled(read.words):
+        read = replace(read, notes=(*read.notes, _SEEM_LABELLED.format(corpus.name)))
+    cleaned = Corpus.clean(corpus.name, read, rules, selection)
+    return replace(cleaned, passed_over=corpus.passed_over)
+
+
+def _seem_labelled(strings: Strings) -> bool:
+    """Each starts with one of two marks that occur nowhere else. They could still be symbols."""
+    if not strings.lengths.all():
+        return False
+    firsts = np.unique(strings.ids[strings.offsets[:-1]])
+    marks = {strings.vocabulary[first].lower() for first in firsts}
+    return marks in _LABEL_PAIRS and int(np.isin(strings.ids, firsts).sum()) == len(strings)
+
+
+def without_empty_strings(corpus: Corpus) -> tuple[Corpus, int]:
+    """The strings that can have a tree, and the number of empty ones. Rejected strings go too."""
+    is_member = members(Split.whole(corpus))
+    rows = np.flatnonzero(is_member & (corpus.lengths > 0))
+    if not len(rows):
+        raise InputError(f"{corpus.name} has no accepted string with a symbol in it")
+    rejected = {"not labelled as accepted": int((~is_member).sum())} if not is_member.all() else {}
+    kept = replace(
+        corpus,
+        rows=corpus.rows[rows],
+        lengths=corpus.lengths[rows],
+        phrases=corpus.phrases.take(rows),
+        left_out=corpus.left_out | rejected,
+    )
+    return kept, int(is_member.sum()) - len(rows)
+
+
+def members(split: Split) -> Bools:
+    """For each string, whether it is accepted. In a sample without labels, all are."""
+    labels = labels_of(split)
+    return labels > 0 if labels is not None and labels.any() else np.ones(len(split), bool)
+
+
+def labels_of(split: Split) -> Ints | None:
+    """+1 for an accepted string, -1 for a rejected one and 0 where the file does not say."""
+    labels = split.corpus.source.labels
+    return None if labels is None else labels[split.corpus.rows[split.rows]]
+
+
+def labelled_strings(split: Split, tokens: str = "words") -> tuple[Strings, Ints | None]:
+    """What a learner is given. Strings that are all accepted are a plain sample."""
+    strings, labels = split.tokens(tokens), labels_of(split)
+    if labels is None or not labels.any():
+        return strings, None
+    if not (labels > 0).any():
+        raise InputError(f"{split.corpus.name} has no accepted string to learn from")
+    known = np.flatnonzero(labels)
+    return strings.take(known), labels[known] if (labels < 0).any() else None
+
+
+def symbol_notes(owner: str, alphabet: tuple[str, ...], strings: Strings) -> list[str]:
+    """A warning if `strings` have symbols that the alphabet lacks."""
+    missing = sorted({*strings.vocabulary} - {*alphabet})
+    if not missing:
+        return []
+    affected = np.count_nonzero(arrays.row_sums(strings.ids_in(alphabet) < 0, strings.offsets))
+    return [
+        f"{owner} lacks {len(missing):,} of the {len(strings.vocabulary):,} symbols of these "
+        f"strings, such as {missing[0]!r}. An automaton gives 0 to the "
+        f"{plural(int(affected), 'string')} with such a symbol."
+    ]

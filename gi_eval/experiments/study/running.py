@@ -1,0 +1,106 @@
+"""The commands `run` and `report`: running a study into a folder, and drawing its report again."""
+
+import re
+from collections.abc import Sequence
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from gi_eval.data.table import Table
+from gi_eval.engine.results import ResultCache
+from gi_eval.engine.runner import Forecast, Runner, distinct, grouped, is_outside, seconds_of
+from gi_eval.engine.store import Store
+from gi_eval.errors import InputError
+from gi_eval.experiments.study.planning import PlannedStudy
+from gi_eval.experiments.study.request import Request
+from gi_eval.options.declaration import PathLike, as_list, declared, narrowed
+from gi_eval.options.fitting import Display, Redrawing
+from gi_eval.options.study import Launching, RunOptions
+from gi_eval.report import folder as run_folder
+from gi_eval.report.arranging import check_arranging
+from gi_eval.report.merging import merge
+from gi_eval.report.sections import headline
+from gi_eval.runtime.feedback import log, plural
+
+
+def run(corpora: object, inducers: object, options: RunOptions) -> list[Table]:
+    keys = {name: value for name, value in options.items() if name not in declared(Launching)}
+    request = Request.of(corpora, inducers, keys)
+    shown = Path(options["out"]).expanduser() if options["out"] else _usual_folder(request)
+    folder = shown.absolute()
+    run_folder.require_free(shown)
+    results = ResultCache(Store(folder / run_folder.CELLS), options["refresh"], options["reuse"])
+    runner = Runner(options["jobs"], options["scheduler"], results)
+    check_arranging(narrowed(Display, request.study.options), request.study.options["by"])
+    with chdir(request.directory):
+        study = PlannedStudy(request)
+        if options["dry_run"]:
+            return [_task_list(study, runner)]
+        with run_folder.claim(folder):
+            tables = runner.execute(study)
+            cells = {"computed": runner.computed, "reused": runner.reused}
+            cells["failed"] = len(runner.results.failures)
+            file = folder / run_folder.STUDY
+            inputs = request.files_to_repeat(file, study.corpora, study.inducers)
+            run_folder.publish(folder, tables, {"cells": cells}, inputs)
+    counts = ", ".join(f"{count:,} {state}" for state, count in cells.items())
+    log.info(f"tasks: {counts}. The report is {shown / 'report.html'}")
+    return _comparisons(tables, {"folder": str(shown), **cells})
+
+
+def _task_list(study: PlannedStudy, runner: Runner) -> Table:
+    tasks = distinct(study.tasks())
+    groups = grouped(runner.results.plan(tasks)[0])
+    # A fit's time is shared out among the tasks that use its model.
+    seconds = {t: None if is_outside(g) else seconds_of(g) / len(g) for g in groups for t in g}
+    rows = [
+        {"corpus": t.corpus, "inducer": t.inducer, "task": t.name}
+        | {"done": t not in seconds, "seconds": seconds.get(t)}
+        for t in tasks
+    ]
+    done = sum(bool(row["done"]) for row in rows)
+    notes = [f"{plural(len(rows), 'task')}, {done:,} done."]
+    notes += [f"To do: {Forecast.of(groups).describe(runner.cores)}"] * bool(groups)
+    return Table("cells", rows, study.signature, notes)
+
+
+def redraw(runs: PathLike | Sequence[PathLike], options: Redrawing) -> list[Table]:
+    out = options["out"]
+    folders = [Path(each).expanduser() for each in as_list(runs)]
+    if len(folders) != 1 and not out:
+        raise InputError(f"{plural(len(folders), 'run')} given; merging needs a folder, --out DIR")
+
+    def read() -> list[Table]:
+        return merge({str(folder): run_folder.read_tables(folder) for folder in folders})
+
+    target = Path(out).expanduser() if out else folders[0]
+    in_place = [folder.resolve() for folder in folders] == [target.resolve()]
+    try:
+        read()
+        if not in_place and (target / run_folder.STUDY).exists():
+            raise InputError(f"{target} holds the results of a study; choose another --out")
+        with run_folder.claim(target):
+            # Read again under the lock: a run may have ended in between.
+            tables, earlier = read(), run_folder.read_manifest(target)
+            facts = {key: earlier[key] for key in ("cells",) if in_place and key in earlier}
+            run_folder.publish(target, tables, facts, {})
+    except (KeyError, IndexError, TypeError) as error:
+        raise InputError(f"the stored rows are damaged ({error!r}); run the study again") from error
+    log.info(f"the report is {target / 'report.html'}")
+    return _comparisons(tables, {})
+
+
+def _comparisons(tables: list[Table], attached: dict[str, Any]) -> list[Table]:
+    comparisons = headline(tables)
+    comparisons[0].attached.update(attached)
+    return comparisons
+
+
+def _usual_folder(request: Request) -> Path:
+    """The folder of a run that names none. A run's own experiment file resumes in place."""
+    if request.file and run_folder.is_run_folder(request.file.parent):
+        return request.file.parent
+    names = (
+        [request.file.stem] if request.file else [Path(s).name for s, _ in request.study.corpora]
+    )
+    return Path("runs", re.sub(r"[^\w+]+", "-", "+".join(names)).strip("-")[:80] or "run")
