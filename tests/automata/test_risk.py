@@ -78,3 +78,20 @@ def test_another_alphabet_gets_a_warning(program, save):
 def test_an_error_needs_labels(program, save):
     arguments = "--automaton", save("even.att", EVEN_AS), "--delta", 0.1
     assert "no labels" in program.error("bounds", save("text", "a b\n"), *arguments)
+
+
+def test_a_bound_through_class_r_worked_by_hand():
+    """f is ±1/4 on four strings, each seen 500 times. So ‖f‖_inf = 1/4 and ρ = 1/4.
+
+    R_inf of radius 1/4, over the margin, has the complexity Σ E|z_x| / m. Both the radius and
+    the margin are 16 steps below 1, and so each takes 2 / (3 × 17 × 18) of δ.
+    """
+    labels = np.array([1, -1, 1, -1])
+    values = np.append(labels / 4, np.zeros(len(DOMAIN) - 4))
+    strings = Strings.from_lists(DOMAIN[:4] * 500)
+    bound = risk_bound(lookup(values), strings, np.tile(labels, 500), 0.05)
+    complexity = 4 * 500 * math.comb(500, 250) / 2**500 / 2_000
+    delta = 0.05 / 6 * (2 / (3 * 17 * 18)) ** 2
+    assert (bound.class_name, bound.margin_error) == ("R_inf", 0)
+    assert (bound.radius, bound.margin) == pytest.approx((0.25, 0.25))
+    assert bound.value == pytest.approx(2 * complexity + 3 * math.sqrt(math.log(2 / delta) / 4_000))
