@@ -110,7 +110,7 @@ def test_every_format_reads_its_example_and_what_it_writes(save, name):
 @pytest.mark.parametrize("name", KINDS)
 def test_every_kind_gives_chance_to_an_inducer_that_learns_nothing(small, name):
     table = gi_eval.rademacher_scores(small, "right", kind=name, runs=2000)
-    assert abs(table["mean"][0] - table.chance[0]) < 4 * table.se[0]
+    assert abs(table["mean"][0] - table.chance[0]) <= 4 * table.se[0]
     assert KINDS[name].explanation in table.attrs["notes"]
     assert KINDS[name].title
 

@@ -109,6 +109,9 @@ class Kind:
     family_of: ClassVar[Literal["none", "all", "unfitted"]] = "none"
     # Whether it has the scale of Theorem 1, so that `--delta` applies and `run` can show it by F1.
     on_usual_scale: ClassVar[bool] = True
+    # Whether its signs fall on sentences and choose the training rows, as in `memorised`. Such a
+    # kind is made of ordinary fits, has no trials, and scores all its runs together.
+    signs_sentences: ClassVar[bool] = False
     # Whether a trial's training data hold the signs, as brackets.
     gives_brackets: ClassVar[bool] = False
     # Whether a trial is told what a fit on the plain sample finds.
@@ -119,6 +122,8 @@ class Kind:
     # sentence of the report about it, with {} for the range of the scores.
     capacity_of: ClassVar[Literal["text", "trees"] | None] = None
     finding: ClassVar[str]
+    # Its runs where `--runs` is not given, if that default would cost too many fits.
+    usual_runs: ClassVar[int | None] = None
     # For a costly kind: the most sentences and words that `run` refits on, and its usual runs.
     sample_in_study: ClassVar[tuple[int, int] | None] = None
     runs_in_study: ClassVar[int | None] = None

@@ -8,6 +8,7 @@ KINDS: Registry[Kind] = Registry(
     "--kind",
     "gi_eval.rademacher",
     {
+        "memorised": ".memorised:Memorised",
         "fixed": ".kinds:Fixed",
         "family": ".kinds:Family",
         "refit": ".kinds:Refit",
@@ -24,7 +25,8 @@ _BY_SENTENCE = (
 
 def notes_on(rows: list[Row]) -> list[str]:
     kinds = [KINDS[name] for name in dict.fromkeys(row["kind"] for row in rows)]
-    if any(row.get("unit") == "sentence" for row in rows):
+    on_gold = [row for row in rows if not KINDS[row["kind"]].signs_sentences]
+    if any(row.get("unit") == "sentence" for row in on_gold):
         return [*(kind.explanation_by_sentence or kind.explanation for kind in kinds), _BY_SENTENCE]
     return [kind.explanation for kind in kinds]
 

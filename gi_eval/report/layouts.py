@@ -41,7 +41,13 @@ _TESTED = [
     if_any("fallbacks", "no parse"),
     if_any("missing", "missing"),
 ]
+MEMORISED = [
+    number("memorised_percent", "memorised %", ".1f"),
+    interval("memorised_percent"),
+    number("recall_gap", "recall gap", "+.1f"),
+]
 _SCORE = [
+    *MEMORISED,
     count("n"),
     count("runs"),
     score("mean", "mean", style=".4f", by="sd"),

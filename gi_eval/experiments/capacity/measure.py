@@ -17,6 +17,7 @@ from gi_eval.engine.store import Arrays
 from gi_eval.engine.tasks import Job, Parse, Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.errors import require_count
+from gi_eval.experiments.capacity.halves import Halves
 from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
@@ -65,6 +66,11 @@ class Measurement:
             self.hypotheses = [output for each in entry.members for output in self._resampled(each)]
         refits = runs if entry.refits and total else 0
         self.refits = [FitToSigns(self, earlier + run) for run in range(refits)]
+
+    @property
+    def facts(self) -> Row:
+        """The columns that say how the score was taken."""
+        return {"unit": self.settings.unit, "refitted": self.entry.refits, "note": self.entry.note}
 
     def tasks(self) -> Iterable[Task[Any]]:
         return [*tasks_of(self.outputs), *tasks_of(self.hypotheses), *self.refits]
@@ -145,6 +151,40 @@ class Measurement:
                 own_seed = derive(seed, "half", number)
                 fits.append(evaluation.fit(system.config, own_seed, half, evaluation.sample))
         return fits
+
+
+class OnHalves(Measurement):
+    """The same for a kind whose signs choose the training sentences."""
+
+    def __init__(
+        self, evaluation: Evaluation, entry: ScoreRow, settings: Settings, runs: int
+    ) -> None:
+        super().__init__(evaluation, entry, settings, 0)
+        self.halves = Halves(evaluation, entry.members[0], runs)
+
+    @property
+    def facts(self) -> Row:
+        halves = self.halves
+        return {"unit": "sentence", "refitted": bool(halves.fits), "note": halves.note}
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return [*super().tasks(), *self.halves.tasks()]
+
+    def on(self, subset: Subset, results: Results) -> Measured:
+        accuracy = self._accuracy([output.get(results) for output in self.outputs], subset)
+        share = self.halves.share(results, subset)
+        columns = self.halves.columns(share, results, subset)
+        if share is None:
+            return Measured(0, Estimate(0.0), accuracy, columns)
+        return Measured(share.n, share.of_runs.times(2), accuracy, columns | {"se": 2 * share.se})
+
+
+def measurement_of(
+    evaluation: Evaluation, entry: ScoreRow, settings: Settings, runs: int, earlier: int = 0
+) -> Measurement:
+    if entry.kind.signs_sentences:
+        return OnHalves(evaluation, entry, settings, runs)
+    return Measurement(evaluation, entry, settings, runs, earlier)
 
 
 class FitToSigns(Task[Bools]):

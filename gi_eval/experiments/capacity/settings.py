@@ -70,13 +70,13 @@ class Settings:
     refit_runs: int | None = None
     # In `run`, a costly kind gets fewer runs and sentences, and its rows say how many.
     is_study: bool = False
+    has_usual_runs: bool = False
 
     @classmethod
     def of(cls, options: Signing) -> "Settings":
         kinds, runs = _kinds(as_list(options["kind"]), options), options["runs"]
-        return cls(
-            kinds, runs, options["unit"], options["resamples"], options["delta"], options["by"]
-        )
+        drawing = options["unit"], options["resamples"], options["delta"], options["by"]
+        return cls(kinds, runs, *drawing, has_usual_runs="runs" not in options)
 
     def __post_init__(self) -> None:
         require_choice("--unit", self.unit, UNITS)
@@ -84,6 +84,8 @@ class Settings:
         require_count("--resamples", self.resamples, 0, limits.FITS)
         if self.by is not None:
             require_choice("--by", self.by, BY)
+        if self.by == "label" and (unlabelled := self._kinds_on_sentences):
+            raise InputError(f"--kind {unlabelled[0]} sees no labels; use --by length or width")
         if self.delta is not None:
             require_fraction("--delta", self.delta)
             if not any(kind.on_usual_scale for kind in self.kinds.values()):
@@ -92,9 +94,18 @@ class Settings:
         if self.resamples and all(kind.family_of == "none" for kind in self.kinds.values()):
             raise InputError("--resamples adds members to a family, so it needs --kind family")
 
+    @property
+    def _kinds_on_sentences(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind.signs_sentences]
+
+    @property
+    def signs_gold(self) -> bool:
+        """Whether any kind has the gold constituents for its points."""
+        return len(self._kinds_on_sentences) < len(self.kinds)
+
     def require_no_gold(self, corpus: Corpus) -> None:
         """Refuse whatever needs the gold trees that this corpus lacks."""
-        instead = "--kind taught, `gi-eval overfit`, `induce` and `bounds` work on plain text"
+        instead = "--kind memorised, `gi-eval overfit`, `induce` and `bounds` work on plain text"
         for name, kind in self.kinds.items():
             if kind.gives_brackets:
                 corpus.require_trees(f"--kind {name}", instead)
@@ -102,9 +113,9 @@ class Settings:
             corpus.require_trees("--delta" if self.delta else "--by label", "leave it out")
 
     def runs_of(self, entry: ScoreRow) -> int:
-        if not entry.refits:
+        if not (entry.refits or entry.kind.signs_sentences):
             return self.runs
-        runs = self.refit_runs or self.runs
+        runs = self.refit_runs or (self.has_usual_runs and entry.kind.usual_runs) or self.runs
         if self.is_study and not self.refit_runs:
             least, most = _STUDY_RUNS
             points = max(entry.evaluation.corpus.gold.total, 1)

@@ -12,7 +12,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.capacity import risk
-from gi_eval.experiments.capacity.measure import Measured, Measurement
+from gi_eval.experiments.capacity.measure import Measured, Measurement, measurement_of
 from gi_eval.experiments.capacity.settings import (
     RANDOM_POINTS,
     ScoreRow,
@@ -29,7 +29,7 @@ from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.options.capacity import CurveOptions, RademacherOptions, Signing
 from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.scoring import Evaluating
-from gi_eval.rademacher.registry import notes_on
+from gi_eval.rademacher.registry import KINDS, notes_on
 
 REFITTED_ON_SAMPLE = (
     "Fits to random signs use the scored sample, whatever --train and --train-max-length say; "
@@ -63,7 +63,9 @@ def _open(
     if lead.needs_trees and (
         lead.key != "f1" or all(k.needs_gold for k in settings.kinds.values())
     ):
-        loaded.require_trees("this score", "--kind taught and `gi-eval overfit` work on plain text")
+        loaded.require_trees(
+            "this score", "--kind memorised and `gi-eval overfit` work on plain text"
+        )
     systems = open_systems(evaluation, inducers, predictions, options)
     return with_random_points(evaluation, systems), systems, settings
 
@@ -72,11 +74,11 @@ class RademacherScores:
     """A row for each entry and subset."""
 
     def __init__(self, evaluation: Evaluation, systems: list[System], settings: Settings) -> None:
-        _require_points(evaluation)
+        _require_points(evaluation, settings)
         self.evaluation, self.systems = evaluation, systems
         self.subsets = subsets_of(evaluation.sample, settings.by)
         self.measurements = [
-            Measurement(entry.evaluation, entry, settings, settings.runs_of(entry))
+            measurement_of(entry.evaluation, entry, settings, settings.runs_of(entry))
             for entry in settings.entries(evaluation, systems)
         ]
         self.risks = {
@@ -104,12 +106,16 @@ class RademacherScores:
         return _table("rademacher", rows, self.evaluation, self.systems, notes)
 
     def _rows(self, measurement: Measurement, results: Results) -> Iterable[Row]:
+        rows = []
         for subset in self.subsets:
             if (measured := measurement.on(subset, results)).n:
-                row = subset.columns | summary_row(measurement, [measured])
+                rows.append(subset.columns | summary_row(measurement, [measured]))
                 if bound := self.risks.get(measurement):
-                    row |= bound.columns(subset, measured, results)
-                yield row
+                    rows[-1] |= bound.columns(subset, measured, results)
+        if not rows and measurement.entry.kind.signs_sentences:
+            # Its note says why there is no figure.
+            return [summary_row(measurement, [measurement.on(WHOLE, results)])]
+        return rows
 
 
 class Curve:
@@ -123,7 +129,7 @@ class Curve:
         sizes: Sequence[int],
         repeats: int,
     ) -> None:
-        _require_points(evaluation)
+        _require_points(evaluation, settings)
         self.evaluation, self.systems = evaluation, systems
         entries = settings.entries(evaluation, systems)
         samples = {
@@ -200,8 +206,10 @@ def _notes_on_limits(entries: list[ScoreRow], whole: Evaluation) -> list[str]:
 
 def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
     entry, score = measurement.entry, Estimate.pooled(each.score for each in repeats)
-    n = fmean(each.n for each in repeats)
+    n = fmean([each.n for each in repeats if each.n or not entry.kind.signs_sentences] or [0])
     row: Row = {"n": int(n) if n.is_integer() else n, "runs": score.runs}
+    if entry.kind.signs_sentences and not score.runs:
+        row = dict.fromkeys([*row, *repeats[0].columns])
     row |= {"mean": score.value if score.runs else None, "sd": score.sd, "se": score.se}
     drawn = [each for each in repeats if each.score.runs]
     chances = [entry.kind.chance(each.n) for each in drawn]
@@ -216,7 +224,7 @@ def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
         row[key] = seen[0][key] if len(seen) == 1 else any(member[key] for member in seen)
     if any("punctuation" in member for member in seen):
         row["punctuation"] = "shown"
-    return row | {"unit": measurement.settings.unit, "refitted": entry.refits, "note": entry.note}
+    return row | measurement.facts
 
 
 def _shared_out(
@@ -225,10 +233,13 @@ def _shared_out(
     """A measurement for each repeat, with its share of the runs."""
     runs = range(settings.runs_of(entry))
     shares = [len(runs[index :: len(repeats)]) for index in range(len(repeats))]
+    if entry.kind.signs_sentences:
+        # It rises with the runs that it scores together, so one subset gets them all.
+        shares = [len(runs)] + [0] * (len(repeats) - 1)
     # Where the training corpus grows, all repeats have one sample, and so one stream of signs.
     return [
-        Measurement(each, entry, settings, shares[index], sum(shares[:index]) if each.train else 0)
-        for index, each in enumerate(repeats)
+        measurement_of(each, entry, settings, shares[i], sum(shares[:i]) if each.train else 0)
+        for i, each in enumerate(repeats)
     ]
 
 
@@ -249,13 +260,14 @@ def _table(
     has_own_training = evaluation.train or evaluation.training.relimited
     if has_own_training and any(row.get("refitted") for row in rows):
         notes.append(REFITTED_ON_SAMPLE)
-    notes += [RANDOM_POINTS] * (not evaluation.has_gold)
+    if not (evaluation.has_gold or all(KINDS[row["kind"]].signs_sentences for row in rows)):
+        notes.append(RANDOM_POINTS)
     notes += [*own, *notes_of(systems), *evaluation.notes]
     return Table(name, rows, evaluation.signature, notes, {"metrics": [*evaluation.metric_names]})
 
 
-def _require_points(evaluation: Evaluation) -> None:
-    if not evaluation.sample.gold.total:
+def _require_points(evaluation: Evaluation, settings: Settings) -> None:
+    if settings.signs_gold and not evaluation.sample.gold.total:
         corpus = evaluation.corpus
         raise InputError(
             f"protocol {corpus.protocol} leaves no gold constituent in {corpus.name}, "

@@ -1,0 +1,126 @@
+"""The fits on random halves that `memorised` needs, and its columns."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from gi_eval.data.arrays import Bools
+from gi_eval.data.table import Row
+from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.training import Train
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.outputs import PlannedOutput, tasks_of
+from gi_eval.experiments.systems import System
+from gi_eval.metrics.subsets import WHOLE, Subset
+from gi_eval.rademacher.memorised import Memorised, Run, Scored, Share
+from gi_eval.rademacher.structures import Bracketings, Structures
+
+_LEAST_SENTENCES = 4
+_KEYS = ("memorised_percent", "memorised_percent_low", "memorised_percent_high")
+
+
+class Halves:
+    """One system's runs on the sample. Each fits on a random half, and then on the rest."""
+
+    def __init__(self, evaluation: Evaluation, system: System, runs: int) -> None:
+        self.evaluation, self.system, self.runs, self.kind = evaluation, system, runs, Memorised()
+        self.sample = sample = evaluation.sample
+        self.why_none = self._why_none()
+        fitted = range(runs if system.learns and not self.why_none else 0)
+        self.plus = [
+            self.kind.plus_half(evaluation.seed, sample.name, len(sample), run) for run in fitted
+        ]
+        self.fits = [
+            (self._fit(plus, f"+ half of run {run}"), self._fit(~plus, f"- half of run {run}"))
+            for run, plus in enumerate(self.plus, 1)
+        ]
+        self._scored: list[Scored] = []
+
+    @property
+    def note(self) -> str | None:
+        return self.why_none or (None if self.fits else "it does not learn")
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return tasks_of(fit for pair in self.fits for fit in pair)
+
+    def structures(self) -> Structures:
+        return Bracketings(self.sample.lengths)
+
+    def scored(self, results: Results) -> list[Scored]:
+        """For each run, the trees that the other runs choose, and what it gains on them."""
+        if not self._scored:
+            structures, seed = self.structures(), self.evaluation.seed
+            runs = [
+                Run(plus, one.get(results).parses, other.get(results).parses)
+                for plus, (one, other) in zip(self.plus, self.fits, strict=True)
+            ]
+            self._scored = self.kind.of_runs(runs, structures, seed)
+            if not runs:
+                # What learns nothing parses a sentence alike, whichever half it is given.
+                items, _ = structures.best(np.zeros(structures.size), seed)
+                nothing = Scored(structures.as_spans(items), np.zeros(len(items), np.int8))
+                self._scored = [nothing] * self.runs
+        return self._scored
+
+    def share(self, results: Results, subset: Subset = WHOLE) -> Share | None:
+        """None where there is no figure, or the subset has no item."""
+        if self.why_none:
+            return None
+        scored = self.scored(results)
+        if subset.holds:
+            scored = [run.keep(subset.holds(run.spans)) for run in scored]
+        return Share.of(scored) if any(run.spans.total for run in scored) else None
+
+    def columns(self, share: Share | None, results: Results, subset: Subset = WHOLE) -> Row:
+        """The percentage with its interval, and the gap in gold recall from the same fits."""
+        if share is None:
+            return dict.fromkeys(_KEYS)
+        ends = (share.of_runs.value + side * share.margin for side in (0, -1, 1))
+        row: Row = {
+            key: 100 * min(max(end, -1.0), 1.0) for key, end in zip(_KEYS, ends, strict=True)
+        }
+        return row | {"memorised_sentences": len(self.sample)} | self._recalls(results, subset)
+
+    def _recalls(self, results: Results, subset: Subset) -> Row:
+        if not (self.evaluation.has_gold and self.sample.corpus.source.has_trees):
+            return {}
+        gold = self.sample.gold
+        within = subset.holds(gold) if subset.holds else np.ones(gold.total, bool)
+        if not within.any():
+            return {}
+        if not self.fits:
+            return {"recall_gap": 0.0}
+        seen, unseen = [], []
+        for plus, pair in zip(self.plus, self.fits, strict=True):
+            one, other = (fit.get(results).match.found for fit in pair)
+            seen.append(100 * np.where(plus[gold.sentence], one, other)[within].mean())
+            unseen.append(100 * np.where(plus[gold.sentence], other, one)[within].mean())
+        recalls = {"seen_recall": fmean(seen), "unseen_recall": fmean(unseen)}
+        return recalls | {"recall_gap": fmean(seen) - fmean(unseen)}
+
+    def _fit(self, chosen: Bools, name: str) -> PlannedOutput:
+        evaluation, sample, config = self.evaluation, self.sample, self.system.config
+        assert config is not None
+        labelled = None
+        if evaluation.labelled and config.traits.supervision == "optional":
+            count = round(evaluation.labelled * len(sample))
+            labelled = (sample.shuffled(evaluation.seed, "labelled") < count)[chosen]
+        half = sample.within(np.flatnonzero(chosen), name)
+        train = Train(config, evaluation.seeds[0], half, labelled, evaluation.training.dev)
+        return PlannedOutput.of_fits(sample, [(train, sample)])
+
+    def _why_none(self) -> str | None:
+        config = self.system.config
+        if not config:
+            return f"{'an average' if self.system.averaged else 'a file'} cannot be refitted"
+        if config.saved:
+            return "a saved model cannot be refitted: name its inducer instead"
+        if config.traits.transductive:
+            return "it trains on what it parses: no sentence is unseen without a {train} file"
+        if np.count_nonzero(self.sample.lengths > 2) < _LEAST_SENTENCES:
+            return f"too few sentences to halve: it takes {_LEAST_SENTENCES} of three words or more"
+        if self.runs < 2:
+            return "too few runs: it takes 2, as each is scored on trees that the others choose"
+        return None
