@@ -121,6 +121,49 @@ def _split(offsets: Ints, shapes: Floats, draws: Floats, begins: Ints, ends: Int
                 begins[node + middle - begin], ends[node + middle - begin] = middle, end
 
 
+class HeadRandom(BuiltIn):
+    """A projective dependency tree drawn uniformly from all those of the sentence's length."""
+
+    learns = False
+
+    def fit(self, sentences: Strings, seed: int = 0) -> None:
+        self.seed = seed
+
+    def parse(self, sentences: Strings) -> Parses:
+        # The numbers of trees, and of rows of trees, over n words; times (4/27)^n against overflow.
+        trees, rows = np.zeros((2, sentences.lengths.max(initial=0) + 1))
+        rows[0] = 1
+        for n in range(1, len(rows)):
+            trees[n] = 4 / 27 * (rows[:n] * rows[n - 1 :: -1]).sum()
+            rows[n] = (trees[1 : n + 1] * rows[n - 1 :: -1]).sum()
+        draws = stream(self.seed, "heads").random((len(sentences.ids), 2))
+        heads = np.empty(len(draws), np.int32)
+        _attach(sentences.offsets, trees, rows, draws, heads)
+        return Parses(Spans.empty(len(sentences)), heads)
+
+
+@kernel
+def _attach(offsets: Ints, trees: Floats, rows: Floats, draws: Floats, heads: Ints) -> None:
+    """Take the first tree off a row of siblings, then choose its root; each in proportion."""
+    drawn = 0
+    for sentence in range(len(offsets) - 1):
+        waiting = [(0, offsets[sentence + 1] - offsets[sentence], -1)]
+        while waiting:
+            begin, stop, parent = waiting.pop()
+            if begin == stop:
+                continue
+            end, mass = stop if parent < 0 else begin + 1, draws[drawn, 0] * rows[stop - begin]
+            while end < stop and mass >= trees[end - begin] * rows[stop - end]:
+                mass, end = mass - trees[end - begin] * rows[stop - end], end + 1
+            mass = draws[drawn, 1] * trees[end - begin] * 27 / 4
+            for root in range(begin, end):
+                mass -= rows[root - begin] * rows[end - root - 1]
+                if mass < 0:
+                    break
+            heads[offsets[sentence] + root], drawn = parent, drawn + 1
+            waiting.extend([(begin, root, root), (root + 1, end, root), (end, stop, parent)])
+
+
 class Oracle(BuiltIn):
     """The binary tree with the most gold brackets, which it reads from the gold tree."""
 

@@ -1,0 +1,1 @@
+"""Inducers of dependency trees, and the charts that they share."""
