@@ -30,6 +30,8 @@ from gi_eval.runtime.seeds import stream
 _BONUSES = 0.5, 0.4
 # A small text gets smaller batches, so that an epoch still has about this many steps.
 _STEPS, _FEWEST_WORDS, _MOST_WORDS = 200, 40, 250
+# A step also costs a softmax over the vocabulary, so a large vocabulary gets larger batches.
+_TYPES_A_WORD = 12
 # The objective is ln P of this many words, which sets how often the gradient is clipped.
 _OBJECTIVE_WORDS = 10
 _PATIENCE = 2
@@ -117,7 +119,8 @@ class Trainer:
         network = Network(*sizes)
         centres = class_centres(self._vectors, self._counts, settings.preterminals, random)
         network.start(self._vectors, centres, self._counts, random)
-        adam, size = Adam(network.flat), min(max(text.size // _STEPS, _FEWEST_WORDS), _MOST_WORDS)
+        most = max(_MOST_WORDS, len(self.vocabulary) // _TYPES_A_WORD)
+        adam, size = Adam(network.flat), min(max(text.size // _STEPS, _FEWEST_WORDS), most)
         for epoch in range(settings.epochs):
             text = text.take(random.permutation(len(text)))
             batches = list(text.batches(size))
