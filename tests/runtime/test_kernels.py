@@ -34,6 +34,11 @@ def test_the_figures_are_the_same_without_the_compiler(save, small, program):
     assert json.loads(done.stdout)["rows"] == json.loads(program(*line).stdout)["rows"]
 
 
+def test_a_grammar_with_no_wide_symbol_is_parsed_without_the_compiler(save):
+    line = ["score", save("trees", "(S (A a) (X (B b) (C c)))\n" * 2), "-i", "pcfg"]
+    assert "100.00" in python("-m", "gi_eval", *line, NUMBA_DISABLE_JIT="1").stdout
+
+
 @pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbi", 40), ("nbc", 0), ("nbc", 900)])
 def test_a_damaged_cache_is_named(save, tmp_path, suffix, kept):
     cache = str(tmp_path / "cache")

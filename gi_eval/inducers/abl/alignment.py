@@ -130,7 +130,10 @@ def affixes(sentences: Strings, chart: Chart, mode: str, training: Strings) -> t
 
 
 def _parts_ways(word: Ints, neighbour: Ints, sentence: Ints, trained: int) -> Bools:
-    """Whether one of the first `trained` tokens has the same word, and neither of the others."""
+    """Whether each token's word has a different neighbour in another training sentence.
+
+    The first `trained` tokens are those of training.
+    """
 
     def joined(one: Ints, other: Ints) -> Ints:
         return np.unique(one.astype(np.int64) * 2**32 + other, return_inverse=True)[1]

@@ -18,7 +18,7 @@ _ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 
 
 class _Space(NamedTuple):
-    """What the kernel works in, since it makes no array itself."""
+    """The arrays that the kernel works in."""
 
     # For each word from `starts[word]`: the sentences b that hold it, and a bit for its position.
     starts: Ints

@@ -142,7 +142,7 @@ def _raise_lanes(lanes: Ints, target: int, source: int, amount: int | np.int64) 
 def _fill(words: Ints, last: int, tables: Tables, space: Space) -> None:
     """The rounded scores of the spans that end at `last`, in lane 0, or up to LANES - 1 before."""
     lanes, held, counts, place, lefts = space[:5]
-    rules, emissions, pairs = tables.rules, tables.emissions, len(tables.pair_parent)
+    rules, emissions, pairs = tables.rules, tables.emissions, np.int64(len(tables.pair_parent))
     stride = pairs + held.shape[1]
     for begin in range(last - 1, -1, -1):
         # A pair's row is the best rule and right child that start at `begin`, for any left child.
@@ -224,7 +224,7 @@ def _near_best(words: Ints, last: int, found: int, tables: Tables, space: Space)
     Rounding moves a derivation of w words by less than w, so the best is within 2w of the top.
     """
     lanes, held, counts, place, lefts, items, _, edges, first_item = space
-    rules, emissions, pairs = tables.rules, tables.emissions, len(tables.pair_parent)
+    rules, emissions, pairs = tables.rules, tables.emissions, np.int64(len(tables.pair_parent))
     length, stride = len(words), pairs + held.shape[1]
     top = -np.inf
     for choosing in range(2 if last == length else 0):
