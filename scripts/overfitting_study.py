@@ -19,7 +19,7 @@ from gi_eval.report.plots.drawing import draw
 
 FOLDER = Path(__file__).resolve().parents[1] / "results/overfitting"
 CORPORA = {"English": "ptb-sample", "Dutch": "alpino", "Spanish": "nltk:cess_esp"}
-SIZES, RUNS, SPLITS, RESAMPLES = (135, 270, 540), 3, 3, 2_000
+SIZES, HALVINGS, RUNS, SPLITS, RESAMPLES = (135, 270, 540), 8, 3, 3, 2_000
 FAMILIES = {
     "abl": ["select=leaf", "select=first", "select=branch", "part=equal"],
     "ccm": ["smoothing=width", "iterations=20"],
@@ -57,29 +57,50 @@ def main(jobs: int | None) -> None:
     page.write_text(text, encoding="utf-8")
 
 
-def _measured(language: str, size: int, jobs: int | None) -> pd.DataFrame:
+def _sample(language: str, size: int) -> gi_eval.Corpus:
     whole = gi_eval.load_corpus(CORPORA[language], max_length=10)
     chosen = np.sort(np.random.default_rng(0).permutation(len(whole))[:size])
     gold = whole.phrases.take(chosen)
-    corpus = replace(whole, rows=whole.rows[chosen], lengths=whole.lengths[chosen], phrases=gold)
+    return replace(whole, rows=whole.rows[chosen], lengths=whole.lengths[chosen], phrases=gold)
+
+
+def _measured(language: str, size: int, jobs: int | None) -> pd.DataFrame:
     systems = [
         {"family": family, "system": f"{family}:{option}", "tokens": tokens}
         for family, options in FAMILIES.items()
         for option, tokens in product(options, ("words", "tags"))
     ]
-    specs = [f"{each['system']},tokens={each['tokens']}" for each in systems]
+    given = _sample(language, size), [f"{s['system']},tokens={s['tokens']}" for s in systems], jobs
+    measures = _on_halves(*given) | _others(*given)
+    return pd.DataFrame(systems).assign(language=language, size=size, **measures)
+
+
+def _on_halves(corpus: gi_eval.Corpus, specs: list[str], jobs: int | None) -> dict[str, Any]:
+    """The gap is taken with another seed, so it shares no fit with `memorised`."""
+    one, other = (
+        gi_eval.rademacher_scores(
+            corpus, specs, kind="memorised", runs=HALVINGS, seed=seed, jobs=jobs
+        )
+        for seed in (0, 1)
+    )
+    return {
+        "memorised": one.memorised_percent,
+        "memorised_se": 50 * one.se,
+        "recall_gap": other.recall_gap,
+    }
+
+
+def _others(corpus: gi_eval.Corpus, specs: list[str], jobs: int | None) -> dict[str, Any]:
     taught = gi_eval.rademacher_scores(corpus, specs, kind="taught", runs=RUNS, jobs=jobs)
     overfit = gi_eval.overfit(corpus, specs, splits=SPLITS, jobs=jobs)
-    return pd.DataFrame(systems).assign(
-        language=language,
-        size=size,
-        taught=taught["mean"] - taught.chance,
-        taught_se=taught.se,
-        instability=100 - overfit.stability,
-        log_loss_gap=overfit.log_loss_gap,
-        f1_gap=overfit.gap,
-        f1=taught.f1,
-    )
+    return {
+        "taught": taught["mean"] - taught.chance,
+        "taught_se": taught.se,
+        "instability": 100 - overfit.stability,
+        "log_loss_gap": overfit.log_loss_gap,
+        "f1_gap": overfit.gap,
+        "f1": taught.f1,
+    }
 
 
 def _together(rows: pd.DataFrame) -> Iterator[str]:

@@ -16,6 +16,7 @@ from gi_eval.experiments.systems import System
 from gi_eval.metrics.subsets import WHOLE, Subset
 from gi_eval.rademacher.memorised import Memorised, Run, Scored, Share
 from gi_eval.rademacher.structures import Bracketings, Structures
+from gi_eval.runtime.seeds import derive
 
 _LEAST_SENTENCES = 4
 _KEYS = ("memorised_percent", "memorised_percent_low", "memorised_percent_high")
@@ -33,7 +34,7 @@ class Halves:
             self.kind.plus_half(evaluation.seed, sample.name, len(sample), run) for run in fitted
         ]
         self.fits = [
-            (self._fit(plus, f"+ half of run {run}"), self._fit(~plus, f"- half of run {run}"))
+            (self._fit(plus, "+", run), self._fit(~plus, "-", run))
             for run, plus in enumerate(self.plus, 1)
         ]
         self._scored: list[Scored] = []
@@ -100,15 +101,17 @@ class Halves:
         recalls = {"seen_recall": fmean(seen), "unseen_recall": fmean(unseen)}
         return recalls | {"recall_gap": fmean(seen) - fmean(unseen)}
 
-    def _fit(self, chosen: Bools, name: str) -> PlannedOutput:
+    def _fit(self, chosen: Bools, sign: str, run: int) -> PlannedOutput:
+        """The two fits of a run have one seed, and each run has its own."""
         evaluation, sample, config = self.evaluation, self.sample, self.system.config
         assert config is not None
         labelled = None
         if evaluation.labelled and config.traits.supervision == "optional":
             count = round(evaluation.labelled * len(sample))
             labelled = (sample.shuffled(evaluation.seed, "labelled") < count)[chosen]
-        half = sample.within(np.flatnonzero(chosen), name)
-        train = Train(config, evaluation.seeds[0], half, labelled, evaluation.training.dev)
+        half = sample.within(np.flatnonzero(chosen), f"{sign} half of run {run}")
+        seed = derive(evaluation.seeds[0], "halves", run)
+        train = Train(config, seed, half, labelled, evaluation.training.dev)
         return PlannedOutput.of_fits(sample, [(train, sample)])
 
     def _why_none(self) -> str | None:
