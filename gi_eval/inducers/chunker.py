@@ -23,7 +23,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, State
 from gi_eval.inducers.contract import Cost
-from gi_eval.inducers.shared.stretches import Stretches, is_enclosing
+from gi_eval.inducers.shared.stretches import Stretches, is_enclosing, is_phrasal
 from gi_eval.runtime.kernels import kernel
 
 BEGIN, INSIDE, OUTSIDE, STOP = range(4)
@@ -186,6 +186,11 @@ class Marks:
         each = np.log(counts[choice, outcome] / counts.sum(axis=1)[choice])
         return np.bincount(sentence, each, len(sentences)).astype(float)
 
+    def merged(self, sentences: Strings) -> dict[str, str]:
+        """The marks that count as one unknown mark; see `BuiltIn.merged_words`."""
+        marks = (each for each in sentences.vocabulary if is_phrasal(each) or is_enclosing(each))
+        return {mark: "" for mark in marks if mark not in self.known}
+
 
 def _choices(sentences: Strings, stretches: Stretches, known: list[str]) -> tuple[Ints, Ints, Ints]:
     """The sentence, the choice and the outcome of each step that makes these sentences."""
@@ -301,6 +306,10 @@ class Chunker(BuiltIn):
         each = self._automata[0].log_prob(level.words, level.offsets)
         words = np.bincount(arrays.owners(stretches.offsets), each, len(sentences))
         return words + self._marks.log_prob(sentences, stretches)
+
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        unknown = set(Stretches.of(sentences).words.vocabulary).difference(self._vocabulary)
+        return dict.fromkeys(sorted(unknown), "") | self._marks.merged(sentences)
 
     def _first_level(self, stretches: Stretches) -> _Level:
         """0 is the unknown word."""

@@ -31,6 +31,9 @@ class Output:
     # For a model of strings: its answers and the right ones, under the names in `metrics.strings`.
     answers: Mapping[str, Any] = field(default_factory=dict)
 
+    # For each sentence, the bits of its whole text under a fit that did not see it.
+    text_bits: Floats | None = None
+
     @cached_property
     def match(self) -> Match:
         return Match.under(self.split.corpus.protocol, self.split.gold, self.spans)
@@ -56,6 +59,7 @@ class Metric(ABC):
     style: ClassVar[str] = ".2f"
     needs_trees: ClassVar[bool] = True
     needs_log_prob: ClassVar[bool] = False
+    needs_text_bits: ClassVar[bool] = False
     # The values of `--by` for which it is defined.
     by: ClassVar[tuple[str, ...]] = BY
     # What a reader of its figures must know.

@@ -44,7 +44,7 @@ class Labels(Metric):
         shared = gold.keep(gold.among(predicted))
         if not shared.total:
             raise NotMeasurable("no predicted bracket is also a gold one")
-        terms = _terms(shared.label, predicted.label[predicted.among(gold)])
+        terms = clustering_terms(shared.label, predicted.label[predicted.among(gold)])
         sums = [np.bincount(shared.sentence, term, len(gold)) for term in terms]
         return subset.of_sentences(np.stack([gold.counts, shared.counts, *sums], axis=1))
 
@@ -55,11 +55,8 @@ class Labels(Metric):
         return "Where all brackets have one label, the label scores say nothing about the system"
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
-        gold, shared, mapped, of_gold, given_induced, of_induced, given_gold = np.moveaxis(
-            totals, -1, 0
-        )
-        homogeneity = np.clip(1 - ratio(given_induced, of_gold), 0, 1)
-        completeness = np.clip(1 - ratio(given_gold, of_induced), 0, 1)
+        gold, shared, mapped, *entropies = np.moveaxis(totals, -1, 0)
+        homogeneity, completeness = homogeneity_and_completeness(*entropies)
         return {
             "many_to_one": 100 * ratio(mapped, shared),
             "homogeneity": 100 * homogeneity,
@@ -69,8 +66,8 @@ class Labels(Metric):
         }
 
 
-def _terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
-    """For each span: whether its category's commonest gold label is its own, and its terms of
+def clustering_terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
+    """For each item: whether its category's commonest gold label is its own, and its terms of
     the entropies H(gold), H(gold | induced), H(induced) and H(induced | gold)."""
     width = int(gold.max()) + 1
     cells, cell, sizes = np.unique(
@@ -87,6 +84,16 @@ def _terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
         np.log(len(gold) / with_induced),
         np.log(with_gold / sizes[cell]),
     ]
+
+
+def homogeneity_and_completeness(
+    of_gold: Floats, given_induced: Floats, of_induced: Floats, given_gold: Floats
+) -> tuple[Floats, Floats]:
+    """From the sums of the four entropies of `clustering_terms`."""
+    return (
+        np.clip(1 - ratio(given_induced, of_gold), 0, 1),
+        np.clip(1 - ratio(given_gold, of_induced), 0, 1),
+    )
 
 
 def _has_labels(spans: Spans) -> bool:

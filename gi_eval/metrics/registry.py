@@ -10,6 +10,7 @@ METRICS: Registry[Metric] = Registry(
         "f1": ".brackets:F1",
         "sentence-f1": ".brackets:SentenceF1",
         "labels": ".labels:Labels",
+        "classes": ".classes:Classes",
         "attachment": ".attachment:Attachment",
         "branching": ".brackets:Branching",
         "likelihood": ".likelihood:Likelihood",

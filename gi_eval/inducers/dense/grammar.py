@@ -142,6 +142,13 @@ class Vocabulary:
         table = [words[w] if w in words else class_of(_masked(w)) for w in sentences.vocabulary]
         return np.array(table, np.int32)[sentences.ids]
 
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        """A class's ending is its words' own from its last 0 on, since 0 stands for any number."""
+        words = Strings.from_lists([sentences.vocabulary])
+        classes = (self.ids(words) - len(self.words)).tolist()
+        found = zip(sentences.vocabulary, classes, strict=True)
+        return {word: self.endings[at].rpartition("0")[2] for word, at in found if at >= 0}
+
 
 def _masked(word: str) -> str:
     return re.sub(r"\d+", "0", word)

@@ -110,6 +110,9 @@ class InsideOutside(BuiltIn):
         with one_blas_thread():
             return log_probs(self.grammar, self._coded(sentences))
 
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        return self._vocabulary.merged_words(sentences)
+
     def _coded(self, sentences: Strings) -> Pieces:
         return Pieces.of(self._vocabulary.ids(sentences), sentences.offsets)
 

@@ -89,6 +89,10 @@ class StretchModel:
         words: Floats = np.logaddexp.reduce(each) - np.log(len(each))
         return words + self.marks.log_prob(sentences, stretches)
 
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        words = self.vocabulary.merged_words(Stretches.of(sentences).words)
+        return words | self.marks.merged(sentences)
+
     def posterior(self, stretches: Stretches) -> Posterior:
         """Over the words of whole sentences. Labels and classes are the first grammar's."""
         words = stretches.words
@@ -187,6 +191,9 @@ class NeuralPcfg(BuiltIn):
     def log_prob(self, sentences: Strings) -> Floats:
         return self._model.log_prob(sentences)
 
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        return self._model.merged_words(sentences)
+
 
 @dataclass
 class Ensemble(BuiltIn):
@@ -241,3 +248,6 @@ class Ensemble(BuiltIn):
     def log_prob(self, sentences: Strings) -> Floats:
         """Under an equal mixture of its grammars."""
         return self._model.log_prob(sentences)
+
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        return self._model.merged_words(sentences)
