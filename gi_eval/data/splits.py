@@ -74,6 +74,14 @@ class Split:
             return None
         return heads[arrays.take_rows(arrays.offsets_of(self.corpus.lengths), self.rows)[0]]
 
+    @property
+    def labels(self) -> Ints | None:
+        """+1 for an accepted string, -1 for a rejected one, 0 if unknown; None if all are."""
+        labels = self.corpus.source.labels
+        if labels is None or not labels.any():
+            return None
+        return labels[self.corpus.rows[self.rows]]
+
     def fresh_gold(self) -> Spans:
         """Uncached, since a study has too many training sets to keep them all."""
         return self.corpus.gold if self.is_whole else self.corpus.gold.take(self.rows)

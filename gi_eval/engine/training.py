@@ -15,10 +15,12 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools
 from gi_eval.data.splits import Split
 from gi_eval.engine.store import Arrays, as_json, from_json
-from gi_eval.errors import GiEvalError, InducerError
+from gi_eval.errors import GiEvalError, InducerError, InputError
 from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.inputs import Brackets, Text, Training
 from gi_eval.inducers.model import Model
+from gi_eval.inducers.outside.languages import language_of
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import temporary_folder
@@ -47,6 +49,8 @@ class Train:
         return arrays.digest("train", self.config.identity, self.training().digest)
 
     def training(self) -> Training:
+        if self.config.traits.learns and self.config.traits.needs_labels:
+            require_labels(self.split, self.config.label)
         brackets = Brackets.of(self.split, labelled=self.labelled) if self.sees_trees else None
         return Training.of(self.split, self.config.traits, self.seed, brackets, self.dev)
 
@@ -59,6 +63,14 @@ class Train:
         """Whether to store the model. One of a fold or subset will never parse another corpus."""
         traits = self.config.traits
         return traits.learns and traits.can_save and self.split.is_whole
+
+
+def require_labels(split: Split, needed_by: str) -> None:
+    if split.labels is None:
+        raise InputError(
+            f"{needed_by} needs labels, and the strings of {split.corpus.name} have none; give a "
+            "named language such as tomita4, or an Abbadingo, StaMinA or MLRegTest file"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +135,13 @@ def unpack(stored: Arrays, model: Model, folder: Path) -> None:
     model.load(folder, from_json(stored["diagnostics"]))
 
 
-def first_trees(model: Model, training: Text) -> str:
-    """A hash of its parses of a few training sentences, by which to know the model again."""
+def first_answers(model: Model, traits: Traits, training: Text) -> str:
+    """A hash of what it says of a few training sentences, by which to know the model again."""
     rows = np.arange(min(len(training.tokens), _SENTENCES_TO_CHECK))
-    parses = model.parse(
-        Text(training.tokens.take(rows), training.tags and training.tags.take(rows))
-    )
+    text = Text(training.tokens.take(rows), training.tags and training.tags.take(rows))
+    if traits.learns_strings:
+        return arrays.digest(language_of(model, traits).log_values(text.tokens).round(6))
+    parses = model.parse(text)
     return arrays.digest(parses.spans.digest, "" if parses.heads is None else parses.heads)
 
 
@@ -139,7 +152,8 @@ def require_same_trees(
     with temporary_folder() as folder, config.open() as model:
         if stored and folder:
             unpack(stored, model, folder)
-        if first_trees(model, training) != trees:
+        if first_answers(model, config.traits, training) != trees:
+            what = "answers" if config.traits.learns_strings else "trees"
             raise InducerError(
-                "it gives other trees after save and load: they lose something, or parse is random"
+                f"it gives other {what} after save and load: they lose something, or it is random"
             )

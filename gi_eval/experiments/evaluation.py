@@ -260,6 +260,13 @@ def open_systems(
         systems := gather(evaluation.corpus, inducers, predictions, narrowed(Evaluating, given))
     ):
         raise InputError("there is nothing to measure; name an inducer, as in -i right")
+    if not any(metric.needs_log_prob for metric in evaluation.metrics):
+        for system in systems:
+            if not system.gives_trees:
+                raise InputError(
+                    f"{system.label} learns strings and has no method parse(sentences), so it gives "
+                    "no trees; use `gi-eval language`, or --metric likelihood if it has log_prob"
+                )
     takes_dev = any(system.traits and "dev" in system.traits.fit_takes for system in systems)
     if evaluation.training.dev and not takes_dev:
         log.warning("--dev is not used: none of these inducers asks for held-out sentences")

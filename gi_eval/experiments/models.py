@@ -14,7 +14,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row, Table, Written
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.engine.training import Train, TrainJob, first_trees, require_same_trees
+from gi_eval.engine.training import Train, TrainJob, first_answers, require_same_trees
 from gi_eval.errors import GiEvalError, InducerError, InputError, require_choice, require_count
 from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
@@ -38,6 +38,9 @@ from gi_eval.runtime.feedback import log, plural
 from gi_eval.runtime.files import temporary_folder, writing_to
 from gi_eval.runtime.threads import thread_limit
 
+# The options that a corpus no longer takes once it is loaded.
+_USED_UP = dict.fromkeys(declared(Loading).keys() - {"seed"})
+
 
 class Induced(NamedTuple):
     parsed: Parsed
@@ -55,8 +58,7 @@ def induce(
         return Written(write(parsed, to), [*notes, signature])
     # A grammar must spell the sample's strings as they are.
     loaded, empty = without_empty_strings(open_strings(corpus, options))
-    used_up = dict.fromkeys(declared(Loading).keys() - {"seed"})
-    rest = narrowed(InduceOptions, options, **used_up)
+    rest = narrowed(InduceOptions, options, **_USED_UP)
     parsed, signature, notes = induced_trees(loaded, inducers, predictions, rest)
     assert parsed.spans is not None
     parsed = replace(parsed, spans=with_root(parsed.spans, parsed.words.lengths))
@@ -77,8 +79,10 @@ def train(corpus: Corpus | Source, inducers: object, options: TrainCommand) -> T
         raise InputError(f"train takes one inducer, as in -i abl; it was given {len(specs)}")
     if options["jobs"] is not None:
         require_count("--jobs", options["jobs"], 1, limits.JOBS)
-    evaluation = open_evaluation(corpus, options, needs_trees=False)
     config, folder = InducerConfig.of(specs[0]), Path(output).expanduser()
+    if config.traits.learns_strings:
+        corpus, options = open_strings(corpus, options), narrowed(TrainOptions, options, **_USED_UP)
+    evaluation = open_evaluation(corpus, options, needs_trees=False)
     notes = [f"Use it as -i model:path={output}", *evaluation.notes]
     notes += ["It replaces the model that was there."] * (folder / MANIFEST).is_file()
     with thread_limit(options["jobs"]):
@@ -146,7 +150,9 @@ def _train_and_save(
         try:
             with TrainJob(config, training).model() as model:
                 diagnostics = model.save(state)
-                trees = None if config.is_built_in else _trees_if_any(model, training.text)
+                trees = (
+                    None if config.is_built_in else _answers_if_any(model, config, training.text)
+                )
         except InducerError as error:
             raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
         fields = {
@@ -174,10 +180,10 @@ def _train_and_save(
     return row | {f"fit_{key}" if key in row else key: v for key, v in diagnostics.items()}
 
 
-def _trees_if_any(model: Model, text: Text) -> str | None:
-    """A hash of its first trees, or None: a `parse` that fails must not cost the trained model."""
+def _answers_if_any(model: Model, config: InducerConfig, text: Text) -> str | None:
+    """A hash of its first answers, or None: a `parse` that fails must not cost the trained model."""
     try:
-        return first_trees(model, text)
+        return first_answers(model, config.traits, text)
     except GiEvalError as error:
         log.warning(f"the model is saved unchecked, since {error}")
         return None

@@ -52,6 +52,10 @@ class System:
         return self.traits.supervision if self.traits else "none"
 
     @property
+    def gives_trees(self) -> bool:
+        return not self.traits or self.traits.has_parse
+
+    @property
     def learns(self) -> bool:
         return bool(self.traits and self.traits.learns)
 

@@ -1,7 +1,7 @@
 """The one contract between gi-eval and an inducer, built in or not."""
 
 import inspect
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -21,10 +21,11 @@ class SignedSpan(NamedTuple):
     sign: int
 
 
-class Inducer(ABC):
+class Inducer(ABC):  # noqa: B024
     """What gi-eval asks of an inducer. Any class with these members will do, subclass or not.
 
-    The arguments of the constructor are its options. Only `parse` is required.
+    The arguments of the constructor are its options. A learner of trees needs only `parse`. A
+    learner of strings needs only one of `accepts`, `log_prob` and `automaton`.
 
     fit(sentences, ...)
         Learn from a list of token lists. It may return a mapping of numbers (epochs, loss),
@@ -36,6 +37,14 @@ class Inducer(ABC):
         tags      The gold tags of `sentences`. Tables then mark that the inducer saw them.
         brackets  For each sentence, its `(begin, end, label, sign)` spans; see `supervision`.
         complete  For each sentence, whether every span not in `brackets` is no constituent.
+        labels    For a learner of strings, whether each is accepted. Without this parameter it
+                  gets the accepted strings alone.
+
+    accepts(strings)
+        For each string, whether it is in the language. The empty string is a string.
+
+    automaton()
+        What it has learnt, as a `WFA`.
 
     log_prob(sentences)
         The natural logarithm of each sentence's probability.
@@ -57,7 +66,6 @@ class Inducer(ABC):
     max_length: int | None = None
     depends_on: Any = ()
 
-    @abstractmethod
     def parse(self, sentences: Any) -> Any:
         """One result for each sentence, seen in training or not. Name `tags` to get those too.
 
@@ -65,6 +73,7 @@ class Inducer(ABC):
         `nltk.Tree`, or None for a failure. It may also be a dict with any of `spans`, `heads`
         (for each word, its head's number from 1, or 0 for the root) and `tags` (induced classes).
         """
+        raise NotImplementedError
 
 
 class Cost(NamedTuple):
@@ -94,7 +103,7 @@ class Traits:
     learns: bool
     # True where it can parse a sentence only by being fitted on it too.
     transductive: bool
-    # Which of `dev`, `workdir` and `tags` its `fit` asks for.
+    # Which of `dev`, `workdir`, `tags` and `labels` its `fit` asks for.
     fit_takes: frozenset[str]
     # Whether `parse` or `log_prob` asks for `tags`.
     parse_takes_tags: bool
@@ -104,11 +113,19 @@ class Traits:
     fit_cost: Cost = field(default_factory=Cost)
     parse_cost: Cost = field(default_factory=Cost)
     unknown_words: str | None = None
+    has_parse: bool = True
+    has_accepts: bool = False
+    has_automaton: bool = False
+    # True where `fit` cannot do without `labels`.
+    needs_labels: bool = False
 
     @classmethod
     def of(cls, inducer: Any) -> "Traits":
-        if not has_method(inducer, "parse"):
-            raise InputError(f"{type(inducer).__name__} has no method parse(sentences)")
+        if not is_inducer(inducer):
+            raise InputError(
+                f"{type(inducer).__name__} has no method parse(sentences), and none of "
+                "accepts(strings), log_prob(strings) and automaton()"
+            )
         wanted = parameters(inducer, "fit")
         supervision: Any = getattr(inducer, "supervision", "none")
         if supervision != "none" and "brackets" not in wanted:
@@ -129,11 +146,21 @@ class Traits:
             getattr(inducer, "max_length", None),
             learns=has_method(inducer, "fit"),
             transductive=False,
-            fit_takes=frozenset(wanted.keys() & {"dev", "workdir", "tags"}),
+            fit_takes=frozenset(wanted.keys() & {"dev", "workdir", "tags", "labels"}),
             parse_takes_tags=any("tags" in parameters(inducer, m) for m in ("parse", "log_prob")),
             has_log_prob=has_method(inducer, "log_prob"),
             can_save=has_method(inducer, "save") and has_method(inducer, "load"),
+            has_parse=has_method(inducer, "parse"),
+            has_accepts=has_method(inducer, "accepts"),
+            has_automaton=has_method(inducer, "automaton"),
+            needs_labels=is_required(wanted.get("labels")),
         )
+
+    @property
+    def learns_strings(self) -> bool:
+        """Whether it tells strings apart by itself, so that no grammar is read off its trees."""
+        is_classifier = self.has_log_prob and "labels" in self.fit_takes
+        return self.has_accepts or self.has_automaton or is_classifier or not self.has_parse
 
     @property
     def takes_brackets(self) -> bool:
@@ -145,7 +172,12 @@ class Traits:
 
 
 def has_method(inducer: object, name: str) -> bool:
-    return callable(getattr(inducer, name, None))
+    method = getattr(inducer, name, None)
+    return callable(method) and getattr(method, "__func__", None) is not Inducer.parse
+
+
+def is_inducer(value: object) -> bool:
+    return any(has_method(value, name) for name in ("parse", "accepts", "log_prob", "automaton"))
 
 
 def parameters(inducer: object, method: str) -> Mapping[str, inspect.Parameter]:
@@ -158,7 +190,7 @@ def parameters(inducer: object, method: str) -> Mapping[str, inspect.Parameter]:
 
 def _is_setting(parameter: inspect.Parameter) -> bool:
     """Such as `tags=False` or `dev=0.1`, whose default shows that it is not meant for sentences."""
-    is_for_sentences = parameter.name in ("dev", "tags")
+    is_for_sentences = parameter.name in ("dev", "tags", "labels")
     return isinstance(parameter.default, int | float | str if is_for_sentences else bool)
 
 

@@ -85,6 +85,8 @@ class Training:
     seed: int
     brackets: Brackets | None = None
     dev: Strings | None = None
+    # For a learner of strings that asks: whether each one is accepted.
+    labels: Bools | None = None
 
     @classmethod
     def of(
@@ -99,9 +101,16 @@ class Training:
             spans = split.punctuation.put_back(brackets.spans)
             brackets = Brackets(spans, brackets.signs, brackets.complete)
         held_out = Text.of(dev, traits).tokens if dev and "dev" in traits.fit_takes else None
-        return cls(Text.of(split, traits), seed, brackets, held_out)
+        labels = split.labels if traits.learns_strings and traits.learns else None
+        if labels is None:
+            return cls(Text.of(split, traits), seed, brackets, held_out)
+        takes_labels = "labels" in traits.fit_takes
+        rows = np.flatnonzero(labels if takes_labels else labels > 0)
+        text = Text.of(split.within(rows, "labelled strings"), traits)
+        return cls(text, seed, brackets, held_out, labels[rows] > 0 if takes_labels else None)
 
     @property
     def digest(self) -> str:
         optional = (part.digest if part else "" for part in (self.brackets, self.dev))
-        return arrays.digest(self.text.digest, str(self.seed), *optional)
+        labels = [] if self.labels is None else [self.labels]
+        return arrays.digest(self.text.digest, str(self.seed), *optional, *labels)

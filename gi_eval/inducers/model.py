@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from gi_eval.data.arrays import Floats
+from gi_eval.automata.core.wfa import WFA
+from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InducerError, InputError, require_choice
 from gi_eval.inducers.base import BuiltIn
-from gi_eval.inducers.contract import Traits, has_method, is_required, parameters
+from gi_eval.inducers.contract import Traits, has_method, is_inducer, is_required, parameters
 from gi_eval.inducers.inputs import Brackets, Text, Training
 from gi_eval.inducers.outside.python import checked_parses, listed, users_code
 from gi_eval.inducers.outside.reads import Reads, note_output_folder, recording
@@ -46,11 +47,15 @@ class Model:
         offered: dict[str, Any] = {"seed": training.seed, "workdir": workdir, "dev": training.dev}
         if getattr(self.inducer, "supervision", "none") != "none":
             offered |= {"brackets": brackets, "complete": brackets and brackets.complete.tolist()}
+        if (labels := training.labels) is not None:
+            offered["labels"] = labels if self._is_built_in else labels.tolist()
         returned = self._call("fit", training.text, offered)
         if isinstance(returned, Mapping):
             self.diagnostics = numbers_in(returned)
 
     def parse(self, text: Text) -> Parses:
+        if not has_method(self.inducer, "parse"):
+            return Parses(Spans.empty(len(text.tokens)), diagnostics=self.diagnostics)
         returned = self._call("parse", text, {})
         if isinstance(returned, Spans):
             returned = Parses(returned, fallbacks=getattr(self.inducer, "fallbacks", 0))
@@ -74,6 +79,25 @@ class Model:
             )
         return values
 
+    def accepts(self, text: Text) -> Bools:
+        returned, count = self._call("accepts", text, {}), len(text.tokens)
+        if len(returned) != count:
+            raise InducerError(f"accepts returned {len(returned)} answers for {count} strings")
+        for place, answer in enumerate(() if self._is_built_in else returned, 1):
+            # A score, or -1 for "no", would pass for "yes".
+            if np.ndim(answer) or answer not in (0, 1):
+                raise InducerError(
+                    f"accepts returned {answer!r:.80} for string {place}; it must be True or False"
+                )
+        return np.array(returned, bool)
+
+    def automaton(self) -> WFA | None:
+        with self._guard("automaton"):
+            found = self.inducer.automaton()
+        if not isinstance(found, WFA) and not (found is None and self._is_built_in):
+            raise InducerError(f"automaton must return a gi_eval.WFA, not {found!r:.80}")
+        return found
+
     def save(self, folder: Path) -> dict[str, float]:
         """Save into a folder, and return the diagnostics, which `load` takes back."""
         with self._guard("save"):
@@ -84,7 +108,7 @@ class Model:
         with recording(self.reads), users_code("load"):
             loaded = self.inducer.load(folder)
         # `load` may be a class method that makes a new object.
-        self.inducer = loaded if has_method(loaded, "parse") else self.inducer
+        self.inducer = loaded if is_inducer(loaded) else self.inducer
         self.diagnostics = diagnostics
 
     def _call(self, method: str, text: Text, offered: dict[str, Any]) -> Any:

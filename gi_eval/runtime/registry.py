@@ -9,7 +9,7 @@ from gi_eval.errors import InputError, require_choice
 
 T = TypeVar("T")
 # The optional extras of pyproject.toml, each with the modules that it brings.
-EXTRAS = {"dask": ["distributed"]}
+EXTRAS = {"aalpy": ["aalpy"], "dask": ["distributed"]}
 
 
 class Registry(Generic[T]):

@@ -13,12 +13,13 @@ from gi_eval.engine.training import Train, TrainJob
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
 from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF
+from gi_eval.inducers.strings import StringLearner
 from gi_eval.runtime.registry import has_extra
 from gi_eval.runtime.threads import thread_limit
 from tests.support import ROOT
 
 PROGRAM = shlex.join([sys.executable, str(ROOT / "examples/chunk_program.py")])
-SPECS = {name: name for name in BUILT_IN} | {
+SPECS = {name: name for name in BUILT_IN if not issubclass(BUILT_IN[name], StringLearner)} | {
     "command": f"command:run={PROGRAM} {{train}} {{input}}",
     "python": f"{ROOT / 'examples/bigram_inducer.py'}:BigramInducer",
     "pcfg over words": "pcfg:tokens=words,horizontal=1,parent=true",

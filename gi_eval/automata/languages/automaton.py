@@ -27,6 +27,10 @@ class Automaton(Predictor):
         signs, logs = signed_logs(self.weights, strings.ids_in(self.alphabet), strings.offsets)
         return np.where(signs > 0, logs, -np.inf)
 
+    @property
+    def states(self) -> int:
+        return len(self.weights.initial)
+
     @cached_property
     def mass(self) -> float | None:
         return self.weights.mass()

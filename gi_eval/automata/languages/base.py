@@ -44,6 +44,11 @@ class Language(ABC):
         """What a reader of its scores must know, each to follow its name."""
         return []
 
+    @property
+    def states(self) -> int | None:
+        """The size of its automaton, if it is one."""
+        return None
+
     def sample(self, count: int, seed: int) -> Drawn:
         raise InputError("it cannot be sampled")
 

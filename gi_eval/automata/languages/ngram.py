@@ -34,6 +34,7 @@ class NGram(Predictor):
 
     def __init__(self, strings: Strings, copies: Ints, order: int) -> None:
         self.alphabet, self.order = strings.vocabulary, order
+        self.strings, self.copies = strings, copies
         end, positions = len(self.alphabet), strings.lengths + 1
         # The spare symbol is what -1, an unknown one, becomes.
         self._base = base = end + 2

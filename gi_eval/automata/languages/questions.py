@@ -30,6 +30,8 @@ class Questions:
         """Arrays by name, and remarks. A question that the model cannot take gets a remark."""
         found: dict[str, Any] = {}
         remarks = list(model.remarks)
+        if model.states:
+            found["states"] = model.states
         if self.values:
             found["logs"] = model.log_values(self.test)
             found["is_distribution"] = np.array(model.is_distribution)

@@ -1,10 +1,10 @@
-"""The built-in learners of strings, `spectral` and `ngram`, with their smoothing."""
+"""Fitting a spectral automaton or an n-gram to strings or labels, with their smoothing."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.core.wfa import weights_of
 from gi_eval.automata.languages.automaton import Automaton
 from gi_eval.automata.languages.base import Language, Mixture
@@ -13,66 +13,40 @@ from gi_eval.automata.learning import spectral
 from gi_eval.automata.learning.automatic import Distribution, learn_distribution, least_loss
 from gi_eval.automata.learning.held_out import HeldOut
 from gi_eval.automata.learning.labels import learn_labels
-from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
-from gi_eval.errors import InputError, require_choice, require_count
 
 MOST_ORDER = 12
-# Each learner's options, with their greatest values.
-LEARNERS = {
-    "spectral": {"states": spectral.MOST_STATES, "basis": spectral.MOST_BASIS},
-    "ngram": {"order": MOST_ORDER},
-}
 _SHARES = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
 
-def learner_settings(name: str, texts: Mapping[str, str]) -> dict[str, int]:
-    """An option that is `auto` is left out."""
-    settings = {}
-    for key, text in texts.items():
-        require_choice(f"option of {name}", key, [*LEARNERS[name], "label"])
-        if key != "label" and text != "auto":
-            if not text.isdecimal():
-                raise InputError(f"{name}: {key} must be a whole number or auto, not {text!r}")
-            settings[key] = int(text)
-            require_count(f"{name}: {key}", settings[key], 1, LEARNERS[name][key])
-    return settings
+def fit_spectral(
+    strings: Strings, labels: Bools | None, seed: int, states: int | None, basis: int
+) -> Language:
+    """With rejected strings, it learns which are accepted, and not how likely each is."""
+    if labels is not None and not labels.any():
+        return NOTHING
+    if labels is not None and not labels.all():
+        learnt = learn_labels(strings, np.where(labels, 1, -1), seed, basis, states)
+        return Acceptor(strings.vocabulary, learnt.weights)
+    if states:
+        automaton = spectral.learn(strings, states, seed, basis)
+        return Automaton(strings.vocabulary, weights_of(automaton))
+    sample = HeldOut.of(strings, seed)
+    return smoothed(learn_distribution(sample, seed, basis), sample)
 
 
-@dataclass(frozen=True, eq=False)
-class Learner:
-    """With `labels`, it learns which strings are accepted, and not how likely each is."""
-
-    name: str
-    settings: dict[str, int]
-    strings: Strings
-    labels: Ints | None
-    seed: int
-
-    def __call__(self) -> Language:
-        return self._ngram() if self.name == "ngram" else self._spectral()
-
-    def _spectral(self) -> Language:
-        strings, seed, alphabet = self.strings, self.seed, self.strings.vocabulary
-        states, basis = self.settings.get("states"), self.settings.get("basis", spectral.BASIS)
-        if self.labels is not None:
-            return Acceptor(
-                alphabet, learn_labels(strings, self.labels, seed, basis, states).weights
-            )
-        if states:
-            return Automaton(alphabet, weights_of(spectral.learn(strings, states, seed, basis)))
+def fit_ngram(strings: Strings, labels: Bools | None, seed: int, order: int | None) -> Language:
+    def fitted(strings: Strings) -> NGram:
         sample = HeldOut.of(strings, seed)
-        return smoothed(learn_distribution(sample, seed, basis), sample)
+        return NGram(sample.strings, sample.counts, order) if order else best_ngram(sample)
 
-    def _ngram(self) -> Language:
-        def fitted(strings: Strings) -> NGram:
-            sample, order = HeldOut.of(strings, self.seed), self.settings.get("order")
-            return NGram(sample.strings, sample.counts, order) if order else best_ngram(sample)
-
-        if self.labels is None:
-            return fitted(self.strings)
-        yes, no = (self.strings.take(np.flatnonzero(self.labels == sign)) for sign in (1, -1))
-        return Likelier(fitted(yes), fitted(no), len(yes) / len(no))
+    if labels is None or labels.all():
+        return fitted(strings)
+    if not labels.any():
+        return NOTHING
+    yes, no = (strings.take(np.flatnonzero(rows)) for rows in (labels, ~labels))
+    return Likelier(fitted(yes), fitted(no), len(yes) / len(no))
 
 
 class Acceptor(Automaton):
@@ -85,6 +59,9 @@ class Acceptor(Automaton):
     @property
     def remarks(self) -> list[str]:
         return []
+
+
+NOTHING = Acceptor((), Weights(np.ones(1), np.zeros((0, 1, 1)), np.zeros(1)))
 
 
 @dataclass(frozen=True)

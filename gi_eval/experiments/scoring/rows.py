@@ -47,6 +47,8 @@ class Scored:
         self.lacking: dict[str, str] = {}
         for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
             try:
+                if not system.gives_trees and not metric.needs_log_prob:
+                    raise NotMeasurable("it learns strings, and gives no trees")
                 self.statistics[metric] = [metric.measure(each, subset) for each in self.outputs]
             except NotMeasurable as error:
                 self.lacking[name] = str(error)
@@ -104,7 +106,7 @@ class Scored:
 
     @cached_property
     def _counts(self) -> list[Counts]:
-        has_trees = self.evaluation.corpus.source.has_trees
+        has_trees = self.evaluation.corpus.source.has_trees and self.system.gives_trees
         return [self.subset.counts(output.match) for output in self.outputs if has_trees]
 
     @cached_property
@@ -155,10 +157,10 @@ class Scored:
         row: Row = {"fallbacks": max(output.parses.fallbacks for output in outputs)}
         if files:
             row["missing"] = max(files[place].missing for place in self._places)
-        if len(outputs) > 1:
+        if len(outputs) > 1 and self.system.gives_trees:
             own = agreements([[output.spans for output in outputs]])
             row |= {"self_f1": own.f1.item(), "self_sentence_f1": own.sentence_f1.item()}
-        if (parameters := corpus.protocol.evalb) and corpus.source.has_trees:
+        if (parameters := corpus.protocol.evalb) and self._counts:
             counted = ~corpus.source.tags.where(parameters.deleted_for_length.__contains__)
             lengths = arrays.row_sums(counted, corpus.source.words.offsets)[corpus.rows]
             short = lengths[self.evaluation.scored.rows] <= parameters.cutoff

@@ -25,7 +25,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Results, Task
 from gi_eval.errors import InducerError, InputError, require_choice, require_fraction
-from gi_eval.experiments.strings.samples import labels_of, open_strings, symbol_notes
+from gi_eval.experiments.strings.samples import open_strings, symbol_notes
 from gi_eval.loading.load import Source
 from gi_eval.options.automata import BoundsOptions, Classes
 from gi_eval.options.declaration import as_list
@@ -241,7 +241,7 @@ def _risk_row(automaton: WFA, sample: Corpus, test: Corpus | None, delta: float)
 
 
 def _with_labels(corpus: Corpus) -> tuple[Strings, Ints]:
-    labels = labels_of(Split.whole(corpus))
+    labels = Split.whole(corpus).labels
     if labels is None or not labels.any():
         raise InputError(
             f"the risk bound needs labelled strings, and {corpus.name} has no labels; "

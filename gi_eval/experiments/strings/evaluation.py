@@ -1,6 +1,7 @@
 """The table of `gi-eval language`: a row of scores for each model, and the tasks behind it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,10 +13,8 @@ from gi_eval.automata.languages.automaton import MASS_TOLERANCE
 from gi_eval.automata.languages.base import Language
 from gi_eval.automata.languages.grammar import read_off
 from gi_eval.automata.languages.questions import Questions
-from gi_eval.automata.learning.learners import Learner
 from gi_eval.automata.string_counts import StringCounts
-from gi_eval.data import arrays
-from gi_eval.data.arrays import Floats
+from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses
 from gi_eval.data.protocol import with_root
 from gi_eval.data.spans import Spans
@@ -25,8 +24,12 @@ from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, LogProb, Parse, Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.errors import InducerError
-from gi_eval.experiments.strings.samples import labelled_strings, labels_of, members
+from gi_eval.experiments.strings.samples import members
 from gi_eval.formats.base import Parsed
+from gi_eval.inducers.contract import Traits
+from gi_eval.inducers.inputs import Text
+from gi_eval.inducers.model import Model
+from gi_eval.inducers.outside.languages import Origins, language_of
 from gi_eval.metrics.base import Output
 from gi_eval.metrics.significance import bootstrap_interval, paired_tests
 from gi_eval.metrics.strings import STRING_METRICS, PautomacScore, with_stand_ins
@@ -87,33 +90,43 @@ class ScoreModel(StringTask):
 
 
 class ScoreLearner(StringTask):
-    fits = 1
-
-    def __init__(
-        self,
-        test: StringTest,
-        label: str,
-        learner: str,
-        settings: dict[str, int],
-        split: Split,
-        tokens: str,
-    ) -> None:
-        super().__init__(test, label, f"fit on {split.name} of {split.corpus.name}; score")
-        self._learner = partial(Learner, learner, settings, seed=test.questions.seed)
-        self._settings, self._split, self._tokens = (
-            (learner, sorted(settings.items())),
-            split,
-            tokens,
-        )
+    def __init__(self, test: StringTest, train: Train) -> None:
+        fit = f"fit on {train.split.name} of {train.split.corpus.name}; "
+        super().__init__(test, train.config.label, fit * train.config.traits.learns + "score")
+        self.train, self.config, self._fit = train, train.config, train
 
     def inputs(self) -> Iterable[str]:
-        strings, labels = labelled_strings(self._split, self._tokens)
-        known = arrays.digest("" if labels is None else labels)
-        return self.test.digest, repr(self._settings), strings.digest, known
+        return self.test.digest, self._fit.key
 
     def job(self) -> Job:
-        learner = self._learner(*labelled_strings(self._split, self._tokens))
-        return partial(_answers, learner, self.test.questions)
+        return partial(_learners_answers, self._fit.config.traits, self.test.questions)
+
+
+class ParsersLogProb(LogProb):
+    """No tree has an empty string, so that gets probability 0 from a parser that cannot take it."""
+
+    is_inducers_own = False
+
+    def job(self) -> Job:
+        text = Text.of(self.split, self.config.traits)
+        return partial(_parsers_log_probs, text, self.config.is_built_in)
+
+
+def _parsers_log_probs(text: Text, is_built_in: bool, model: Model) -> Arrays:
+    lengths = text.tokens.lengths
+    logs = np.full(len(lengths), -np.inf)
+
+    def ask(rows: Ints) -> None:
+        if len(rows):
+            logs[rows] = model.log_prob(
+                Text(text.tokens.take(rows), text.tags and text.tags.take(rows))
+            )
+
+    ask(np.flatnonzero(lengths))
+    if not is_built_in:
+        with suppress(InducerError):
+            ask(np.flatnonzero(lengths == 0))
+    return {"log_probs": logs, "tokens": lengths}
 
 
 class ScoreInducedGrammar(StringTask):
@@ -136,6 +149,10 @@ class ScoreInducedGrammar(StringTask):
         return partial(_answers, partial(read_off, parsed, self._empty), self.test.questions)
 
 
+def _learners_answers(traits: Traits, questions: Questions, model: Model) -> Arrays:
+    return _answers(language_of(model, traits), questions, None)
+
+
 def _answers(made: Language | Callable[[], Language], questions: Questions, _: None) -> Arrays:
     found, remarks = questions.answers(made if isinstance(made, Language) else made())
     stored = {name: np.asarray(array) for name, array in found.items()}
@@ -144,21 +161,28 @@ def _answers(made: Language | Callable[[], Language], questions: Questions, _: N
 
 @dataclass(frozen=True, eq=False)
 class ModelRow:
-    """One row. `log_prob` gives an inducer's own probabilities, in place of its grammar's."""
+    """One row. `log_prob` gives a parser's own probabilities, in place of its grammar's."""
 
     label: str
     source: StringTask | Probabilities
+    origins: Origins
     size: int | None = None
     log_prob: LogProb | None = None
 
-    def answers(self, results: Results) -> Answers:
+    def answers(self, results: Results) -> tuple[Answers, Origins]:
         if isinstance(self.source, Probabilities):
             logs = self.source.logs
-            return Answers({"logs": logs, "accepts": logs > -np.inf}, [])
-        found, remarks = results[self.source]
+            return Answers({"logs": logs, "accepts": logs > -np.inf}, []), self.origins
+        (found, remarks), origins = results[self.source], self.origins
         if self.log_prob:
-            return Answers(found | {"logs": results[self.log_prob][0]}, [*remarks, _OWN_VALUES])
-        return Answers(found, remarks)
+            logs, lengths = results[self.log_prob]
+            found, remarks = found | {"logs": logs}, [*remarks, _OWN_VALUES]
+            if (logs[lengths == 0] == -np.inf).any():
+                remarks.append("its log_prob gives the empty string no probability")
+            # A log_prob that rules out no string says nothing about membership.
+            if not self.log_prob.config.is_built_in and (logs[lengths > 0] == -np.inf).any():
+                found["accepts"], origins = logs > -np.inf, origins._replace(membership="log_prob")
+        return Answers(found, remarks), origins
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,9 +205,10 @@ class LanguageEvaluation:
             row: Row = {"inducer": entry.label} | ({"size": entry.size} if has_sizes else {})
             row["strings"] = len(self.test.split)
             try:
-                answers = entry.answers(results)
+                answers, origins = entry.answers(results)
             except InducerError as error:
                 row["error"], answers = str(error), Answers({}, [])
+                origins = entry.origins
             found, counts, remarks = self._beside_the_truth(answers.found)
             nothing = Spans.from_lists([])
             output = Output(self.test.split, nothing, Parses(nothing), answers=found)
@@ -194,7 +219,7 @@ class LanguageEvaluation:
                     row[key] = float(metric.score(measures[key].sum(axis=0)))
                     ends = bootstrap_interval([measures[key]], metric.score, self._seed)
                     row[f"{key}_low"], row[f"{key}_high"] = ends
-            rows.append(row | counts)
+            rows.append(row | counts | _about_the_model(found, origins))
             measured.append(measures)
             notes += [f"{entry.label}: {remark}." for remark in answers.remarks + remarks]
         leading = next((k for k in _LEADING if any(k in each for each in measured)), "log_loss")
@@ -210,7 +235,7 @@ class LanguageEvaluation:
 
     def _beside_the_truth(self, answers: Arrays) -> tuple[Arrays, Row, list[str]]:
         """A model's answers with what the metrics compare them to; further columns; and remarks."""
-        found, labels = dict(answers), labels_of(self.test.split)
+        found, labels = dict(answers), self.test.split.labels
         strings, is_labelled = self.test.questions.test, self.test.questions.membership
         if "accepts" in found and labels is not None and is_labelled:
             found["is_right"] = (found["accepts"] == (labels > 0))[labels != 0]
@@ -259,3 +284,13 @@ class LanguageEvaluation:
         tests = paired_tests(STRING_METRICS[key], systems, pairs, self._seed)
         for place, test in zip(places, tests.values(), strict=True):
             rows[place] |= {"versus": rows[best]["inducer"], "p": test.p_holm}
+
+
+def _about_the_model(found: Arrays, origins: Origins) -> Row:
+    """Its size, and where the answers came from that the row has scores of."""
+    row: Row = {"states": int(found["states"])} if "states" in found else {}
+    if "is_right" in found:
+        row["membership_from"] = origins.membership
+    if found.keys() & {"filled_logs", "member_logs"}:
+        row["probabilities_from"] = origins.probabilities
+    return row

@@ -12,29 +12,28 @@ from gi_eval.automata.languages.base import Language
 from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.automata.languages.inside import require_parsable
 from gi_eval.automata.languages.questions import Questions, redrawn
-from gi_eval.automata.learning.learners import LEARNERS, learner_settings
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Table
 from gi_eval.engine.runner import execute
-from gi_eval.engine.tasks import LogProb
 from gi_eval.engine.training import Train
 from gi_eval.errors import InputError, require_count
 from gi_eval.experiments.strings.evaluation import (
     LanguageEvaluation,
     ModelRow,
+    ParsersLogProb,
     ScoreInducedGrammar,
     ScoreLearner,
     ScoreModel,
     StringTest,
 )
 from gi_eval.experiments.strings.models import Given, open_model, open_models
-from gi_eval.experiments.strings.samples import labels_of, members, open_strings, symbol_notes
+from gi_eval.experiments.strings.samples import members, open_strings, reading, symbol_notes
 from gi_eval.experiments.systems import require_usable
 from gi_eval.inducers.config import InducerConfig
-from gi_eval.inducers.spec import Spec
+from gi_eval.inducers.outside.languages import Origins
 from gi_eval.loading.load import Source
 from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.declaration import as_list, narrowed
@@ -42,6 +41,8 @@ from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.seeds import derive
+
+_OF_TREES = "grammar of its trees"
 
 
 def language(
@@ -66,18 +67,29 @@ def plan_language(
         entries.append(_of_model(model, asked))
         if isinstance(model.content, Automaton):
             notes += symbol_notes(model.name, model.content.alphabet, strings)
-    if specs:
-        train = _training(corpus, options)
-        entries += [entry for spec in specs for entry in _of_spec(spec, train, asked, options)]
+    configs = [InducerConfig.of(spec) for spec in specs]
+    needs_training = any(c.traits.learns or not c.traits.learns_strings for c in configs)
+    train = _training(corpus, options) if needs_training else corpus
+    entries += [entry for each in configs for entry in _of_config(each, train, asked, options)]
+    if needs_training:
         notes += symbol_notes(
             "The training sample", train.tokens(options["tokens"]).vocabulary, strings
         )
         if train.words.digest == corpus.words.digest:
             notes.append("The test strings are the training strings, so their scores flatter.")
+        elif seen := int(asked.split.also_in(Split.whole(train)).sum()):
+            notes.append(
+                f"The training sample also has {seen:,} of the {len(corpus):,} test strings."
+            )
         notes += [f"Training corpus: {note}" for note in train.notes]
         signature += f" | train:{train.name} #{train.source.digest[:10]}"
-    elif options["train"] is not None or options["sizes"]:
+    elif not configs and (options["train"] is not None or options["sizes"]):
         raise InputError("--train and --sizes are for learners; name one, as in -i spectral")
+    for config in configs:
+        if config.saved and (seen := config.saved.count_seen(corpus.words)):
+            notes.append(
+                f"{config.label} was trained on {seen:,} of these {len(corpus):,} strings."
+            )
     if not entries:
         raise InputError("there is nothing to score; give a model, or -i spectral --train SAMPLE")
     if target:
@@ -90,7 +102,8 @@ def _test(
     corpus: Corpus, target: Given | None, options: LanguageOptions
 ) -> tuple[StringTest, list[str]]:
     split, seed, notes = Split.whole(corpus), options["seed"], []
-    labels, content = labels_of(split), target.content if target else None
+    labels, content = corpus.source.labels, target.content if target else None
+    labels = None if labels is None else labels[corpus.rows]
     membership = labels is not None and bool(labels.any())
     questions = Questions(corpus.tokens(options["tokens"]), seed, True, membership)
     if labels is not None and not labels.all():
@@ -137,10 +150,12 @@ def _of_model(model: Given, test: StringTest) -> ModelRow:
     if test.questions.next_symbols and not isinstance(content, Automaton):
         raise InputError(f"{model.name} cannot guess the next symbol; automata and n-grams can")
     if isinstance(content, Probabilities):
-        return ModelRow(model.name, content)
+        return ModelRow(model.name, content, Origins("file", "file"))
     if isinstance(content, Grammar):
         require_parsable(test.questions.test)
-    return ModelRow(model.name, ScoreModel(test, model.name, content, model.digest))
+    origin = "grammar" if isinstance(content, Grammar) else "automaton"
+    task = ScoreModel(test, model.name, content, model.digest)
+    return ModelRow(model.name, task, Origins(origin, origin))
 
 
 def _training(test: Corpus, options: LanguageOptions) -> Corpus:
@@ -150,20 +165,26 @@ def _training(test: Corpus, options: LanguageOptions) -> Corpus:
     return open_strings(source, narrowed(Loading, options, seed=derive(options["seed"], "train")))
 
 
-def _of_spec(
-    spec: object, train: Corpus, test: StringTest, options: LanguageOptions
+def _of_config(
+    config: InducerConfig, train: Corpus, test: StringTest, options: LanguageOptions
 ) -> Iterator[ModelRow]:
-    whole, tokens, sizes = Split.whole(train), options["tokens"], as_list(options["sizes"])
-    parsed = Spec.parse(spec) if isinstance(spec, str) else None
-    config = None if parsed and parsed.name in LEARNERS else InducerConfig.of(spec)
+    whole, tokens, traits = Split.whole(train), options["tokens"], config.traits
+    sizes = as_list(options["sizes"]) if traits.learns or not traits.learns_strings else []
+    row_of = _of_learner if traits.learns_strings else _of_inducer
     for size, (split,) in nested_samples(whole, sizes or [len(whole)], 1, options["seed"]).items():
-        if config:
-            entry = _of_inducer(config, split, test, tokens)
-        elif parsed:
-            label = parsed.options.get("label") or str(spec)
-            settings = learner_settings(parsed.name, parsed.options)
-            entry = ModelRow(label, ScoreLearner(test, label, parsed.name, settings, split, tokens))
-        yield replace(entry, size=size if sizes else None)
+        yield replace(row_of(config, split, test, tokens), size=size if sizes else None)
+
+
+def _of_learner(config: InducerConfig, split: Split, test: StringTest, tokens: str) -> ModelRow:
+    config = reading(config, tokens, split.corpus, test.split.corpus)
+    if config.traits.learns and not members(split).any():
+        raise InputError(f"{split.corpus.name} has no accepted string for {config.label}")
+    origins = Origins("own model", "own model") if config.is_built_in else Origins.of(config.traits)
+    if origins.probabilities is None:
+        test = test.without_values()
+    return ModelRow(
+        config.label, ScoreLearner(test, Train(config, test.questions.seed, split)), origins
+    )
 
 
 def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: str) -> ModelRow:
@@ -181,17 +202,19 @@ def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: s
     fitted = split if len(rows) == len(split) else split.within(rows, "accepted strings")
     train, empty = Train(config, test.questions.seed, fitted), int(is_member.sum()) - len(rows)
     if not _scores_the_same_strings(config, test.split, tokens):
-        return ModelRow(config.label, ScoreInducedGrammar(test, config.label, train, tokens, empty))
+        grammar = ScoreInducedGrammar(test, config.label, train, tokens, empty)
+        return ModelRow(config.label, grammar, Origins(_OF_TREES, _OF_TREES))
     require_usable(config, test.split.corpus)
     grammar = ScoreInducedGrammar(test.without_values(), config.label, train, tokens, empty)
-    return ModelRow(config.label, grammar, log_prob=LogProb(train, test.split))
+    origins = Origins(_OF_TREES, "log_prob")
+    return ModelRow(config.label, grammar, origins, log_prob=ParsersLogProb(train, test.split))
 
 
 def _scores_the_same_strings(config: InducerConfig, test: Split, tokens: str) -> bool:
     traits = config.traits
     read = test.with_punctuation() if traits.punctuation == "shown" else test
     is_same = traits.tokens == tokens and np.array_equal(read.lengths, test.lengths)
-    return traits.has_log_prob and is_same and bool(test.lengths.all())
+    return traits.has_log_prob and is_same
 
 
 def _numbered(entries: list[ModelRow]) -> list[ModelRow]:

@@ -12,6 +12,8 @@ from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import open_corpus
+from gi_eval.experiments.systems import require_usable
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.options.declaration import narrowed
 from gi_eval.options.reading import Loading
@@ -78,25 +80,29 @@ def without_empty_strings(corpus: Corpus) -> tuple[Corpus, int]:
 
 def members(split: Split) -> Bools:
     """For each string, whether it is accepted. In a sample without labels, all are."""
-    labels = labels_of(split)
-    return labels > 0 if labels is not None and labels.any() else np.ones(len(split), bool)
-
-
-def labels_of(split: Split) -> Ints | None:
-    """+1 for an accepted string, -1 for a rejected one and 0 where the file does not say."""
-    labels = split.corpus.source.labels
-    return None if labels is None else labels[split.corpus.rows[split.rows]]
+    return np.ones(len(split), bool) if split.labels is None else split.labels > 0
 
 
 def labelled_strings(split: Split, tokens: str = "words") -> tuple[Strings, Ints | None]:
     """What a learner is given. Strings that are all accepted are a plain sample."""
-    strings, labels = split.tokens(tokens), labels_of(split)
-    if labels is None or not labels.any():
+    strings, labels = split.tokens(tokens), split.labels
+    if labels is None:
         return strings, None
     if not (labels > 0).any():
         raise InputError(f"{split.corpus.name} has no accepted string to learn from")
     known = np.flatnonzero(labels)
     return strings.take(known), labels[known] if (labels < 0).any() else None
+
+
+def reading(config: InducerConfig, tokens: str, *corpora: Corpus) -> InducerConfig:
+    """A learner of strings, set to read the symbols that `--tokens` chose."""
+    traits = config.traits
+    if traits.tokens != tokens and (config.saved or tokens == "words"):
+        raise InputError(f"{config.label} reads {traits.tokens}; give --tokens {traits.tokens}")
+    config = replace(config, traits=replace(traits, tokens=tokens, punctuation="hidden"))
+    for corpus in corpora:
+        require_usable(config, corpus)
+    return config
 
 
 def symbol_notes(owner: str, alphabet: tuple[str, ...], strings: Strings) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -14,9 +15,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from gi_eval.automata.core.wfa import WFA, automaton_in
+from gi_eval.data.arrays import Bools
 from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.parses import Parses
 from gi_eval.data.protocol import Protocol
+from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InducerError, InputError, require_choice, unknown
 from gi_eval.formats.base import Parsed
@@ -35,12 +39,13 @@ from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import TEMPORARY_PREFIX, copy_folder
 
 _AS_GIVEN = Protocol("as given", "", punctuation="keep", min_length=0, keep_case=True)
-OF_TRAINING = frozenset({"train", "train_tags", "brackets", "trees", "dev"})
+OF_TRAINING = frozenset({"train", "train_tags", "brackets", "trees", "dev", "labels"})
 _OTHERS = ("input", "tags", "output", "seed", "model", "workdir", "diagnostics")
 _NAMES = (*sorted(OF_TRAINING), *_OTHERS)
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 # Quoted text, a backslash that a shell needs, or one that can only be part of a Windows path.
 _BACKSLASH = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[^\w.]|(\\)""")
+_ANSWERS = {"1": True, "true": True, "+": True, "0": False, "false": False, "-": False}
 
 
 @dataclass
@@ -55,11 +60,13 @@ class Command:
     timeout: Annotated[float, "seconds allowed for one call"] = 3600.0
     format: Annotated[str | None, "format of its output; none is detected"] = None
     directory: Annotated[str, "the folder that its commands run in"] = "."
+    accepts: Annotated[str, "command that writes 1 or 0 for each line of {input}"] = ""
+    automaton: Annotated[str, "command that writes its automaton: JSON, AT&T text or .dot"] = ""
 
     def __post_init__(self) -> None:
         if self.run and self.parse:
             raise InputError("give run, or else train and parse; run and parse are the same step")
-        if not self.run + self.parse:
+        if not self.run + self.parse + self.log_prob + self.accepts + self.automaton:
             raise InputError("give the program, as in 'command:run=./parse {input} {output}'")
         if not self.timeout > 0:
             raise InputError(f"timeout must be more than 0, not {self.timeout}")
@@ -69,7 +76,7 @@ class Command:
             require_choice("format", self.format, FORMATS)
 
     def inducer(self) -> "Program":
-        """The inducer with these options. They stand apart, as two are named like its methods."""
+        """The inducer with these options. They stand apart, as some are named like its methods."""
         return Program(self)
 
 
@@ -77,18 +84,20 @@ class Program(BuiltIn):
     def __init__(self, options: Command) -> None:
         self._options, self._directory = options, Path(options.directory).expanduser().resolve()
         texts = {"train": options.train, "parse": options.run or options.parse}
-        texts["log_prob"] = options.log_prob
+        texts |= {step: getattr(options, step) for step in ("log_prob", "accepts", "automaton")}
         self._steps = {
             step: Template.of(text, self._directory) for step, text in texts.items() if text
         }
         self._uses = frozenset().union(*(template.uses for template in self._steps.values()))
         self.supervision = "required" if self._uses & {"brackets", "trees"} else "none"
         self._transductive = not (options.train or self._uses & {"train", "brackets", "trees"})
+        self._transductive &= "parse" in self._steps
         self._files: dict[str, str] = {}
         self._workdir: Path | None = None
 
     def traits(self) -> Traits:
         asks = {"dev": {"dev"}, "workdir": {"workdir"}, "tags": {"trees", "train_tags"}}
+        asks["labels"] = {"labels"}
         later = [t.uses for step, t in self._steps.items() if step != "train"]
         return replace(
             Traits.of(self),
@@ -96,6 +105,13 @@ class Program(BuiltIn):
             fit_takes=frozenset(name for name, files in asks.items() if files & self._uses),
             parse_takes_tags="tags" in self._uses,
             has_log_prob="log_prob" in self._steps,
+            has_parse="parse" in self._steps,
+            has_accepts="accepts" in self._steps,
+            has_automaton="automaton" in self._steps,
+            needs_labels="labels" in self._uses,
+            learns="parse" in self._steps
+            or "train" in self._steps
+            or bool(self._uses & OF_TRAINING),
             can_save="train" in self._steps and not any(uses & OF_TRAINING for uses in later),
         )
 
@@ -112,16 +128,26 @@ class Program(BuiltIn):
         tags: Strings | None = None,
         dev: Strings | None = None,
         workdir: Path | None = None,
+        labels: Bools | None = None,
     ) -> dict[str, float]:
         self.seed, self._training, self._tags, self._workdir = seed, sentences, tags, workdir
         for name in self._uses & OF_TRAINING:
-            self._files[name] = _training_file(name, sentences, brackets, tags, dev)
+            if name == "labels":
+                self._files[name] = "".join(
+                    f"{int(x)}\n" for x in (() if labels is None else labels)
+                )
+            else:
+                self._files[name] = _training_file(
+                    name, sentences, brackets, tags, dev, self._lines
+                )
         if "train" in self._steps:
             self._call("train", sentences, tags)
         return self._diagnostics()
 
     def parse(self, sentences: Strings, tags: Strings | None = None) -> Parses:
         """Parse. A program with no training file learns from its input, so it gets both there."""
+        if "parse" not in self._steps:
+            return Parses(Spans.empty(len(sentences)))
         if not self._transductive or sentences.digest == self._training.digest:
             return self._parsed(sentences, tags)
         both, known = Strings.concat([self._training, sentences]), len(self._training)
@@ -136,6 +162,19 @@ class Program(BuiltIn):
     def log_prob(self, sentences: Strings, tags: Strings | None = None) -> list[str]:
         output = self._call("log_prob", sentences, tags)
         return Sources().read(output)[0].text.split()
+
+    def accepts(self, strings: Strings, tags: Strings | None = None) -> list[bool]:
+        words = Sources().read(self._call("accepts", strings, tags))[0].text.lower().split()
+        for word in set(words) - _ANSWERS.keys():
+            raise InducerError(f"accepts wrote {word[:80]!r}; each answer must be 1 or 0")
+        return [_ANSWERS[word] for word in words]
+
+    def automaton(self) -> WFA:
+        output = self._call("automaton", Strings.from_lists([]), None)
+        try:
+            return automaton_in(Sources(aliases={str(output): "its output"}).read(output)[0])
+        except InputError as error:
+            raise InducerError(f"automaton: {error}") from None
 
     def save(self, folder: Any) -> None:
         super().save(folder)
@@ -160,13 +199,18 @@ class Program(BuiltIn):
     def _folder(self) -> Path:
         return Path(self._temporary.name)
 
+    def _lines(self, sentences: Strings) -> str:
+        """A program that writes trees gets no brackets as words; any other gets the symbols."""
+        shown = sentences.map(_without_brackets) if "parse" in self._steps else sentences
+        return write(Parsed(range(len(sentences)), shown), "text")
+
     def _call(self, step: str, sentences: Strings, tags: Strings | None) -> Path:
         """Run one of its commands, and return the file that holds the output."""
         template, folder = self._steps[step], self._folder
         files = {name: text for name, text in self._files.items() if name in template.uses}
-        files["input"] = _lines(sentences)
+        files["input"] = self._lines(sentences)
         if "tags" in template.uses:
-            files["tags"] = _lines(_required(tags, "{tags} needs gold tags"))
+            files["tags"] = self._lines(_required(tags, "{tags} needs gold tags"))
         for name, text in files.items():
             (folder / name).write_bytes(text.encode())
         (folder / "output").unlink(missing_ok=True)
@@ -203,14 +247,19 @@ class Program(BuiltIn):
 
 
 def _training_file(
-    name: str, words: Strings, brackets: Brackets | None, tags: Strings | None, dev: Strings | None
+    name: str,
+    words: Strings,
+    brackets: Brackets | None,
+    tags: Strings | None,
+    dev: Strings | None,
+    lines: Callable[[Strings], str],
 ) -> str:
     if name == "dev":
-        return _lines(dev) if dev else ""
+        return lines(dev) if dev else ""
     if name == "train_tags":
-        return _lines(_required(tags, "{train_tags} needs gold tags"))
+        return lines(_required(tags, "{train_tags} needs gold tags"))
     if name == "train" or not brackets:
-        return _lines(words)
+        return lines(words)
     if name == "trees":
         return write(Parsed(range(len(words)), words, brackets.positive, tags), "ptb")
     marked = zip(words.map(_without_brackets), brackets, brackets.complete, strict=True)
@@ -224,10 +273,6 @@ def _required(tags: Strings | None, why: str) -> Strings:
     if tags is None:
         raise InputError(f"{why}, and the corpus has none")
     return tags
-
-
-def _lines(sentences: Strings) -> str:
-    return write(Parsed(range(len(sentences)), sentences.map(_without_brackets)), "text")
 
 
 def _without_brackets(word: str) -> str:

@@ -1,0 +1,150 @@
+"""The built-in learners of strings, `spectral` and `ngram`, and what such learners share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+
+from gi_eval.automata.core.weights import Weights
+from gi_eval.automata.core.wfa import WFA, automaton_of
+from gi_eval.automata.languages.automaton import Automaton
+from gi_eval.automata.languages.base import Language, Mixture
+from gi_eval.automata.languages.ngram import NGram
+from gi_eval.automata.learning import learners
+from gi_eval.automata.learning.learners import MOST_ORDER, Acceptor, Likelier
+from gi_eval.automata.learning.spectral import BASIS, MOST_BASIS, MOST_STATES
+from gi_eval.data.arrays import Bools, Floats
+from gi_eval.data.strings import Strings
+from gi_eval.errors import InputError, require_count
+from gi_eval.inducers.base import BuiltIn, State
+from gi_eval.inducers.contract import Cost
+
+Auto = int | Literal["auto"]
+# No token is empty, so this name is free for all the unseen ones.
+UNSEEN = ""
+
+
+class StringLearner(BuiltIn):
+    """A built-in learner with no `parse`. What it has learnt is its `language`."""
+
+    language: Language
+
+    def accepts(self, strings: Strings) -> Bools:
+        return self.language.accepts(strings)
+
+    def state(self) -> State:
+        return _state_of(self.language, "")
+
+    def restore(self, state: State) -> None:
+        self.language = _restored(state, "")
+
+
+class AutomatonLearner(StringLearner):
+    def automaton(self) -> WFA | None:
+        """None for a mixture with an n-gram, whose values no automaton of that size gives."""
+        found = self.language
+        return automaton_of(found.alphabet, found.weights) if isinstance(found, Automaton) else None
+
+
+@dataclass
+class Spectral(AutomatonLearner):
+    """Strings: a weighted automaton, from the SVD of a Hankel block of frequencies or labels."""
+
+    states: Annotated[Auto, "auto chooses on held-out strings, and mixes in an n-gram"] = "auto"
+    basis: Annotated[Auto, "prefixes, and suffixes; with auto states, the most to try"] = "auto"
+
+    def __post_init__(self) -> None:
+        _require_auto_or("states", self.states, MOST_STATES)
+        _require_auto_or("basis", self.basis, MOST_BASIS)
+
+    def costs(self) -> tuple[Cost, Cost]:
+        return Cost(0.2, 2e-4 if self.states == "auto" else 1e-5), Cost(0.002, 1e-6)
+
+    def fit(self, strings: Strings, seed: int, labels: Bools | None = None) -> None:
+        states = None if self.states == "auto" else self.states
+        basis = BASIS if self.basis == "auto" else self.basis
+        self.language = learners.fit_spectral(strings, labels, seed, states, basis)
+
+    def log_prob(self, strings: Strings) -> Floats:
+        if not self.language.is_distribution:
+            raise InputError(
+                "spectral has no probabilities here: it learnt labels, or its values sum to more "
+                "than 1; on strings without labels, states=auto always gives a distribution"
+            )
+        return np.minimum(self.language.log_values(strings), 0)
+
+
+@dataclass
+class Ngram(StringLearner):
+    """Strings: an n-gram model with interpolated Kneser-Ney smoothing; with labels, one each."""
+
+    order: Annotated[Auto, "its n; auto chooses it on held-out strings"] = "auto"
+
+    def __post_init__(self) -> None:
+        _require_auto_or("order", self.order, MOST_ORDER)
+
+    def unknown_words(self) -> str:
+        return "one class, of the unseen words"
+
+    def costs(self) -> tuple[Cost, Cost]:
+        return Cost(0.01, 1e-5 if self.order == "auto" else 2e-6), Cost(0.005, 2e-6)
+
+    def fit(self, strings: Strings, seed: int, labels: Bools | None = None) -> None:
+        order = None if self.order == "auto" else self.order
+        self.language = learners.fit_ngram(strings, labels, seed, order)
+
+    def log_prob(self, strings: Strings) -> Floats:
+        """Text has new words, so here they share one more symbol, which training never saw."""
+        known = frozenset(self._open.alphabet)
+        return self._open.log_values(strings.map(lambda word: word if word in known else UNSEEN))
+
+    @cached_property
+    def _open(self) -> NGram:
+        model = self.language.accepted if isinstance(self.language, Likelier) else self.language
+        if not isinstance(model, NGram):
+            raise InputError("ngram has no probabilities, since it was given no accepted string")
+        strings = Strings.concat([model.strings, Strings.from_lists([[UNSEEN]])])
+        return NGram(strings, np.append(model.copies, 0), model.order)
+
+
+def _require_auto_or(option: str, value: Auto, most: int) -> None:
+    if value != "auto":
+        require_count(option, value, 1, most)
+
+
+def _state_of(model: Language, path: str) -> State:
+    """A part of a model has its name in front of its keys, as in `first.final`."""
+    own: State
+    parts: dict[str, Language] = {}
+    if isinstance(model, Automaton):
+        kind = "acceptor" if isinstance(model, Acceptor) else "automaton"
+        own = {"kind": kind, "alphabet": model.alphabet, **model.weights._asdict()}
+    elif isinstance(model, NGram):
+        own = {"kind": "ngram", "strings": model.strings, "copies": model.copies}
+        own["order"] = model.order
+    elif isinstance(model, Mixture):
+        own = {"kind": "mixture", "share": model.share}
+        parts = {"first.": model.first, "second.": model.second}
+    else:
+        assert isinstance(model, Likelier)
+        own = {"kind": "likelier", "odds": model.odds}
+        parts = {"first.": model.accepted, "second.": model.rejected}
+    state = {path + key: value for key, value in own.items()}
+    for name, part in parts.items():
+        state |= _state_of(part, path + name)
+    return state
+
+
+def _restored(state: State, path: str) -> Automaton | NGram | Mixture | Likelier:
+    own = {key.removeprefix(path): value for key, value in state.items() if key.startswith(path)}
+    if own["kind"] == "ngram":
+        return NGram(own["strings"], own["copies"], own["order"])
+    if own["kind"] in ("acceptor", "automaton"):
+        kind = Acceptor if own["kind"] == "acceptor" else Automaton
+        return kind(tuple(own["alphabet"]), Weights(*(own[name] for name in Weights._fields)))
+    first, second = _restored(own, "first."), _restored(own, "second.")
+    if own["kind"] == "likelier":
+        return Likelier(first, second, own["odds"])
+    assert isinstance(first, Automaton) and isinstance(second, NGram)
+    return Mixture(first, second, own["share"])
