@@ -31,7 +31,7 @@ from gi_eval.inducers.saved import MANIFEST, SavedModel, require_replaceable
 from gi_eval.inducers.spec import Spec, options_of, spell
 from gi_eval.loading.load import Source
 from gi_eval.options.declaration import as_list, declared, narrowed
-from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand
+from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand, TrainOptions
 from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log, plural
@@ -181,7 +181,7 @@ def _train_and_save(
 
 
 def _answers_if_any(model: Model, config: InducerConfig, text: Text) -> str | None:
-    """A hash of its first answers, or None: a `parse` that fails must not cost the trained model."""
+    """A hash of its first answers, or None: a failure here must not cost the trained model."""
     try:
         return first_answers(model, config.traits, text)
     except GiEvalError as error:

@@ -31,11 +31,16 @@ BUILT_IN: "Registry[BuiltIn]" = Registry(
         "pcfg": ".pcfg.model:Pcfg",
         "lookup": ".lookup:Lookup",
         "wfa": ".wfa:Wfa",
+        "spectral": ".strings:Spectral",
+        "ngram": ".strings:Ngram",
+        "rpni": ".merging:Rpni",
+        "edsm": ".merging:Edsm",
+        "alergia": ".merging:Alergia",
         "command": ".outside.command:Command",
     },
 )
 # The optional extra that an inducer needs. Its module imports that library only when it is used.
-EXTRA_OF: dict[str, str] = {}
+EXTRA_OF: dict[str, str] = {"rpni": "aalpy", "edsm": "aalpy", "alergia": "aalpy"}
 # The name of any inducer that `gi-eval train` has saved.
 SAVED = "model"
 ENTRY_POINTS = "gi_eval.inducers"

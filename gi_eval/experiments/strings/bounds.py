@@ -242,7 +242,7 @@ def _risk_row(automaton: WFA, sample: Corpus, test: Corpus | None, delta: float)
 
 def _with_labels(corpus: Corpus) -> tuple[Strings, Ints]:
     labels = Split.whole(corpus).labels
-    if labels is None or not labels.any():
+    if labels is None:
         raise InputError(
             f"the risk bound needs labelled strings, and {corpus.name} has no labels; "
             "--from stamina reads lines that start with + or -"
