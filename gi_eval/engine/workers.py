@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from gi_eval.engine.store import Arrays
 from gi_eval.engine.tasks import Job, code_version
-from gi_eval.engine.training import TrainJob, first_trees, packed, require_same_trees
+from gi_eval.engine.training import TrainJob, first_answers, packed, require_same_trees
 from gi_eval.errors import GiEvalError, InducerError, InputError
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.outside.process import end_marked, follow_parent, marked_environment
@@ -56,7 +56,8 @@ class Batch:
             with train.model() as model:
                 kept = packed(model, config.label)
                 results = [_attempt(job, model) for job in self.jobs]
-                trees = first_trees(model, text) if kept and not config.is_built_in else None
+                is_checked = kept and not config.is_built_in
+                trees = first_answers(model, config.traits, text) if is_checked else None
             # Only now, so that two copies of a large model are never in memory.
             if trees:
                 require_same_trees(config, kept, text, trees)

@@ -265,7 +265,7 @@ def open_systems(
             if not system.gives_trees:
                 raise InputError(
                     f"{system.label} learns strings and has no method parse(sentences), so it "
-                    "gives no trees; use `gi-eval language`, or --metric likelihood if it has log_prob"
+                    "gives no trees; use `gi-eval language`, or with log_prob --metric likelihood"
                 )
     takes_dev = any(system.traits and "dev" in system.traits.fit_takes for system in systems)
     if evaluation.training.dev and not takes_dev:
