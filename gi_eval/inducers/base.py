@@ -14,6 +14,8 @@ from gi_eval.inducers.outside.dependencies import Dependencies
 
 # Each value is an array, a `Strings`, or anything that JSON can hold.
 State = dict[str, Any]
+# For each category, pairs of a rule's right side and its probability.
+Rules = dict[str, list[list[object]]]
 
 
 class BuiltIn(Inducer):
@@ -38,6 +40,14 @@ class BuiltIn(Inducer):
     def unknown_words(self) -> str | None:
         """How `log_prob` merges rare words. Merging more of them makes any text likelier."""
         return None
+
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        """The tokens that `log_prob` merges into a class, each with the ending that it tells."""
+        return {}
+
+    def likeliest_rules(self, count: int) -> Rules:
+        """So many of each category's rules, for a model that has rules of its own."""
+        return {}
 
     def costs(self) -> tuple[Cost, Cost]:
         """Of `fit` and of `parse`. The default suits one that is linear and quick."""

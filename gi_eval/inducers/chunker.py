@@ -240,6 +240,7 @@ class Chunker(BuiltIn):
     min_count: Annotated[int, "words seen fewer times than this count as one unknown word"] = 3
 
     punctuation = "shown"
+    whole_text = True
 
     def __post_init__(self) -> None:
         require_count("levels", self.levels, 1, 1_000)

@@ -56,6 +56,8 @@ class Inducer(ABC):  # noqa: B024
         supervision: "required" or "optional" to be given `brackets`.
         tokens: "tags" to read gold tags in place of words.
         punctuation: "shown" to read sentences with their punctuation.
+        whole_text: True where `log_prob` is of the very tokens and of the sentence's end, with no
+            word merged into a class. Only then does it take part in `--metric compression`.
         max_length: The longest sentence that it takes.
         depends_on: Files and folders that it reads. Stored results end when these change.
     """
@@ -63,6 +65,7 @@ class Inducer(ABC):  # noqa: B024
     supervision: Supervision = "none"
     tokens: str = "words"
     punctuation: str = "hidden"
+    whole_text: bool = False
     max_length: int | None = None
     depends_on: Any = ()
 
@@ -118,6 +121,7 @@ class Traits:
     has_automaton: bool = False
     # True where `fit` cannot do without `labels`.
     needs_labels: bool = False
+    whole_text: bool = False
 
     @classmethod
     def of(cls, inducer: Any) -> "Traits":
@@ -154,6 +158,7 @@ class Traits:
             has_accepts=has_method(inducer, "accepts"),
             has_automaton=has_method(inducer, "automaton"),
             needs_labels=is_required(wanted.get("labels")),
+            whole_text=getattr(inducer, "whole_text", False) is True,
         )
 
     @property
@@ -161,6 +166,12 @@ class Traits:
         """Whether it tells strings apart by itself, so that no grammar is read off its trees."""
         is_classifier = self.has_log_prob and "labels" in self.fit_takes
         return self.has_accepts or self.has_automaton or is_classifier or not self.has_parse
+
+    @property
+    def prices_text(self) -> bool:
+        """Whether its `log_prob` is of the text itself, and owes nothing to gold tags."""
+        reads_words = self.tokens == "words" and not self.parse_takes_tags
+        return self.has_log_prob and self.whole_text and reads_words
 
     @property
     def takes_brackets(self) -> bool:

@@ -29,6 +29,7 @@ class StringLearner(BuiltIn):
     """A built-in learner with no `parse`. What it has learnt is its `language`."""
 
     language: Language
+    whole_text = True
 
     def accepts(self, strings: Strings) -> Bools:
         return self.language.accepts(strings)
@@ -95,9 +96,12 @@ class Ngram(StringLearner):
         self.language = learners.fit_ngram(strings, labels, seed, order)
 
     def log_prob(self, strings: Strings) -> Floats:
-        """Text has new words, so here they share one more symbol, which training never saw."""
+        """Text has new words. They share one more symbol, which gets all that is discounted."""
         known = frozenset(self._open.alphabet)
         return self._open.log_values(strings.map(lambda word: word if word in known else UNSEEN))
+
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        return dict.fromkeys(sorted(set(sentences.vocabulary) - set(self._open.alphabet)), "")
 
     @cached_property
     def _open(self) -> NGram:
@@ -105,7 +109,7 @@ class Ngram(StringLearner):
         if not isinstance(model, NGram):
             raise InputError("ngram has no probabilities, since it was given no accepted string")
         strings = Strings.concat([model.strings, Strings.from_lists([[UNSEEN]])])
-        return NGram(strings, np.append(model.copies, 0), model.order)
+        return NGram(strings, np.append(model.copies, 0), model.order, UNSEEN)
 
 
 def _require_auto_or(option: str, value: Auto, most: int) -> None:

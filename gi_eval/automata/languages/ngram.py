@@ -32,7 +32,9 @@ class NGram(Predictor):
     1
     """
 
-    def __init__(self, strings: Strings, copies: Ints, order: int) -> None:
+    def __init__(self, strings: Strings, copies: Ints, order: int, new: str | None = None) -> None:
+        """What the unigrams leave is shared by all symbols and the end, or goes to `new` alone."""
+        self._new = None if new is None else strings.vocabulary.index(new)
         self.alphabet, self.order = strings.vocabulary, order
         self.strings, self.copies = strings, copies
         end, positions = len(self.alphabet), strings.lengths + 1
@@ -70,6 +72,8 @@ class NGram(Predictor):
 
     def _chances(self, states: Floats, symbols: Ints) -> Floats:
         base, chances = self._base, np.full(symbols.shape, 1 / (len(self.alphabet) + 1))
+        if self._new is not None:
+            chances = (symbols == self._new).astype(float)
         rows = np.arange(len(states))
         history: Ints = np.zeros(len(states), np.int64)
         for length, level in enumerate(self._levels):

@@ -10,7 +10,7 @@ import numpy as np
 
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.base import State
+from gi_eval.inducers.base import Rules, State
 
 # The rules grow with its cube: this many have 2.4 million.
 MOST_NONTERMINALS = 64
@@ -71,6 +71,19 @@ class DenseGrammar:
         """[left nonterminal × parent, right preterminal]"""
         block = self.weights.rules[:, : self.nonterminals, self.nonterminals :]
         return block.transpose(1, 0, 2).reshape(-1, len(self.weights.words))
+
+    def likeliest_rules(self, vocabulary: "Vocabulary", count: int) -> Rules:
+        """Under the names that its trees have. A class of rare words is written as `<rare-ing>`."""
+        names = [f"NT-{symbol}" for symbol in range(self.nonterminals)]
+        names += [f"T-{symbol}" for symbol in range(len(self.weights.words))]
+        pairs = [f"{left} {right}" for left in names for right in names]
+        words = [*vocabulary.words, *(f"<rare{'-' * bool(e)}{e}>" for e in vocabulary.endings)]
+        sides = [(pairs, each.ravel()) for each in self.weights.rules]
+        sides += [(words, each) for each in self.weights.words]
+        return {
+            name: [[side[at], float(row[at])] for at in np.argsort(-row, kind="stable")[:count]]
+            for name, (side, row) in zip(names, sides, strict=True)
+        }
 
 
 class Gradient:

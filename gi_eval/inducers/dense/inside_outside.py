@@ -13,7 +13,7 @@ from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
-from gi_eval.inducers.base import BuiltIn, State
+from gi_eval.inducers.base import BuiltIn, Rules, State
 from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.dense.grammar import (
     MOST_NONTERMINALS,
@@ -62,6 +62,8 @@ class InsideOutside(BuiltIn):
     held_out: Annotated[float, "share of the text to stop on, where there is no --dev"] = 0.0
     min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 3
     longest: Annotated[int, "longer training sentences are cut into equal parts"] = 40
+
+    whole_text = True
 
     def __post_init__(self) -> None:
         require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
@@ -112,6 +114,9 @@ class InsideOutside(BuiltIn):
 
     def merged_words(self, sentences: Strings) -> dict[str, str]:
         return self._vocabulary.merged_words(sentences)
+
+    def likeliest_rules(self, count: int) -> Rules:
+        return self.grammar.likeliest_rules(self._vocabulary, count)
 
     def _coded(self, sentences: Strings) -> Pieces:
         return Pieces.of(self._vocabulary.ids(sentences), sentences.offsets)

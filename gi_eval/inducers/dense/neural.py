@@ -12,7 +12,7 @@ from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses, Punctuation
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
-from gi_eval.inducers.base import BuiltIn, State
+from gi_eval.inducers.base import BuiltIn, Rules, State
 from gi_eval.inducers.chunker import Marks
 from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.dense.ascent import AscentOptions, Guides, Trainer
@@ -152,6 +152,7 @@ class NeuralPcfg(BuiltIn):
     longest: Annotated[int, "longer training stretches are cut into equal parts"] = 20
 
     punctuation = "shown"
+    whole_text = True
 
     def __post_init__(self) -> None:
         require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
@@ -194,6 +195,9 @@ class NeuralPcfg(BuiltIn):
     def merged_words(self, sentences: Strings) -> dict[str, str]:
         return self._model.merged_words(sentences)
 
+    def likeliest_rules(self, count: int) -> Rules:
+        return self._model.grammars[0].likeliest_rules(self._model.vocabulary, count)
+
 
 @dataclass
 class Ensemble(BuiltIn):
@@ -207,6 +211,7 @@ class Ensemble(BuiltIn):
     epochs: Annotated[int, "most passes of each grammar over the text"] = 4
 
     punctuation = "shown"
+    whole_text = True
 
     def __post_init__(self) -> None:
         require_count("grammars", self.grammars, 1, 100)
@@ -251,3 +256,6 @@ class Ensemble(BuiltIn):
 
     def merged_words(self, sentences: Strings) -> dict[str, str]:
         return self._model.merged_words(sentences)
+
+    def likeliest_rules(self, count: int) -> Rules:
+        return self._model.grammars[0].likeliest_rules(self._model.vocabulary, count)

@@ -42,6 +42,7 @@ class Dmv(BuiltIn):
     min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 3
 
     tokens = "tags"
+    whole_text = True
     max_length = limits.CUBIC_WORDS
 
     def __post_init__(self) -> None:
@@ -99,6 +100,9 @@ class Dmv(BuiltIn):
 
     def log_prob(self, sentences: Strings) -> Floats:
         return expectations(*self.weights(sentences))[0]
+
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        return self._vocabulary.merged_words(sentences)
 
     def weights(self, sentences: Strings) -> tuple[Arcs, Floats, Floats]:
         """The possible arcs, the probability of each, and those of each token's choices."""

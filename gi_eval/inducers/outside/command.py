@@ -62,6 +62,7 @@ class Command:
     directory: Annotated[str, "the folder that its commands run in"] = "."
     accepts: Annotated[str, "command that writes 1 or 0 for each line of {input}"] = ""
     automaton: Annotated[str, "command that writes its automaton: JSON, AT&T text or .dot"] = ""
+    whole_text: Annotated[bool, "log_prob merges no words, and includes the end"] = False
 
     def __post_init__(self) -> None:
         if self.run and self.parse:
@@ -105,6 +106,7 @@ class Program(BuiltIn):
             fit_takes=frozenset(name for name, files in asks.items() if files & self._uses),
             parse_takes_tags="tags" in self._uses,
             has_log_prob="log_prob" in self._steps,
+            whole_text=self._options.whole_text,
             has_parse="parse" in self._steps,
             has_accepts="accepts" in self._steps,
             has_automaton="automaton" in self._steps,
