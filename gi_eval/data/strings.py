@@ -12,6 +12,15 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 
 
+def lower_cased(word: str) -> str:
+    """As `str.lower`, which would leave the dot of a Turkish İ on top of the i's own.
+
+    >>> lower_cased("İstanbul")
+    'istanbul'
+    """
+    return word.lower().replace("i\u0307", "i")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Strings:
     """A read-only list of token lists. String i is `ids[offsets[i]:offsets[i + 1]]`.

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from gi_eval.data.arrays import Ints
+from gi_eval.data.strings import lower_cased
 
 _SAME = {
     "-lrb-": "(",
@@ -51,7 +52,7 @@ def normaliser(equal_words: Iterable[frozenset[str]] = ()) -> Callable[[str], st
     }
 
     def normal(word: str) -> str:
-        word = word.lower()
+        word = lower_cased(word)
         if word.isalnum():
             return same.get(word, word)
         return same.get(word) or _RESPELT.sub(lambda found: _SAME[found[0]], word)
