@@ -72,7 +72,7 @@ COMMANDS = {
         "Give Rademacher scores over repeated draws of random signs.",
     ),
     "curve": Command(
-        "capacity.tables:curve",
+        "capacity.curves:curve",
         ("corpus", "inducers"),
         CurveOptions,
         "Give learning curves, fitting anew at each size.",

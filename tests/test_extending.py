@@ -107,7 +107,7 @@ def test_every_format_reads_its_example_and_what_it_writes(save, name):
         assert not corpus.source.has_trees or list(again.gold) == list(corpus.gold)
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "none"])
 def test_every_kind_gives_chance_to_an_inducer_that_learns_nothing(small, name):
     table = gi_eval.rademacher_scores(small, "right", kind=name, runs=2000)
     assert abs(table["mean"][0] - table.chance[0]) <= 4 * table.se[0]

@@ -39,7 +39,10 @@ class Study(
     ]
     kind: Annotated[
         str | Sequence[str],
-        Option(KIND_HELP, ("fixed", "refit", "taught"), "KIND,...", many="commas"),
+        Option(KIND_HELP, ("fixed", "refit", "taught", "memorised"), "KIND,...", many="commas"),
+    ]
+    scores_only: Annotated[
+        bool, Option("Fit once for each seed: no Rademacher scores, curves or bounds.", False)
     ]
     suite: Annotated[
         Literal["default", "unsupervised"] | None,

@@ -15,6 +15,12 @@ from gi_eval.rademacher.base import Kind, Trial
 from gi_eval.runtime.seeds import stream
 
 
+class NoScore(Kind):
+    """No Rademacher score, and so none of the fits that one costs."""
+
+    on_usual_scale = False
+
+
 class Fixed(Kind):
     """The paper's score of one output. Its mean depends on the sample's size alone."""
 

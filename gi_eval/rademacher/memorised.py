@@ -108,7 +108,6 @@ class Memorised(Kind):
     on_usual_scale = False
     needs_gold = False
     usual_runs = 16
-    sample_in_study = (600, 12_000)
     runs_in_study = 8
 
     def chance(self, n: int) -> tuple[float, float | None]:

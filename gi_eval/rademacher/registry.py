@@ -14,6 +14,7 @@ KINDS: Registry[Kind] = Registry(
         "refit": ".kinds:Refit",
         "taught": ".taught:Taught",
         "transductive": ".kinds:Transductive",
+        "none": ".kinds:NoScore",
     },
 )
 _BY_SENTENCE = (
@@ -24,9 +25,8 @@ _BY_SENTENCE = (
 
 
 def notes_on(rows: list[Row]) -> list[str]:
-    kinds = [KINDS[name] for name in dict.fromkeys(row["kind"] for row in rows)]
-    on_gold = [row for row in rows if not KINDS[row["kind"]].signs_sentences]
-    if any(row.get("unit") == "sentence" for row in on_gold):
+    kinds = [KINDS[name] for name in dict.fromkeys(row["kind"] for row in rows) if name != "none"]
+    if any(row.get("unit") == "sentence" for row in rows):
         return [*(kind.explanation_by_sentence or kind.explanation for kind in kinds), _BY_SENTENCE]
     return [kind.explanation for kind in kinds]
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gi_eval.data.arrays import Bools
+from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.engine.training import Train
@@ -23,11 +24,11 @@ _KEYS = ("memorised_percent", "memorised_percent_low", "memorised_percent_high")
 
 
 class Halves:
-    """One system's runs on the sample. Each fits on a random half, and then on the rest."""
+    """One system's runs on `sample`. Each fits on a random half, and then on the rest."""
 
-    def __init__(self, evaluation: Evaluation, system: System, runs: int) -> None:
+    def __init__(self, evaluation: Evaluation, system: System, runs: int, sample: Split) -> None:
         self.evaluation, self.system, self.runs, self.kind = evaluation, system, runs, Memorised()
-        self.sample = sample = evaluation.sample
+        self.sample = sample
         self.why_none = self._why_none()
         fitted = range(runs if system.learns and not self.why_none else 0)
         self.plus = [
@@ -84,6 +85,13 @@ class Halves:
         }
         return row | {"memorised_sentences": len(self.sample)} | self._recalls(results, subset)
 
+    def beside(self, results: Results) -> Row:
+        """Its columns in a row that is about something else."""
+        share = self.share(results)
+        row: Row = {"memorised": share and 2 * share.of_runs.value}
+        row |= {"memorised_se": share and 2 * share.se, "memorised_runs": share and self.runs}
+        return row | self.columns(share, results) | {"memorised_note": self.note}
+
     def _recalls(self, results: Results, subset: Subset) -> Row:
         if not (self.evaluation.has_gold and self.sample.corpus.source.has_trees):
             return {}
@@ -105,13 +113,9 @@ class Halves:
         """The two fits of a run have one seed, and each run has its own."""
         evaluation, sample, config = self.evaluation, self.sample, self.system.config
         assert config is not None
-        labelled = None
-        if evaluation.labelled and config.traits.supervision == "optional":
-            count = round(evaluation.labelled * len(sample))
-            labelled = (sample.shuffled(evaluation.seed, "labelled") < count)[chosen]
         half = sample.within(np.flatnonzero(chosen), f"{sign} half of run {run}")
         seed = derive(evaluation.seeds[0], "halves", run)
-        train = Train(config, seed, half, labelled, evaluation.training.dev)
+        train = Train(config, seed, half, dev=evaluation.training.dev)
         return PlannedOutput.of_fits(sample, [(train, sample)])
 
     def _why_none(self) -> str | None:

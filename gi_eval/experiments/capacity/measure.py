@@ -81,7 +81,7 @@ class Measurement:
 
     def on(self, subset: Subset, results: Results) -> Measured:
         points, kind = self.points(subset), self.entry.kind
-        accuracy = self._accuracy([output.get(results) for output in self.outputs], subset)
+        accuracy = self.accuracy([output.get(results) for output in self.outputs], subset)
         if not (n := points.n):
             return Measured(0, Estimate(0.0), accuracy, {})
         if self.entry.refits:
@@ -94,7 +94,7 @@ class Measurement:
         columns = kind.family_columns(n, len(distinct)) if self.entry.is_family else {}
         return Measured(n, kind.of_outputs(distinct, n, self.signs, self.runs), accuracy, columns)
 
-    def _accuracy(self, outputs: list[Output], subset: Subset) -> dict[str, float | None]:
+    def accuracy(self, outputs: list[Output], subset: Subset) -> dict[str, float | None]:
         """The mean over seeds; for a family, its best member's."""
         lead, is_family = self.evaluation.metrics[0], self.entry.is_family
         counts = [subset.counts(output.match) for output in outputs]
@@ -160,18 +160,17 @@ class OnHalves(Measurement):
         self, evaluation: Evaluation, entry: ScoreRow, settings: Settings, runs: int
     ) -> None:
         super().__init__(evaluation, entry, settings, 0)
-        self.halves = Halves(evaluation, entry.members[0], runs)
+        self.halves = Halves(evaluation, entry.members[0], runs, entry.halved or evaluation.sample)
 
     @property
     def facts(self) -> Row:
-        halves = self.halves
-        return {"unit": "sentence", "refitted": bool(halves.fits), "note": halves.note}
+        return {"refitted": bool(self.halves.fits), "note": self.halves.note}
 
     def tasks(self) -> Iterable[Task[Any]]:
         return [*super().tasks(), *self.halves.tasks()]
 
     def on(self, subset: Subset, results: Results) -> Measured:
-        accuracy = self._accuracy([output.get(results) for output in self.outputs], subset)
+        accuracy = self.accuracy([output.get(results) for output in self.outputs], subset)
         share = self.halves.share(results, subset)
         columns = self.halves.columns(share, results, subset)
         if share is None:

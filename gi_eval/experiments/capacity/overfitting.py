@@ -14,6 +14,7 @@ from gi_eval.data.table import Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
+from gi_eval.experiments.capacity.halves import Halves
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System, notes_of
@@ -26,6 +27,7 @@ from gi_eval.metrics.matching import Counts, Match, f1
 from gi_eval.metrics.subsets import Subset
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.options.capacity import OverfitOptions
+from gi_eval.rademacher.memorised import Memorised
 from gi_eval.runtime import limits
 from gi_eval.runtime.seeds import derive, stream
 
@@ -36,6 +38,7 @@ _NOTE = (
     "are 95% t intervals for the mean over splits of this corpus."
 )
 _NOTES = {
+    "memorised": f"{Memorised.explanation} It takes one run for each split.",
     "log_loss_gap": (
         "log loss gap: bits a token on the held-out sentences less those on the fitted ones. It "
         "includes the cost of words that the fit never saw."
@@ -92,10 +95,15 @@ class Overfitting:
         if self.seeds and select_on >= len(corpus):
             raise InputError(f"--select-on must be less than the {len(corpus):,} sentences")
         self.systems, self.select_on = systems, select_on
+        self.halves = {
+            each: Halves(evaluation, each, splits, evaluation.sample) for each in systems
+        }
 
     def tasks(self) -> Iterable[Task[Any]]:
         fits = [fit for splits in self.splits.values() for s in splits for fit in s.fits]
-        return tasks_of([*fits, *(each for seeds in self.seeds.values() for each in seeds)])
+        yield from tasks_of([*fits, *(each for seeds in self.seeds.values() for each in seeds)])
+        for halves in self.halves.values():
+            yield from halves.tasks()
 
     def finish(self, results: Results) -> Table:
         evaluation, rows, notes = self.evaluation, [], [_NOTE] * bool(self.splits)
@@ -110,6 +118,10 @@ class Overfitting:
             row |= self._of_splits(splits, results)
             if system in self.seeds:
                 row |= self._of_seeds(system, results)
+            halves = self.halves[system]
+            row |= halves.beside(results)
+            if halves.why_none:
+                notes.append(f"{system.label} has no memorised: {halves.why_none}.")
             seen = evaluation.provenance(system)
             rows.append(row | {key: value for key, value in seen.items() if key != "scored_on"})
             if system.traits and system.traits.transductive:

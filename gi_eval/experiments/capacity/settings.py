@@ -21,6 +21,8 @@ from gi_eval.runtime.seeds import derive
 
 # A refit's spread shrinks as its cost grows, so a study gives a larger sample fewer runs.
 _STUDY_POINTS, _STUDY_RUNS = 50_000, (6, 20)
+# The most sentences and words that a study halves, and that its curves are scored on.
+_STUDY_SAMPLE = 600, 11_000
 RANDOM_POINTS = (
     "There are no gold trees, so the points are the spans of a random binary tree of each "
     "sentence, and there is no F1."
@@ -36,6 +38,8 @@ class ScoreRow:
     members: tuple[System, ...]
     evaluation: Evaluation
     is_family: bool = False
+    # For a kind that signs sentences: those that it halves, if not all of the sample.
+    halved: Split | None = None
 
     @property
     def label(self) -> str:
@@ -101,7 +105,7 @@ class Settings:
     @property
     def signs_gold(self) -> bool:
         """Whether any kind has the gold constituents for its points."""
-        return len(self._kinds_on_sentences) < len(self.kinds)
+        return bool(self.kinds.keys() - {"none", *self._kinds_on_sentences})
 
     def require_no_gold(self, corpus: Corpus) -> None:
         """Refuse whatever needs the gold trees that this corpus lacks."""
@@ -113,6 +117,8 @@ class Settings:
             corpus.require_trees("--delta" if self.delta else "--by label", "leave it out")
 
     def runs_of(self, entry: ScoreRow) -> int:
+        if entry.name == "none":
+            return 0
         if not (entry.refits or entry.kind.signs_sentences):
             return self.runs
         runs = self.refit_runs or (self.has_usual_runs and entry.kind.usual_runs) or self.runs
@@ -124,6 +130,10 @@ class Settings:
         require_count("--runs, where each is a fit,", runs, 1, limits.FITS)
         return runs
 
+    def affordable(self, split: Split, seed: int) -> Split:
+        """As much of `split` as may be parsed again after each of many fits."""
+        return within_limits(split, seed, *_STUDY_SAMPLE) if self.is_study else split
+
     def entries(self, evaluation: Evaluation, systems: list[System]) -> list[ScoreRow]:
         entries = []
         for name, kind in self.kinds.items():
@@ -132,9 +142,17 @@ class Settings:
                     entries.append(ScoreRow(name, kind, tuple(systems), evaluation, is_family=True))
                 continue
             limits_of_kind = kind.sample_in_study if self.is_study else None
-            refitted_on = (
-                within_limits(evaluation, *limits_of_kind) if limits_of_kind else evaluation
+            if kind.signs_sentences:
+                halved = self.affordable(evaluation.sample, evaluation.seed)
+                entries += [ScoreRow(name, kind, (s,), evaluation, halved=halved) for s in systems]
+                continue
+            sample = evaluation.sample
+            part = (
+                within_limits(sample, evaluation.seed, *limits_of_kind)
+                if limits_of_kind
+                else sample
             )
+            refitted_on = evaluation if part is sample else replace(evaluation, sample=part)
             entries += [
                 ScoreRow(
                     name, kind, (each,), refitted_on if _is_refitted(kind, each) else evaluation
@@ -152,6 +170,8 @@ class Settings:
 def _kinds(names: list[str], options: Mapping[str, object]) -> dict[str, Kind]:
     if not names:
         raise InputError(f"--kind needs at least one of {', '.join(KINDS)}")
+    if "none" in names and len(set(names)) > 1:
+        raise InputError("--kind none asks for no Rademacher score, so it stands alone")
     taken = {name: {field.name for field in fields(KINDS[name])} for name in KINDS}
     kinds = {
         name: KINDS[name](**{key: options[key] for key in taken[name] & options.keys()})
@@ -183,11 +203,12 @@ def with_random_points(evaluation: Evaluation, systems: list[System]) -> Evaluat
     return replace(evaluation, sample=Split.whole(random), has_gold=False)
 
 
-def within_limits(evaluation: Evaluation, sentences: int, words: int) -> Evaluation:
-    """On as many random sentences as both limits allow, and at least one."""
-    sample = evaluation.sample
-    order = sample.shuffled(evaluation.seed, "limited")[:sentences]
+def within_limits(sample: Split, seed: int, sentences: int, words: int) -> Split:
+    """As many random sentences as both limits allow, and at least one."""
+    order = sample.shuffled(seed, "limited")[:sentences]
     count = max(int(np.searchsorted(np.cumsum(sample.lengths[order]), words, "right")), 1)
-    if count == len(sample):
-        return evaluation
-    return replace(evaluation, sample=sample.within(order[:count], f"{count} random sentences"))
+    return (
+        sample
+        if count == len(sample)
+        else sample.within(order[:count], f"{count} random sentences")
+    )

@@ -1,12 +1,10 @@
-"""The Rademacher table and the learning curve."""
+"""The command `rademacher`, and the rows and notes that `curve` shares with it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
@@ -20,16 +18,14 @@ from gi_eval.experiments.capacity.settings import (
     with_random_points,
 )
 from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_systems
-from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, require_measurable
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
-from gi_eval.metrics.significance import band
 from gi_eval.metrics.subsets import WHOLE, subsets_of
 from gi_eval.montecarlo.estimates import Estimate
-from gi_eval.options.capacity import CurveOptions, RademacherOptions, Signing
-from gi_eval.options.declaration import as_list, narrowed
+from gi_eval.options.capacity import RademacherOptions, Signing
+from gi_eval.options.declaration import narrowed
 from gi_eval.options.scoring import Evaluating
-from gi_eval.rademacher.registry import KINDS, notes_on
+from gi_eval.rademacher.registry import notes_on
 
 REFITTED_ON_SAMPLE = (
     "Fits to random signs use the scored sample, whatever --train and --train-max-length say; "
@@ -40,18 +36,15 @@ REFITTED_ON_SAMPLE = (
 def rademacher(
     corpus: Corpus | Source, inducers: object, predictions: object, options: RademacherOptions
 ) -> Table:
-    return execute(RademacherScores(*_open(corpus, inducers, predictions, options)), options)
+    return execute(RademacherScores(*open_scored(corpus, inducers, predictions, options)), options)
 
 
-def curve(corpus: Corpus | Source, inducers: object, options: CurveOptions) -> Table:
-    evaluation, systems, settings = _open(corpus, inducers, (), options)
-    require_measurable(evaluation, systems)
-    sizes = as_list(options["sizes"])
-    return execute(Curve(evaluation, systems, settings, sizes, options["repeats"]), options)
-
-
-def _open(
-    corpus: Corpus | Source, inducers: object, predictions: object, options: Evaluating
+def open_scored(
+    corpus: Corpus | Source,
+    inducers: object,
+    predictions: object,
+    options: Evaluating,
+    adds_memorised: bool = False,
 ) -> tuple[Evaluation, list[System], Settings]:
     """Open the corpus and systems. Plain text will do where no kind or metric needs gold."""
     settings = Settings.of(narrowed(Signing, options))
@@ -60,9 +53,8 @@ def _open(
     if loaded.source.has_trees:
         return evaluation, open_systems(evaluation, inducers, predictions, options), settings
     settings.require_no_gold(loaded)
-    if lead.needs_trees and (
-        lead.key != "f1" or all(k.needs_gold for k in settings.kinds.values())
-    ):
+    needs_gold = not adds_memorised and all(kind.needs_gold for kind in settings.kinds.values())
+    if lead.needs_trees and (lead.key != "f1" or needs_gold):
         loaded.require_trees(
             "this score", "--kind memorised and `gi-eval overfit` work on plain text"
         )
@@ -74,7 +66,7 @@ class RademacherScores:
     """A row for each entry and subset."""
 
     def __init__(self, evaluation: Evaluation, systems: list[System], settings: Settings) -> None:
-        _require_points(evaluation, settings)
+        require_points(evaluation, settings)
         self.evaluation, self.systems = evaluation, systems
         self.subsets = subsets_of(evaluation.sample, settings.by)
         self.measurements = [
@@ -103,7 +95,7 @@ class RademacherScores:
                 rows.append(head | {"error": str(error)})
         notes = [risk.NOTE] if self.risks else []
         notes += _notes_on_limits([each.entry for each in self.measurements], self.evaluation)
-        return _table("rademacher", rows, self.evaluation, self.systems, notes)
+        return table_of("rademacher", rows, self.evaluation, self.systems, notes)
 
     def _rows(self, measurement: Measurement, results: Results) -> Iterable[Row]:
         rows = []
@@ -118,85 +110,9 @@ class RademacherScores:
         return rows
 
 
-class Curve:
-    """A row for each system, kind and size. With a training corpus, it is that which grows."""
-
-    def __init__(
-        self,
-        evaluation: Evaluation,
-        systems: list[System],
-        settings: Settings,
-        sizes: Sequence[int],
-        repeats: int,
-    ) -> None:
-        _require_points(evaluation, settings)
-        self.evaluation, self.systems = evaluation, systems
-        entries = settings.entries(evaluation, systems)
-        samples = {
-            own: _growing(own, evaluation, sizes, repeats)
-            for own in dict.fromkeys([evaluation, *(entry.evaluation for entry in entries)])
-        }
-        self.points = [
-            (size, _shared_out(repeated, entry, settings))
-            for entry in entries
-            for size, repeated in samples[entry.evaluation].items()
-        ]
-
-    def tasks(self) -> Iterable[Task[Any]]:
-        return (task for _, repeats in self.points for each in repeats for task in each.tasks())
-
-    def finish(self, results: Results) -> Table:
-        rows = []
-        for size, repeats in self.points:
-            entry = repeats[0].entry
-            head: Row = {"inducer": entry.label, "kind": entry.name, "size": size}
-            try:
-                rows.append(head | self._row(repeats, results))
-            except InducerError as error:
-                rows.append(head | {"error": str(error)})
-        what = "of the training corpus" if self.evaluation.train else "the same for every inducer"
-        notes = [f"Each size is refitted on nested random subsets, {what}; n is their mean."]
-        if self.evaluation.metrics[0].needs_log_prob:
-            notes += on_fitted_likelihood(self.evaluation, self.systems)
-        return _table("curve", rows, self.evaluation, self.systems, notes)
-
-    def _row(self, repeats: list[Measurement], results: Results) -> Row:
-        measured = [each.on(WHOLE, results) for each in repeats]
-        row = summary_row(repeats[0], measured) | {"repeats": len(measured)}
-        for key in dict.fromkeys(("f1", self.evaluation.metrics[0].key)):
-            scores = [score for each in measured if (score := each.accuracy[key]) is not None]
-            row |= {
-                f"{key}_min": min(scores, default=None),
-                f"{key}_max": max(scores, default=None),
-            }
-        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
-        has_seeds = len(repeats[0].outputs) > 1 and not repeats[0].entry.is_family
-        if has_seeds and row[lead.key] is not None:
-            outputs = [[output.get(results) for output in each.outputs] for each in repeats]
-            row |= band(lead, outputs, evaluation.seed)
-        return row
-
-
-def _growing(
-    own: Evaluation, whole: Evaluation, sizes: Sequence[int], repeats: int
-) -> dict[int, list[Evaluation]]:
-    """For each size, an evaluation for each repeat. `own` may be a limited part of `whole`."""
-    growing = own.train or own.sample
-    sizes = sizes if own is whole else [min(size, len(growing)) for size in sizes]
-
-    def on(split: Split) -> Evaluation:
-        if split is growing:
-            return own
-        if own.train:
-            return replace(own, training=replace(own.training, corpus=split))
-        return replace(own, sample=split)
-
-    nested = nested_samples(growing, sizes, repeats, own.seed)
-    return {size: list(map(on, splits)) for size, splits in nested.items()}
-
-
 def _notes_on_limits(entries: list[ScoreRow], whole: Evaluation) -> list[str]:
-    limited = {e.name: len(e.evaluation.sample) for e in entries if e.evaluation is not whole}
+    sizes = ((entry.name, len(entry.halved or entry.evaluation.sample)) for entry in entries)
+    limited = {name: size for name, size in sizes if size < len(whole.sample)}
     return [
         f"{name} is taken on {count:,} random sentences, to save time, and so has its own n and "
         f"chance; `gi-eval rademacher --kind {name}` takes all."
@@ -227,28 +143,12 @@ def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
     return row | measurement.facts
 
 
-def _shared_out(
-    repeats: list[Evaluation], entry: ScoreRow, settings: Settings
-) -> list[Measurement]:
-    """A measurement for each repeat, with its share of the runs."""
-    runs = range(settings.runs_of(entry))
-    shares = [len(runs[index :: len(repeats)]) for index in range(len(repeats))]
-    if entry.kind.signs_sentences:
-        # It rises with the runs that it scores together, so one subset gets them all.
-        shares = [len(runs)] + [0] * (len(repeats) - 1)
-    # Where the training corpus grows, all repeats have one sample, and so one stream of signs.
-    return [
-        measurement_of(each, entry, settings, shares[i], sum(shares[:i]) if each.train else 0)
-        for i, each in enumerate(repeats)
-    ]
-
-
 def _mean(values: Sequence[float | None], weights: list[int] | None = None) -> float | None:
     known = [value for value in values if value is not None]
     return fmean(known, weights) if known and len(known) == len(values) else None
 
 
-def _table(
+def table_of(
     name: str, rows: list[Row], evaluation: Evaluation, systems: list[System], own: list[str]
 ) -> Table:
     notes = notes_on(rows)
@@ -258,15 +158,17 @@ def _table(
             "For a system without labels, use --unlabelled."
         )
     has_own_training = evaluation.train or evaluation.training.relimited
-    if has_own_training and any(row.get("refitted") for row in rows):
+    # On a curve, it is the training corpus that `memorised` halves.
+    on_sample = [r for r in rows if "unit" in r or not (name == "curve" and evaluation.train)]
+    if has_own_training and any(row.get("refitted") for row in on_sample):
         notes.append(REFITTED_ON_SAMPLE)
-    if not (evaluation.has_gold or all(KINDS[row["kind"]].signs_sentences for row in rows)):
+    if not evaluation.has_gold and any("unit" in row and row["runs"] for row in rows):
         notes.append(RANDOM_POINTS)
     notes += [*own, *notes_of(systems), *evaluation.notes]
     return Table(name, rows, evaluation.signature, notes, {"metrics": [*evaluation.metric_names]})
 
 
-def _require_points(evaluation: Evaluation, settings: Settings) -> None:
+def require_points(evaluation: Evaluation, settings: Settings) -> None:
     if settings.signs_gold and not evaluation.sample.gold.total:
         corpus = evaluation.corpus
         raise InputError(

@@ -10,8 +10,9 @@ from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, require_choice
+from gi_eval.experiments.capacity.curves import Curve
 from gi_eval.experiments.capacity.settings import Settings
-from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, Curve, RademacherScores
+from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores
 from gi_eval.experiments.evaluation import Evaluation, open_evaluation
 from gi_eval.experiments.scoring.examples import Examples, typical_sentences
 from gi_eval.experiments.scoring.score_notes import require_measurable
@@ -104,12 +105,15 @@ class CorpusSection:
             self.experiments["subsets"] = Scores(evaluation, systems, options["by"])
         if options["per_seed"]:
             self.experiments["seeds"] = Scores(evaluation, systems, per_seed=True)
-        self.experiments |= {
-            "agreement": Agreement(evaluation, systems),
-            "rademacher": RademacherScores(evaluation, systems, settings),
-            "curve": Curve(evaluation, inducers, settings, curve_sizes, repeats),
-            "examples": Examples(evaluation, systems, typical_sentences(evaluation), 1),
-        }
+        self.experiments["agreement"] = Agreement(evaluation, systems)
+        self.experiments["examples"] = Examples(
+            evaluation, systems, typical_sentences(evaluation), 1
+        )
+        if options["scores_only"]:
+            return
+        if "none" not in settings.kinds:
+            self.experiments["rademacher"] = RademacherScores(evaluation, systems, settings)
+        self.experiments["curve"] = Curve(evaluation, inducers, settings, curve_sizes, repeats)
         if (classes := study.classes) is not None:
             sample = Sample.of(corpus, classes["sample"], classes["tokens"])
             bounds = Bounds(sample, bound_options(classes), evaluation.seed, evaluation.signature)
@@ -124,8 +128,9 @@ class CorpusSection:
         where = {"corpus": corpus.name, "protocol": str(corpus.protocol)}
         tables = {name: each.finish(results) for name, each in self.experiments.items()}
         tables["scores"].notes.extend(self.notes)
-        # The headline puts F1 beside the capacity, so it needs this warning too.
-        tables["scores"].notes.extend({REFITTED_ON_SAMPLE} & set(tables["rademacher"].notes))
+        if "rademacher" in tables and REFITTED_ON_SAMPLE in tables["rademacher"].notes:
+            # The headline puts F1 beside the Rademacher scores, so it needs this warning too.
+            tables["scores"].notes.append(REFITTED_ON_SAMPLE)
         tables["scores"].about["display"] = self.display
         return [
             replace(table, name=name, rows=[where | row for row in table.rows])

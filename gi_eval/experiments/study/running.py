@@ -37,6 +37,8 @@ def run(corpora: object, inducers: object, options: RunOptions) -> list[Table]:
         if options["dry_run"]:
             return [_task_list(study, runner)]
         with run_folder.claim(folder):
+            for line in _on_outside_fits(study):
+                log.info(line)
             tables = runner.execute(study)
             cells = {"computed": runner.computed, "reused": runner.reused}
             cells["failed"] = len(runner.results.failures)
@@ -61,7 +63,18 @@ def _task_list(study: PlannedStudy, runner: Runner) -> Table:
     done = sum(bool(row["done"]) for row in rows)
     notes = [f"{plural(len(rows), 'task')}, {done:,} done."]
     notes += [f"To do: {Forecast.of(groups).describe(runner.cores)}"] * bool(groups)
-    return Table("cells", rows, study.signature, notes)
+    return Table("cells", rows, study.signature, notes + _on_outside_fits(study))
+
+
+def _on_outside_fits(study: PlannedStudy) -> list[str]:
+    """How often each outside inducer is fitted, where that is more than its scores need."""
+    scores = (task for each in study.sections for task in each.experiments["scores"].tasks())
+    every, least = (Forecast.of(grouped(distinct(t))).outside for t in (study.tasks(), scores))
+    return [
+        f"This study fits {name} {count:,} times; --scores-only makes that {least[name]:,}."
+        for name, count in every.items()
+        if count > least[name] > 0
+    ]
 
 
 def redraw(runs: PathLike | Sequence[PathLike], options: Redrawing) -> list[Table]:

@@ -1,0 +1,192 @@
+"""The command `curve`: each system fitted anew at each size, and scored on one test set."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.splits import Split, nested_samples
+from gi_eval.data.table import Row, Table
+from gi_eval.engine.runner import execute
+from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.training import Train
+from gi_eval.errors import InducerError
+from gi_eval.experiments.capacity.halves import Halves
+from gi_eval.experiments.capacity.measure import Measurement, measurement_of
+from gi_eval.experiments.capacity.settings import ScoreRow, Settings
+from gi_eval.experiments.capacity.tables import open_scored, require_points, summary_row, table_of
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.outputs import AveragedOutput, PlannedOutput, tasks_of
+from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, require_measurable
+from gi_eval.experiments.systems import System
+from gi_eval.loading.load import Source
+from gi_eval.metrics.significance import band
+from gi_eval.metrics.subsets import WHOLE
+from gi_eval.options.capacity import CurveOptions
+from gi_eval.options.declaration import as_list
+from gi_eval.rademacher.memorised import Memorised
+
+
+def curve(corpus: Corpus | Source, inducers: object, options: CurveOptions) -> Table:
+    """Without `--kind`, the rows are those of `fixed`, with `memorised` as further columns."""
+    adds_memorised = "kind" not in options
+    evaluation, systems, settings = open_scored(corpus, inducers, (), options, adds_memorised)
+    require_measurable(evaluation, systems)
+    sizes, repeats = as_list(options["sizes"]), options["repeats"]
+    return execute(Curve(evaluation, systems, settings, sizes, repeats, adds_memorised), options)
+
+
+class Curve:
+    """A row for each system, kind and size. With a training corpus, it is that which grows."""
+
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        systems: list[System],
+        settings: Settings,
+        sizes: Sequence[int],
+        repeats: int,
+        adds_memorised: bool = False,
+    ) -> None:
+        require_points(evaluation, settings)
+        self.evaluation, self.systems = evaluation, systems
+        growing = cache(lambda own: _growing(own, evaluation, sizes, repeats))
+        self.points: list[tuple[int, list[Measurement]]] = []
+        most = len(settings.affordable(evaluation.train or evaluation.sample, evaluation.seed))
+        for entry in settings.entries(evaluation, systems):
+            samples = growing(entry.evaluation)
+            if entry.kind.signs_sentences:
+                affordable = {size: each for size, each in samples.items() if size <= most}
+                samples = affordable or _growing(evaluation, evaluation, [most], repeats)
+            self.points += [(n, _shared_out(each, entry, settings)) for n, each in samples.items()]
+        self.test = evaluation.sample
+        if not evaluation.train:
+            self.test = settings.affordable(evaluation.sample, evaluation.seed)
+        outputs = {o for _, repeated in self.points for each in repeated for o in each.outputs}
+        self.tested = {output: _on_test_set(output, self.test) for output in outputs}
+        self.beside = {}
+        for _, (first, *_) in self.points if adds_memorised else ():
+            own = first.evaluation
+            runs = min(settings.runs, Memorised.runs_in_study)
+            self.beside[first] = Halves(own, first.entry.members[0], runs, own.train or own.sample)
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        for measurement in (each for _, repeats in self.points for each in repeats):
+            yield from measurement.tasks()
+            yield from tasks_of(self.tested[output] for output in measurement.outputs)
+        for halves in self.beside.values():
+            yield from halves.tasks()
+
+    def finish(self, results: Results) -> Table:
+        rows = []
+        for size, repeats in self.points:
+            entry = repeats[0].entry
+            head: Row = {"inducer": entry.label, "kind": entry.name, "size": size}
+            try:
+                rows.append(head | self._row(repeats, results))
+            except InducerError as error:
+                rows.append(head | {"error": str(error)})
+        return table_of("curve", rows, self.evaluation, self.systems, self._notes())
+
+    def _notes(self) -> list[str]:
+        evaluation = self.evaluation
+        what = "of the training corpus" if evaluation.train else "the same for every inducer"
+        notes = [f"Each size is refitted on nested random subsets, {what}; n is their mean."]
+        if not evaluation.train:
+            notes.append(
+                f"Every size is tested on the same {len(self.test):,} sentences. No learner saw "
+                "their trees, but a larger subset holds more of their text; --train keeps it apart."
+            )
+        notes += [Memorised.explanation] * bool(self.beside)
+        if evaluation.metrics[0].needs_log_prob:
+            notes += on_fitted_likelihood(evaluation, self.systems)
+        return notes
+
+    def _row(self, repeats: list[Measurement], results: Results) -> Row:
+        first, measured = repeats[0], [each.on(WHOLE, results) for each in repeats]
+        row = summary_row(first, measured) | {"repeats": len(measured)}
+        row |= self._scores(repeats, [each.outputs for each in repeats], results)
+        on_test = [[self.tested[output] for output in each.outputs] for each in repeats]
+        row |= {f"test_{k}": v for k, v in self._scores(repeats, on_test, results).items()}
+        traits = first.entry.members[0].traits
+        if traits and not first.entry.is_family:
+            row |= {"learns": traits.learns, "reads": traits.tokens}
+        return row | self.beside[first].beside(results) if self.beside else row
+
+    def _scores(
+        self, repeats: list[Measurement], planned: list[list[PlannedOutput]], results: Results
+    ) -> Row:
+        """F1 and the leading score: their mean and range over repeats, and a band over seeds."""
+        lead, first, row = self.evaluation.metrics[0], repeats[0], {}
+        outputs = [[output.get(results) for output in seeds] for seeds in planned]
+        accuracies = [first.accuracy(seeds, WHOLE) for seeds in outputs]
+        for key in dict.fromkeys(("f1", lead.key)):
+            scores = [score for each in accuracies if (score := each[key]) is not None]
+            row[key] = fmean(scores) if len(scores) == len(outputs) else None
+            row[f"{key}_min"] = min(scores, default=None)
+            row[f"{key}_max"] = max(scores, default=None)
+        if len(first.outputs) > 1 and not first.entry.is_family and row[lead.key] is not None:
+            row |= band(lead, outputs, self.evaluation.seed)
+        return row
+
+
+def _on_test_set(output: PlannedOutput, test: Split) -> PlannedOutput:
+    """What the fits behind `output` say of `test`. No learner is fitted again.
+
+    Under cross-validation a sentence goes to the fit that held it out, and one that is in no fold
+    to any. So no learner is scored on trees that it saw.
+    """
+    if np.array_equal(output.split.rows, test.rows):
+        return output
+    if isinstance(output, AveragedOutput):
+        voters = [[_on_test_set(each, test) for each in seeds] for seeds in output.voters]
+        return AveragedOutput(test, voters=voters, seed=output.seed)
+    parser, fits = np.arange(len(test)) % len(output.parses), []
+    for number, task in enumerate(output.parses):
+        parser[np.isin(test.rows, task.split.rows)] = number
+    for number, task in enumerate(output.parses):
+        train = (
+            task.train if task.config.traits.learns else Train(task.config, task.train.seed, test)
+        )
+        if len(places := np.flatnonzero(parser == number)):
+            fits.append((train, test.within(places, "test set")))
+    return PlannedOutput.of_fits(test, fits, bool(output.log_probs))
+
+
+def _growing(
+    own: Evaluation, whole: Evaluation, sizes: Sequence[int], repeats: int
+) -> dict[int, list[Evaluation]]:
+    """For each size, an evaluation for each repeat. `own` may be a limited part of `whole`."""
+    growing = own.train or own.sample
+    sizes = sizes if own is whole else [min(size, len(growing)) for size in sizes]
+
+    def on(split: Split) -> Evaluation:
+        if split is growing:
+            return own
+        if own.train:
+            return replace(own, training=replace(own.training, corpus=split))
+        return replace(own, sample=split)
+
+    nested = nested_samples(growing, sizes, repeats, own.seed)
+    return {size: list(map(on, splits)) for size, splits in nested.items()}
+
+
+def _shared_out(
+    repeats: list[Evaluation], entry: ScoreRow, settings: Settings
+) -> list[Measurement]:
+    """A measurement for each repeat, with its share of the runs."""
+    runs = range(settings.runs_of(entry))
+    shares = [len(runs[index :: len(repeats)]) for index in range(len(repeats))]
+    if entry.kind.signs_sentences:
+        entry = replace(entry, halved=repeats[0].train or repeats[0].sample)
+        # It rises with the runs that it scores together, so one subset gets them all.
+        shares = [len(runs)] + [0] * (len(repeats) - 1)
+    # Where the training corpus grows, all repeats have one sample, and so one stream of signs.
+    return [
+        measurement_of(each, entry, settings, shares[i], sum(shares[:i]) if each.train else 0)
+        for i, each in enumerate(repeats)
+    ]
