@@ -17,7 +17,7 @@ from gi_eval.errors import InducerError, unknown
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.outside.reads import Reads
 from gi_eval.runtime.feedback import log, plural
-from gi_eval.runtime.files import write_atomically
+from gi_eval.runtime.files import note_input, write_atomically
 
 T = TypeVar("T")
 
@@ -72,6 +72,7 @@ class ResultCache:
     def end(self) -> None:
         for identity in self._written:
             self._ledgers[identity].unfinished = ""
+            self._ledgers[identity].reads.settle()
             self._write_ledger(identity)
 
     def __getitem__(self, task: Task[T]) -> T:
@@ -100,8 +101,10 @@ class ResultCache:
 
     def note_reads(self, config: InducerConfig, reads: Reads) -> None:
         """Record what an inducer has read, before any result that came of it is kept."""
-        if self.store and (not config.is_built_in or config.identity in self._written):
-            self._ledgers[config.identity].reads.update(reads)
+        for file in reads.inputs:
+            note_input(file)
+        if self.store and not config.is_built_in:
+            self._ledgers[config.identity].reads.update(reads.relative())
             self._write_ledger(config.identity)
 
     def require_unchanged_code(self, task: Task[Any]) -> None:

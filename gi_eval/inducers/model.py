@@ -20,7 +20,7 @@ from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits, has_method, is_inducer, is_required, parameters
 from gi_eval.inducers.inputs import Brackets, Text, Training
 from gi_eval.inducers.outside.python import checked_parses, listed, users_code
-from gi_eval.inducers.outside.reads import Reads, note_output_folder, recording
+from gi_eval.inducers.outside.reads import note_output_folder, reads_of_module, recording
 
 
 class Model:
@@ -29,7 +29,7 @@ class Model:
     def __init__(self, inducer: Any) -> None:
         self.inducer, self._is_built_in = inducer, isinstance(inducer, BuiltIn)
         self.diagnostics: dict[str, float] = {}
-        self.reads = Reads()
+        self.reads = reads_of_module(type(inducer).__module__, Path.cwd())
 
     def traits(self) -> Traits:
         if isinstance(self.inducer, BuiltIn):

@@ -167,11 +167,10 @@ class Sources:
     def _paths(self, location: str) -> list[Path]:
         path = Path(location).expanduser()
         if location and path.is_dir():
-            inside = [
-                (Path(folder) / name).relative_to(path).as_posix()
-                for folder, _, names in os.walk(path, onerror=_raise, followlinks=True)
-                for name in names
-            ]
+            inside = []
+            for folder, _, names in os.walk(path, onerror=_raise, followlinks=True):
+                note_input(folder)
+                inside += [Path(folder, name).relative_to(path).as_posix() for name in names]
             runs = tuple(n.removesuffix(RUN_MARKER) for n in inside if n.endswith(f"/{RUN_MARKER}"))
             self.passed_over |= {f"{path}/{n}": "results" for n in inside if n.startswith(runs)}
             inside = [name for name in inside if not name.startswith(runs)]

@@ -1,5 +1,6 @@
 """A stored result is reused only while all that it came from is unchanged."""
 
+import functools
 import json
 import os
 import shutil
@@ -35,6 +36,7 @@ CLASSES = {
     "an imported module": (inducer("helper.SIDE", "import helper"), ""),
     "a module imported late": (inducer("__import__('hel' + 'per').SIDE"), ""),
     "a folder that is listed": (inducer("os.listdir('names')[0]"), ""),
+    "after a change of folder": (inducer("open('x').read()", "os.chdir('elsewhere')"), ""),
     "a link that moves": (inducer("open('latest').read()"), ""),
     "a link in depends_on": (inducer("read('d/link/x')", UNSEEN) + "    depends_on = 'd'", ""),
     "hidden in depends_on": (inducer("read('e/.cache/x')", UNSEEN) + "    depends_on = 'e'", ""),
@@ -97,6 +99,31 @@ def test_an_object_is_computed_again_after_an_edit_and_only_then(save, f1, jobs)
         save("best.pt", side)
         assert run(Reader(), jobs=jobs, seeds=2).f1[0] == f1[side]
     assert run(Reader(), seeds=2).attrs["computed"] == 0
+
+
+def test_objects_that_share_a_loader_both_notice_an_edit(save, f1):
+    load = functools.cache(Path.read_text)
+
+    class Reader:
+        def __init__(self, label):
+            self.label = label
+
+        def parse(self, sentences):
+            is_left = load(Path("best.pt")) == "left"
+            return [[(0, i) if is_left else (i, len(s)) for i in range(len(s))] for s in sentences]
+
+    run([Reader("a"), Reader("b")])
+    save("best.pt", "left")
+    load.cache_clear()
+    assert list(run([Reader("a"), Reader("b")]).f1) == [f1["left"]] * 2
+
+
+def test_an_edit_to_a_file_that_the_class_made_is_noticed(save, f1):
+    fit = "os.path.exists('conf') or (open('new', 'w').write('right'), os.rename('new', 'conf'))"
+    save("m.py", inducer("open('conf').read()", fit=fit))
+    assert [run("m.py:M").attrs["computed"] for _ in range(2)] == [1, 0]
+    save("conf", "left")
+    assert run("m.py:M").f1[0] == f1["left"]
 
 
 def test_what_a_class_writes_itself_does_not_end_its_results(save):

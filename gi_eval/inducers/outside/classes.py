@@ -62,7 +62,14 @@ def dependencies_of_object(inducer: Any) -> Dependencies:
         value
         for module in modules
         for name, value in vars(module).items()
-        if name.isupper() or getattr(value, "__module__", None) == module.__name__
+        # A notebook's own variables are many, and few are of the inducer.
+        if name.isupper()
+        or (
+            module.__name__ != "__main__"
+            and type(value) in (str, bytes, int, float, bool)
+            and name[:2] != "__"
+        )
+        or getattr(value, "__module__", None) == module.__name__
     ]
     parts = [part for value in (*type(inducer).__mro__, *members) for part in _parts(value)]
     # An object that cannot be serialised is never taken for another.

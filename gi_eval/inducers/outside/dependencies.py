@@ -43,7 +43,9 @@ class Dependencies:
         declared: Sequence[str] = (),
         loaded: str = "",
     ) -> "Dependencies":
-        """`named` may hold anything; whatever names a file or a modest folder counts."""
+        """Collect an inducer's files. Any value in `named` that names a file or modest folder
+        counts.
+        """
         for name in declared:
             if not existing([name]):
                 raise InputError(f"depends_on names {name}, which does not exist")
@@ -70,8 +72,9 @@ class Dependencies:
 
     @property
     def files(self) -> list[Path]:
-        """The code, and the files that are named one by one."""
-        return [*self.code, *(path for path, stamps in self.data.items() if path in stamps)]
+        """The code, the files that are named one by one, and with `depends_on` those in folders."""
+        named = (f for p, stamps in self.data.items() for f in stamps if f == p or self.is_declared)
+        return [*self.code, *named]
 
     def changed_code(self) -> Path | None:
         return next((f for f, stamp in self.code.items() if _stamps(f) != {f: stamp}), None)

@@ -20,38 +20,60 @@ from gi_eval.runtime.files import TEMPORARY_PREFIX
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork"}
 _LISTS = {"os.listdir", "os.scandir"}
-_EVENTS = {"open", "sqlite3.connect", "import", "os.mkdir", *_LISTS, *_STARTS}
-_TWO_VERSIONS = "it changed during the run"
+_EVENTS = {"open", "sqlite3.connect", "import", "os.mkdir", "os.rename", *_LISTS, *_STARTS}
+# Libraries start these to learn about the machine.
+_PROBES = {"lscpu", "sysctl", "uname", "ldconfig", "nvidia-smi"}
+# In place of a hash.
+_TWO_VERSIONS, _OWN = "it changed during the run", "the inducer wrote it"
 
 _recording: list["Reads"] = []
 # The files and folders that this process has made. They are its output, not its input.
-_made_files: set[str] = set()
+_made_files: set[Path] = set()
 _made_folders: set[Path] = set()
+_workdirs: set[Path] = set()
 _thread = threading.local()
 
 
 @dataclass
 class Reads:
-    """A hash of each file that was read. A path under the working folder is relative to it."""
+    """A hash of each file that was read, by its path."""
 
     files: dict[str, str] = field(default_factory=dict)
     # What another process reads cannot be seen.
     starts_programs: bool = False
 
     def update(self, other: "Reads") -> None:
-        differing = {
-            path: _TWO_VERSIONS for path, h in other.files.items() if self.files.get(path, h) != h
-        }
-        self.files = self.files | other.files | differing
+        # A new dict, since another thread may be pickling the old one.
+        files = dict(self.files)
+        for path, found in other.files.items():
+            both = {files.get(path, found), found}
+            files[path] = _OWN if _OWN in both else found if len(both) == 1 else _TWO_VERSIONS
+        self.files = files
         self.starts_programs |= other.starts_programs
 
-    def changed(self) -> str | None:
-        return next((path for path, h in self.files.items() if content_hash(Path(path)) != h), None)
+    def relative(self) -> "Reads":
+        """With paths from the working folder where they lie in it, so that a project can move."""
+        here = f"{Path.cwd()}{os.sep}"
+        return Reads({p.removeprefix(here): h for p, h in self.files.items()}, self.starts_programs)
 
-    def add(self, path: Path) -> None:
-        name = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-        if name not in self.files:
-            self.files[name] = content_hash(path)
+    def settle(self) -> None:
+        """Hash the files that the inducer wrote and read back, now that it has finished."""
+        own = {path: content_hash(Path(path)) for path, h in self.files.items() if h == _OWN}
+        self.files = {p: own.get(p, h) for p, h in self.files.items() if own.get(p, True)}
+
+    def changed(self) -> str | None:
+        files = self.files.items()
+        return next((p for p, h in files if h not in (_OWN, content_hash(Path(p)))), None)
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [Path(path) for path, h in self.files.items() if h != _OWN and Path(path).is_file()]
+
+
+@cache
+def reads_of_module(name: str, folder: Path) -> Reads:
+    """The one record of all objects of a module, which may hand on what another has read."""
+    return Reads()
 
 
 @contextmanager
@@ -65,11 +87,11 @@ def recording(reads: Reads) -> Iterator[None]:
         _recording[:] = [each for each in _recording if each is not reads]
         for name, file in users_modules().items():
             if name != "__main__":
-                reads.add(file)
+                reads.files[str(file)] = content_hash(file)
 
 
 def note_output_folder(folder: Path) -> None:
-    _made_folders.add(folder.absolute())
+    _workdirs.add(folder.absolute())
 
 
 def users_modules() -> dict[str, Path]:
@@ -119,29 +141,31 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _record(event: str, target: Any = None, *rest: Any) -> None:
-    # `multiprocessing` and joblib start their workers with no event but this import.
-    if event in _STARTS or (event == "import" and ".popen_" in target):
-        for reads in _recording if not _is_by_importer() else ():
-            reads.starts_programs = True
     if event in _STARTS or event == "import":
+        # `multiprocessing` and joblib start their workers with no event but an import.
+        starts = ".popen_" in target if event == "import" else Path(str(target)).name not in _PROBES
+        for reads in _recording if starts and not _is_by_importer() else ():
+            reads.starts_programs = True
         return
-    path, flags = Path(os.fsdecode(target or ".")).absolute(), rest[1] if event == "open" else 0
+    path = Path(os.fsdecode(rest[0] if event == "os.rename" else target or ".")).absolute()
+    flags = rest[1] if event == "open" else 0
     if event == "os.mkdir":
         _made_folders.update([] if path.exists() else [path])
-    elif flags & (os.O_TRUNC | os.O_EXCL):
-        _made_files.add(str(path))
-    elif not flags & os.O_WRONLY and _is_input(path):
+    elif event == "os.rename" or flags & (os.O_TRUNC | os.O_EXCL):
+        _made_files.add(path)
+    elif not flags & os.O_WRONLY and not _is_ignored(path):
+        is_made = path in _made_files or not _made_folders.isdisjoint((path, *path.parents))
         is_wanted = not _is_by_importer() if event in _LISTS else not path.is_dir()
         for reads in _recording if is_wanted else ():
-            reads.add(path)
+            reads.files[str(path)] = _OWN if is_made else content_hash(path)
 
 
-def _is_input(path: Path) -> bool:
+def _is_ignored(path: Path) -> bool:
     name, ours = str(path), str(Path(tempfile.gettempdir(), TEMPORARY_PREFIX))
-    if is_library(name) or name.startswith((_PACKAGE, ours, "/proc/", "/sys/", "/dev/")):
-        return False
-    is_made = name in _made_files or not _made_folders.isdisjoint((path, *path.parents))
-    return not is_made and "__pycache__" not in path.parts
+    is_system = is_library(name) or name.startswith((_PACKAGE, ours, "/proc/", "/sys/", "/dev/"))
+    return (
+        is_system or "__pycache__" in path.parts or not _workdirs.isdisjoint((path, *path.parents))
+    )
 
 
 def _is_by_importer() -> bool:
