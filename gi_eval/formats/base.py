@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import filterfalse, islice, pairwise
+from itertools import filterfalse, islice, pairwise, takewhile
 
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
@@ -85,8 +85,13 @@ class Head:
 
     @classmethod
     def of(cls, document: Document) -> "Head":
-        data = document.data[:_HEAD_BYTES]
-        stripped = map(bytes.strip, islice(io.BytesIO(data), 20 * _HEAD_LINES))
+        """A header may have any length: in XML it is all searched, and comments are skipped."""
+        is_xml = document.data[:100].lstrip().startswith(b"<")
+        header = [] if is_xml else takewhile(_is_comment, io.BytesIO(document.data))
+        start = sum(map(len, header))
+        data = document.data if is_xml else document.data[: start + _HEAD_BYTES]
+        first = io.BytesIO(data[start : start + _HEAD_BYTES])
+        stripped = map(bytes.strip, islice(first, 20 * _HEAD_LINES))
         lines = filterfalse(_COMMENT.match, filter(None, stripped))
         return cls(data, list(islice(lines, _HEAD_LINES)))
 
@@ -96,6 +101,10 @@ class Head:
     def share(self, test: Callable[[bytes], object]) -> float:
         """The fraction of the lines that pass `test`."""
         return sum(map(bool, map(test, self.lines))) / max(len(self.lines), 1)
+
+
+def _is_comment(line: bytes) -> bool:
+    return line.isspace() or bool(_COMMENT.match(line.strip()))
 
 
 class Format(ABC):

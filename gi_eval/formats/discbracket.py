@@ -17,7 +17,7 @@ from gi_eval.formats.shared.documents import Document
 
 _LEAF = re.compile(rb"\s(\d+=)?[^\s()]+\s*\)")
 _WORD = re.compile(r"([0-9]{1,9})=(.+)")
-_COMMENT_AFTER_TREE = re.compile(rb"\)\t[^\s()].*")
+_COMMENT_AFTER_TREE = re.compile(rb"\)\t([^\s()]|\((?!.*\s\d+=\S+\s*\))).*")
 
 
 class Discbracket(Format):
@@ -26,7 +26,7 @@ class Discbracket(Format):
     example = "(S (VP (VB 0=wake) (RP 3=up)) (NP (DT 1=the) (NN 2=owl)))\n"
 
     def recognises(self, head: Head) -> bool:
-        positions = _LEAF.findall(head.data[:2000])
+        positions = _LEAF.findall(_COMMENT_AFTER_TREE.sub(b")", head.data[:2000]))
         return head.starts_with(b"(") and 2 * sum(map(bool, positions)) > len(positions)
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:

@@ -16,7 +16,7 @@ from gi_eval.formats.shared.documents import Block, Document, split_words
 
 _START = re.compile(rb"#(BOS\s+\w|BOT\s+[A-Z]|FORMAT\s+\d)")
 _PHRASE = re.compile("#[0-9]{3,}")
-_COMMENT = re.compile(rb"\s%%.*")
+_COMMENT = re.compile(rb"(\s\d*)%%.*")
 
 
 class Export(Format):
@@ -62,7 +62,11 @@ def _blocks(document: Document) -> Iterator[Block]:
 def _tree(block: Block) -> tuple[list[str], list[str], list[Node]]:
     if not block[0][1].startswith(b"#BOS") or not block[-1][1].startswith(b"#EOS"):
         raise BrokenTreeError("a sentence must start with #BOS and end with #EOS")
-    rows = [_row(number, line) for number, line in block[1:-1]]
+    lines = [(number, _COMMENT.sub(rb"\1", line)) for number, line in block[1:-1]]
+    # A phrase's line has no word with a space, so it shows whether there is a column of lemmas.
+    last = split_words(lines[-1][1]) if lines else [""]
+    lemmas = 1 - len(last) % 2 if _PHRASE.fullmatch(last[0]) else None
+    rows = [_row(number, line, lemmas) for number, line in lines]
     leaves = [row for row in rows if not _PHRASE.fullmatch(row[0])]
     inner = [row for row in rows if _PHRASE.fullmatch(row[0])]
     place = {"0": -1} | {name[1:]: len(leaves) + n for n, (name, _, _) in enumerate(inner)}
@@ -77,11 +81,13 @@ def _tree(block: Block) -> tuple[list[str], list[str], list[Node]]:
     return words, tags, phrases(len(leaves), parents, labels)
 
 
-def _row(number: int, line: bytes) -> tuple[str, str, str]:
+def _row(number: int, line: bytes, expected: int | None) -> tuple[str, str, str]:
     """The word, tag and parent. Version 4 adds a lemma, and secondary edges come in pairs."""
-    line = _COMMENT.sub(b"", line)
     fields = [field.strip().decode() for field in line.split(b"\t") if field.strip()]
-    if len(fields) < 5:
+    lemmas = 1 - len(fields) % 2
+    # Only a word or a lemma holds a space. Elsewhere it parts two columns.
+    spaced = any(" " in field for field in fields[1 + lemmas :])
+    if len(fields) < 5 or spaced or expected not in (None, lemmas):
         fields = split_words(line)
     if len(fields) < 5:
         raise BrokenTreeError(f"expected at least 5 columns, found {len(fields)}", number)

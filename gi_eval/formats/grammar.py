@@ -1,5 +1,6 @@
-"""A synthetic corpus, sampled from an NLTK grammar."""
+"""A synthetic corpus, sampled from a grammar in NLTK's notation or Mark Johnson's."""
 
+import math
 import random
 import re
 from itertools import accumulate
@@ -10,7 +11,7 @@ from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.base import Format, Head
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder, composed
-from gi_eval.formats.shared.documents import Document
+from gi_eval.formats.shared.documents import Document, split_words
 from gi_eval.formats.shared.python_trees import flatten
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural, progress
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
     import nltk
 
 _RULE = re.compile(r"[\w/][\w/^<>-]*\s*->|\||%\s*start\b")
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+# The weight may be missing, or followed by the parameters of a prior.
+_WEIGHT_FIRST = re.compile(
+    rf"(?:({_NUMBER})\s+(?:{_NUMBER}\s+)*)?(\S+)\s+(?(1)--?>|-->)(?:\s+(.*))?$", re.ASCII
+)
+# Alternatives, a weight at the end, or Prolog's full stop.
+_OTHER_SYNTAX = re.compile(r"\s\|\s|\[[\d.]+\]$|[a-z\])]\.$")
+_QUOTED = re.compile(r"""^(['"])(.*\w.*)\1$""")
 _TERMINAL_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 
 # For each nonterminal: its right-hand sides, and their cumulative weights.
@@ -27,13 +36,14 @@ Rules = dict[Any, tuple[list[Any], list[float]]]
 
 
 class SampledGrammar(Format):
-    """An NLTK grammar, from which a corpus is sampled"""
+    """A grammar (NLTK's, or with the weight first), from which a corpus is sampled"""
 
     example = "S -> NP 'slept' [1.0]\nNP -> 'the' 'owl' [1.0]\n"
 
     def recognises(self, head: Head) -> bool:
         def is_rule(line: bytes) -> object:
-            return _RULE.match(composed(line.decode(errors="replace")))
+            text = composed(line.decode(errors="replace"))
+            return _WEIGHT_FIRST.match(text) or _RULE.match(text)
 
         return b"->" in head.data and head.share(is_rule) > 0.5
 
@@ -65,6 +75,8 @@ def read_grammar(documents: list[Document]) -> "nltk.CFG":
     """The grammar in `documents`: an `nltk.PCFG` if its rules have weights."""
     import nltk
 
+    if is_weight_first(documents[0]):
+        return _weight_first_grammar(documents)
     text = composed("\n".join(document.text for document in documents))
     text = _TERMINAL_OR_COMMENT.sub(lambda found: found[1] or "", text)
     weighted = re.search(r"\[[\d.]+\]", _TERMINAL_OR_COMMENT.sub("", text))
@@ -73,6 +85,44 @@ def read_grammar(documents: list[Document]) -> "nltk.CFG":
     except ValueError as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{documents[0].name}: not an NLTK grammar: {cause}") from None
+
+
+def is_weight_first(document: Document) -> bool:
+    """Whether the rules are written `0.7 S --> NP VP`."""
+    lines = Head.of(document).lines
+    return any(_WEIGHT_FIRST.match(line.decode(errors="replace")) for line in lines[:1])
+
+
+def _weight_first_grammar(documents: list[Document]) -> "nltk.PCFG":
+    """The first rule has the start symbol, and a symbol without a rule is a word."""
+    import nltk
+
+    rules: dict[str, dict[tuple[str, ...], float]] = {}
+    for document in documents:
+        for number, line in document.lines():
+            found = _WEIGHT_FIRST.match(composed(line.decode()))
+            if not found and (not line or line.startswith((b"#", b"%", b"//"))):
+                continue
+            if not found or not found[3] or (not found[1] and _OTHER_SYNTAX.search(found[3])):
+                raise InputError(
+                    f"{document.name}, line {number}: expected one rule of a grammar, such as "
+                    f"`0.7 S --> NP VP`, not {line.decode()[:80]!r}"
+                )
+            sides, side = rules.setdefault(found[2], {}), tuple(split_words(found[3].encode()))
+            sides[side] = sides.get(side, 0) + float(found[1] or 1)
+    productions = []
+    for parent, sides in rules.items():
+        if not 0 < (total := sum(sides.values())) < math.inf:
+            raise InputError(f"{documents[0].name}: the weights of {parent} add up to {total}")
+        for side, weight in sides.items():
+            # In `, --> ,` a tag has the name of its word.
+            symbols = [
+                nltk.Nonterminal(s) if s in rules and side != (parent,) else _QUOTED.sub(r"\2", s)
+                for s in side
+            ]
+            head = nltk.Nonterminal(parent)
+            productions.append(nltk.ProbabilisticProduction(head, symbols, prob=weight / total))
+    return nltk.PCFG(productions[0].lhs(), productions)
 
 
 def _rules(name: str, grammar: Any) -> tuple[Any, Rules]:

@@ -1,41 +1,54 @@
-"""Parser output with an index or a score beside each tree, and n-best lists."""
+"""Trees with an index, a class or a score beside each, and n-best lists."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from gi_eval.data.treebank import Treebank
+from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Reading
 from gi_eval.formats.ptb import Penn
+from gi_eval.formats.shared.brackets import BracketedText
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
+from gi_eval.runtime.feedback import plural
 
-_SCORE_AFTER = re.compile(rb"(?<=\))\s+-?\d+\.\d+(e-?\d+)?$")
+_COLUMNS_AFTER = re.compile(rb"(?<=\))(\s+-?\d+\.\d+(e-?\d+)?|\t[^()]+)$")
 _SCORE = re.compile(rb"-\d.*|\d+\.\d+(e-?\d+)?")
 _INDEX_FIELD = re.compile(rb"[!-'*-~]*\d[!-'*-~]*|[|:#!=-]+")
-_NESTED = re.compile(rb"\([^)]*(\(|$)|\(.*\(.*\)\)$")
+# Words may be columns too, where a tab or a labelled tree shows that they are outside it.
+_WORDS_BEFORE = re.compile(rb"[^(]*\t *\(|\w[^\s(]* +\(\s*\(?[A-Z][^\s()]*\s*\(")
+_HEADER = re.compile(rb"[^\d()\t]*(\t[^\d()\t]+)+")
+_NESTED = re.compile(rb"\([^)]*(\(|$)|\(.*\(.*\)\s*\)$")
 
 
 class _Line(NamedTuple):
-    numbers: list[bytes]
+    columns: list[bytes]
     tree: bytes
 
     @classmethod
     def of(cls, line: bytes) -> "_Line":
         before, bracket, rest = line.partition(b"(")
         fields = before.split()
-        if not all(len(field) < 99 and _INDEX_FIELD.fullmatch(field) for field in fields):
+        are_numbers = all(len(field) < 99 and _INDEX_FIELD.fullmatch(field) for field in fields)
+        if not are_numbers and not _WORDS_BEFORE.match(line):
             return cls([], line)
         tree = (bracket + rest if fields else line).rstrip()
-        if score := _SCORE_AFTER.search(tree):
-            return cls([*fields, score[0].strip()], tree[: score.start()])
+        if tree.count(b"(") <= tree.count(b")") and (after := _COLUMNS_AFTER.search(tree)):
+            return cls([*fields, after[0].strip()], tree[: after.start()])
         return cls(fields, tree)
+
+    @property
+    def key(self) -> bytes | None:
+        """Its index or class."""
+        return self.columns[0] if self.columns and not _SCORE.fullmatch(self.columns[0]) else None
 
 
 class Numbered(Format):
-    """An index or a score beside each tree; of an n-best list, the first tree"""
+    """An index, a class or a score beside each tree; of an n-best list, the first tree"""
 
     example = "1\t(S (NP (DT the) (NN owl)) (VBD slept))\n"
 
@@ -43,9 +56,10 @@ class Numbered(Format):
         if b"(" not in head.data:
             return False
         numbered = trees = nested = depth = 0
-        for line in map(_Line.of, head.lines):
-            if depth <= 0:
-                numbered, depth = numbered + bool(line.numbers), 0
+        # Ids such as #12 make every line look like a comment.
+        for line in map(_Line.of, head.lines or head.data.split(b"\n")[:200]):
+            if depth <= 0 and (b"(" in line.tree or b"\t" not in line.tree):
+                numbered, depth = numbered + bool(line.columns), 0
                 trees += bool(line.tree)
                 nested += bool(_NESTED.match(line.tree))
             depth += line.tree.count(b"(") - line.tree.count(b")")
@@ -55,38 +69,103 @@ class Numbered(Format):
         return next(self.readings(documents, options))()
 
     def readings(self, documents: list[Document], options: ReadOptions) -> Iterator[Reading]:
-        trees = [replace(d, data=b"\n".join(_first_trees(d.data))) for d in documents]
-        for read in Penn().readings(trees, options):
-            yield partial(_renamed, read)
+        notes: list[str] = []
+        every = [_without_columns(document, notes) for document in documents]
+        trees = [_joined(d, lines) for d, lines in zip(documents, every, strict=True)]
+        further: list[str] = []
+        best = [_first_parses(d, lines, further) for d, lines in zip(trees, every, strict=True)]
+        for read in Penn().readings(best, options):
+            yield partial(_renamed, read, notes + further)
+        if further:
+            yield from (partial(_renamed, read, notes) for read in Penn().readings(trees, options))
         # The numbers may be words after all, outside the brackets of a chunker.
         yield from Penn().readings(documents, options)
 
 
-def _renamed(read: Reading) -> Treebank:
-    return replace(read(), format="numbered")
+def _renamed(read: Reading, notes: list[str]) -> Treebank:
+    trees = read()
+    return replace(trees, format="numbered", notes=(*trees.notes, *notes))
 
 
-def _first_trees(data: bytes) -> Iterator[bytes]:
-    """The same lines, without the numbers and without a sentence's further parses."""
-    has_blocks = bool(re.search(rb"\n[ \t]*\n", data.strip()))
-    index, previous, depth = None, b"", 0
-    for text in data.split(b"\n"):
-        numbers, tree = _Line.of(text)
-        if not text.strip():
-            previous = b""
-        elif numbers and not _SCORE.fullmatch(numbers[0]) and numbers[0] != index:
-            index, previous = numbers[0], b""
-        opened = tree.count(b"(") - tree.count(b")")
-        is_whole = depth == opened == 0 and tree.lstrip().startswith(b"(")
-        depth = max(depth + opened, 0) if text.strip() else 0
-        if is_whole and previous and (has_blocks or index) and _same_words(previous, tree):
-            yield b""
-        else:
-            previous = tree if is_whole else previous
-            yield tree
+def _joined(document: Document, lines: list[_Line]) -> Document:
+    return replace(document, data=b"\n".join(line.tree for line in lines))
 
 
-def _same_words(one: bytes, other: bytes) -> bool:
-    """As labelled trees, whose words stand before closing brackets, or as bare ones."""
-    patterns = (rb"[^\s()]+(?=\))", rb"[^\s()]+")
-    return any(re.findall(pattern, one) == re.findall(pattern, other) for pattern in patterns)
+def _without_columns(document: Document, notes: list[str]) -> list[_Line]:
+    texts = document.data.split(b"\n")
+    lines = list(map(_Line.of, texts))
+    is_table = any(
+        line.key and line.tree and b"\t" in text.partition(b"(")[0]
+        for line, text in zip(lines, texts, strict=True)
+    )
+    depth = 0
+    for number, (line, text) in enumerate(zip(lines, texts, strict=True)):
+        if depth and text[:1].isspace() and not _COLUMNS_AFTER.search(text):
+            lines[number] = _Line([], text)
+        elif not number and _HEADER.fullmatch(text):
+            lines[number] = _Line([], b"")
+            notes.append(f"Took the first line of {document.name} for the names of its columns.")
+        elif is_table and not depth and b"(" not in text and b"\t" in text.lstrip():
+            # A row whose tree is one word, or missing, has no brackets.
+            *columns, word = text.split(b"\t")
+            lines[number] = _Line(columns, word.strip() or b"(())")
+        elif is_table and not depth and _has_second_tree(line.tree):
+            raise InputError(
+                f"{document.name}, line {number + 1}: the row has several columns of trees; "
+                "keep one of them"
+            )
+        depth = max(depth + text.count(b"(") - text.count(b")"), 0) if text.strip() else 0
+    return lines
+
+
+def _has_second_tree(row: bytes) -> bool:
+    first, _, rest = row.partition(b"\t")
+    return b"(" in rest and first.count(b"(") == first.count(b")") > 0
+
+
+def _first_parses(document: Document, lines: list[_Line], notes: list[str]) -> Document:
+    """The trees without each sentence's further parses, if the whole file is an n-best list."""
+    group = _groups(lines)
+    starts = [group[number] for number, line in enumerate(lines) if b"(" in line.tree]
+    if len(set(starts)) == len(starts):
+        return document
+    text = BracketedText([document])
+    trees = text.read(text.styles()[0], ReadOptions(skip_bad=True))
+    words = trees.words.keep_tokens(trees.is_not_trace).keys()
+    at = (trees.line - 1).tolist()
+    further = [n for n in range(1, len(trees)) if group[at[n]] == group[at[n - 1]]]
+    are_copies = all(lines[at[n]].columns and lines[at[n]] == lines[at[n - 1]] for n in further)
+    if (
+        are_copies
+        or len(set(at)) < len(at)
+        or any(words[n] != words[n - 1] for n in further if words[n] and words[n - 1])
+    ):
+        return document
+    kept = list(lines)
+    for start in (at[n] for n in further):
+        depth = 0
+        for number in range(start, len(lines)):
+            depth += lines[number].tree.count(b"(") - lines[number].tree.count(b")")
+            kept[number] = _Line([], b"")
+            if depth <= 0:
+                break
+    notes.append(
+        f"Left out {plural(len(further), 'tree')} of {document.name}, an n-best list: "
+        "only the first parse of a sentence counts."
+    )
+    return _joined(document, kept)
+
+
+def _groups(lines: list[_Line]) -> list[int]:
+    """A number for each line, which the parses of one sentence would share."""
+    is_blank = [not line.columns and not line.tree.strip() for line in lines]
+    has_blocks = sum(not blank for blank, _ in groupby(is_blank)) > 1
+    keys = [key for key, _ in groupby(line.key for line in lines if line.key)]
+    # Classes come back, and indices do not.
+    if not has_blocks and (not keys or len(set(keys)) < len(keys)):
+        return list(range(len(lines)))
+    groups, key = [0], None
+    for line, blank in zip(lines, is_blank, strict=True):
+        groups.append(groups[-1] + (blank or line.key not in (None, key)))
+        key = line.key or key
+    return groups[1:]

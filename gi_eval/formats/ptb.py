@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 from gi_eval.data.spans import NO_LABEL, brackets_at_words
@@ -12,7 +13,7 @@ from gi_eval.formats.corpussearch import CorpusSearch
 from gi_eval.formats.shared.brackets import BracketedText, escape, escape_label, with_vocabulary
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.formats.shared.language_check import refuse_ccg, require_trees
+from gi_eval.formats.shared.language_check import require_trees
 
 _OPENING = re.compile(rb"[()]|.*> \(")
 _TREE_AFTER_COMMENT = re.compile(rb"\*~?/\s*\n\s*\(")
@@ -45,7 +46,7 @@ class Penn(Format):
         text = BracketedText(documents)
         likeliest, *others = text.styles()
         read = cache(partial(_in_its_dialect, text, likeliest, options))
-        yield partial(_checked, read, documents)
+        yield partial(_checked, read, text, likeliest)
         # These are for predictions, where the gold words prove a reading right.
         yield from (partial(text.read, style, options) for style in others)
         yield read
@@ -87,9 +88,14 @@ def _in_its_dialect(text: BracketedText, style: str, options: ReadOptions) -> Tr
     return with_vocabulary(draft)
 
 
-def _checked(read: Reading, documents: list[Document]) -> Treebank:
-    refuse_ccg(documents[0])
-    return require_trees(read())
+def _checked(read: Reading, text: BracketedText, style: str) -> Treebank:
+    try:
+        trees = read()
+    except InputError:
+        # In another notation, the first broken tree is not the cause to name.
+        require_trees(replace(_in_its_dialect(text, style, ReadOptions(skip_bad=True)), broken=()))
+        raise
+    return require_trees(trees)
 
 
 class PennWithLemmas(Format):

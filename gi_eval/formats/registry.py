@@ -1,11 +1,14 @@
 """The formats. A new one costs a file and a line here."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NoReturn
 
 from gi_eval.errors import InputError, unknown
 from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
+from gi_eval.formats.shared.unread import known_but_unread
 from gi_eval.runtime.registry import Registry
 
 # A file has the first format that recognises it, so the loosest come last.
@@ -59,7 +62,14 @@ def readings(
     if format_name:
         yield lambda: FORMATS[format_name]().read(documents, options)
     else:
+        if known := next(filter(None, map(known_but_unread, documents[:3])), None):
+            # The other readings remain for predictions, where the gold words may prove one right.
+            yield partial(_refuse, known)
         yield from FORMATS[detect(documents)]().readings(documents, options)
+
+
+def _refuse(cause: str) -> NoReturn:
+    raise InputError(cause)
 
 
 def write(parsed: Parsed, format_name: str) -> str:

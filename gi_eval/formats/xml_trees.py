@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from functools import partial
+from pathlib import PurePath
 from typing import NoReturn
 from xml.parsers import expat
 
@@ -28,6 +29,9 @@ _WESTERN = re.compile("utf.*|.*8859.?15?|latin.?1|.*1252|.*ascii", re.IGNORECASE
 class XmlReader(ABC):
     def __init__(self, document: Document, builder: TreebankBuilder) -> None:
         self.name, self.builder = document.name, builder
+        self.has_tree = False
+        # The line and name of each file that this one includes.
+        self.included: list[tuple[int, str]] = []
         self._parser = expat.ParserCreate("utf-8")
         self._parser.XmlDeclHandler = partial(self._check_encoding, document.encoding)
         self._data = document.data.lstrip()
@@ -36,7 +40,14 @@ class XmlReader(ABC):
     @classmethod
     def read_all(cls, documents: list[Document], builder: TreebankBuilder) -> Treebank:
         for document in documents:
-            cls(document, builder)._run()
+            reader = cls(document, builder)
+            reader._run()
+            for line, name in reader.included:
+                if not any(PurePath(each.name).name.startswith(name) for each in documents):
+                    raise InputError(
+                        f"{document.name}, line {line}: a part of the corpus is in the external "
+                        f"subcorpus {name!r}; give the folder that holds all its files"
+                    )
         return builder.build()
 
     def _run(self) -> None:
@@ -51,6 +62,13 @@ class XmlReader(ABC):
     @property
     def line(self) -> int:
         return self._parser.CurrentLineNumber + self._lines_skipped
+
+    def end_record(self) -> None:
+        """A sentence without a tree is counted, like a broken one."""
+        with self.builder.sentence_at(self.name, self.line):
+            if not self.has_tree:
+                raise BrokenTreeError("the sentence has no tree")
+        self.has_tree = False
 
     def refuse(self, cause: str) -> NoReturn:
         raise InputError(f"{self.name}, line {self.line}: {cause}") from None
@@ -107,8 +125,11 @@ class _AlpinoReader(XmlReader):
             self._phrases.append((self._open[-1], attributes.get("cat", NO_LABEL)))
 
     def end(self, element: str) -> None:
+        if element == "alpino_ds":
+            self.end_record()
         if element != "node":
             return
+        self.has_tree = True
         self._open.pop().append(len(self._leaves))
         if not self._open:
             with self.builder.sentence_at(self.name, self._tree_line):
@@ -145,7 +166,9 @@ class Tiger(Format):
     )
 
     def recognises(self, head: Head) -> bool:
-        return head.data.lstrip().startswith(b"<") and b"<terminals" in head.data
+        return head.data.lstrip().startswith(b"<") and (
+            b"<terminals" in head.data or b"<subcorpus" in head.data
+        )
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         return _TigerReader.read_all(documents, TreebankBuilder("tiger", options))
@@ -167,6 +190,8 @@ class _TigerReader(XmlReader):
     def start(self, element: str, attributes: Attributes) -> None:
         if element == "graph":
             self._begin_graph()
+        elif element == "subcorpus" and (external := attributes.get("external")):
+            self.included.append((self.line, re.split(r"[:/\\]", external)[-1]))
         elif element == "t":
             self._leaves.append(attributes)
         elif element == "nt":
@@ -180,7 +205,10 @@ class _TigerReader(XmlReader):
     def end(self, element: str) -> None:
         if element == "nt":
             self._in_phrase = False
+        elif element == "s":
+            self.end_record()
         elif element == "graph":
+            self.has_tree = True
             with self.builder.sentence_at(self.name, self._tree_line):
                 self._add_tree()
             self._begin_graph()

@@ -20,6 +20,7 @@ class Trees(NamedTuple):
     nodes: Ints  # rows of (begin, end, label)
     trees: Ints  # rows of (words so far, nodes so far, line)
     faults: Ints  # rows of (line, fault, symbol)
+    comments: Ints  # the lines of comments that end as a tree does
 
 
 def tokenize(data: bytes) -> tuple[Ints, str]:
@@ -121,6 +122,7 @@ def scan(
         np.empty((opens, 3), np.int32),
         np.empty((opens + lines, 3), np.int32),
         np.empty((lines, 3), np.int32),
+        np.empty(lines, np.int32),
     )
     stack = np.empty(max_depth, np.int32)
     sizes = _scan(tokens, comments, leaf_words, margin_starts_tree, stack, *found)
@@ -161,11 +163,12 @@ def _scan(
     nodes: Ints,
     trees: Ints,
     faults: Ints,
-) -> tuple[int, int, int, int]:
+    commented: Ints,
+) -> tuple[int, int, int, int, int]:
     """Trees are kept or dropped a block at a time: a line and the lines that continue it."""
     labelled = leaf_words > 0
     at = line = depth = margin = first_word = tree_line = block_start = 0
-    word_count = node_count = tree_count = fault_count = 0
+    word_count = node_count = tree_count = fault_count = comment_count = 0
     broken = has_content = is_leaf = False
     while at < len(tokens):
         token = tokens[at]
@@ -180,7 +183,7 @@ def _scan(
             elif following <= NEWLINE or following == CLOSE:
                 block_ends = False
             elif depth or broken:
-                starts_tree = not labelled or _opens_phrase(tokens, at)
+                starts_tree = not labelled or not depth or _opens_phrase(tokens, at)
                 block_ends = margin_starts_tree and at_margin and starts_tree
             else:
                 # An indented phrase right under a tree of several lines: it closed too early.
@@ -201,6 +204,8 @@ def _scan(
             block_start, first_word, tree_line = tree_count, word_count, line
             if following >= 0 and comments[following]:
                 at = _end_of_line(tokens, at)
+                commented[comment_count] = line
+                comment_count += labelled and tokens[at - 1] == tokens[at - 2] == CLOSE
             continue
         has_content = True
         if broken:
@@ -241,4 +246,4 @@ def _scan(
             fault, symbol = STRAY_TEXT, token
         if fault:
             fault_count, broken = _append(faults, fault_count, line, fault, symbol), True
-    return word_count, node_count, tree_count, fault_count
+    return word_count, node_count, tree_count, fault_count, comment_count

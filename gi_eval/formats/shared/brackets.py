@@ -15,6 +15,7 @@ from gi_eval.formats.shared.bracket_scan import CLOSE, FILE_END, OPEN
 from gi_eval.formats.shared.builder import ReadOptions, broken_tree, composed
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
+from gi_eval.runtime.feedback import plural
 
 _LEAF_WORDS = {"bare": 0, "ptb": 1, "ptb-lemma": 2}
 _COMMENT_STARTS = ("#", "%", ";", "//", "*", "<", "==", "--")
@@ -80,6 +81,11 @@ class BracketedText:
             if not len(loose.faults) and len(found.trees) / 50 <= trees <= 2 * len(found.faults):
                 found = loose
                 notes = (f"Trees in {self._files[0]} were taken to go on over unindented lines.",)
+        if len(found.comments):
+            notes += (
+                f"Left out {plural(len(found.comments), 'tree')} on comment lines; "
+                f"the first: {self._origin(found.comments[0])}.",
+            )
         hint = "" if len(found.trees) or options.skip_bad else _NOTHING_READ
         broken = tuple(
             broken_tree(
@@ -179,7 +185,10 @@ def _has_labels(head: Ints, symbols: list[str]) -> bool:
     """Labels are mostly capitals; failing that, they head phrases and words stand under tags."""
     follows_open = head[1:][head[:-1] == OPEN]
     labels = [symbols[token] for token in follows_open[follows_open >= 0]]
-    if 2 * sum(label.isupper() for label in labels) > len(labels):
+    capitals = sum(label.isupper() and label[0] != "[" for label in labels)
+    # Labelled trees have a label after most brackets; a failed parse, (()), has no place for one.
+    places = np.count_nonzero(follows_open != CLOSE) - np.count_nonzero(follows_open == CLOSE)
+    if 2 * capitals > len(labels) > 0.35 * places:
         return True
     leaves = np.count_nonzero((head[1:] == CLOSE) & (head[:-1] >= 0))
     tagged = np.count_nonzero((head[3:] == CLOSE) & (head[2:-1] >= 0) & (head[:-3] == OPEN))

@@ -30,7 +30,6 @@ _INDEX = re.compile(r"(\d{1,9})[\s,;:|]+(?=.*[^\W\d])")
 _WORD = re.compile(r"[A-Za-z]{2}|[^\W\0-\x7f]")
 _TREE = re.compile(r"[\[{<][^\]}>]*[\[{<].*[^\W\d].*[\]}>]|\[.*\[.*[^\W\d].*\]\s*\]")
 _TOKENS_EXAMINED = 3_000
-_CCG = re.compile(rb"\(<[TL] \S+ \S+ ")
 _PHRASE_LABEL = re.compile(r"(s|np|vp|pp|sbar|adjp|advp|ap|ip|cp|dp|top|root|nt)([-_]\w+)?", re.I)
 _IDENTIFIER_TAG = re.compile(r"(s|sent|sentence|doc|tree)?[-_]?(id|index)", re.I)
 
@@ -54,7 +53,6 @@ _SIGNS = (
         0.7,
     ),
     _Sign("XML", re.compile(r""".*[\w:]=["'].*|.*</(?!s>)[\w:]+>.*"""), 0.2),
-    _Sign("labelled brackets", re.compile(r"[\[({<]+\.?[A-Z][A-Z$_-]*"), 0.2),
     _Sign("keys", re.compile(r"""[\[{]*["']\w+["']:.*|:[A-Za-z][\w-]+"""), 0.15),
     _Sign("positions", re.compile(r"\d+[=:][^\W\d]\S*|[^\W\d]\S*[=:@#]\d+"), 0.7),
     _Sign(
@@ -65,13 +63,15 @@ _SIGNS = (
     _Sign("cohorts", re.compile('"<.+>"'), 0.05),
     _Sign("commands", re.compile(r"\\[a-zA-Z]{2,}.*|=+[A-Z<>][^\s:]*:.*"), 0.3),
 )
+# Inside a tree these are words, as the operators of ListOps are.
+_BRACKETS = _Sign("labelled brackets", re.compile(r"[\[({<]+\.?[A-Z][A-Z$_-]*"), 0.2)
 
 
-def markup_among(sample: Sample) -> Doubt | None:
+def markup_among(sample: Sample, signs: Sequence[_Sign] = _SIGNS) -> Doubt | None:
     """The first place where many tokens are something other than words."""
     tokens = [(line, token) for line, row in sample for token in row if _LETTER.search(token)]
     odd = [(line, token[:80]) for line, token in tokens if not token.isalnum()]
-    for sign in _SIGNS:
+    for sign in signs:
         if len(odd) < sign.share * len(tokens):
             continue
         found = [(line, token) for line, token in odd if sign.pattern.fullmatch(token)]
@@ -100,7 +100,7 @@ def require_text(document: Document) -> None:
     doubt = (
         _structured(data)
         or _table(data)
-        or markup_among(sample)
+        or markup_among(sample, (*_SIGNS, _BRACKETS))
         or _indices(data)
         or _identifiers(sample)
         or _rows_of_numbers(sample)
@@ -208,15 +208,6 @@ def _rows_of_numbers(sample: Sample) -> Doubt | None:
     if found and len(found) >= 0.7 * len(runs):
         return Doubt(found[0], "its lines give a number or a tag for each word of an earlier line")
     return None
-
-
-def refuse_ccg(document: Document) -> None:
-    if found := _CCG.search(document.data, 0, 2000):
-        line = document.data.count(b"\n", 0, found.start()) + 1
-        raise InputError(
-            f"{document.name}, line {line}: these are CCG derivations, which gi-eval does not "
-            "read; convert them to Penn brackets, or to another format that --from lists"
-        )
 
 
 def require_trees(trees: Treebank) -> Treebank:
