@@ -97,7 +97,7 @@ def _ours(problem: dict[str, Any]) -> Pass:
         for sentences in batches:
             # As in training, where each batch meets new weights.
             grammar = DenseGrammar(weights)
-            gradient, inside = Gradient(grammar), Inside(grammar, sentences, for_gradient=True)
+            gradient, inside = Gradient(grammar), Inside(grammar, sentences)
             Outside(inside, gradient)
             log_prob += float(inside.log_probs.sum())
             counts += weights.rules * gradient.total().rules

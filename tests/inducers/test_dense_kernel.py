@@ -29,7 +29,7 @@ def pieces(sentences):
 
 def slopes(weights, sentences, repeats=None, bias=None):
     grammar = DenseGrammar(weights)
-    gradient, inside = Gradient(grammar), Inside(grammar, sentences, bias, for_gradient=True)
+    gradient, inside = Gradient(grammar), Inside(grammar, sentences, bias)
     return inside, Outside(inside, gradient, repeats), gradient.total()
 
 

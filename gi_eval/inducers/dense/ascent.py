@@ -132,7 +132,7 @@ class Trainer:
                     bonuses = self._bonuses[places, : places.shape[1] + 1]
                     bias = (1 - done / settings.guided) * bonuses.T
                 gradient = Gradient(grammar)
-                inside = Inside(grammar, text.words[places], bias, for_gradient=True)
+                inside = Inside(grammar, text.words[places], bias)
                 Outside(inside, gradient, np.full(len(places), _OBJECTIVE_WORDS / size))
                 # The rate falls to 0 over the second half.
                 rate = settings.rate * min(1, 2 * (1 - done))

@@ -150,7 +150,7 @@ def em_epochs(learnt: Weights, text: Pieces, tolerance: float) -> Iterator[Epoch
 def _expect(grammar: DenseGrammar, batches: list[Batch]) -> tuple[float, Weights]:
     log_prob, gradient = 0.0, Gradient(grammar)
     for sentences, repeats in batches:
-        inside = Inside(grammar, sentences, for_gradient=True)
+        inside = Inside(grammar, sentences)
         Outside(inside, gradient, repeats)
         log_prob += float(inside.log_probs @ repeats)
     return log_prob, gradient.total()

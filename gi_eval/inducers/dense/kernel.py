@@ -24,7 +24,6 @@ class Inside:
     """The inside pass over `sentences`, an array [sentence, position] of words.
 
     `bias[width, begin, sentence]` is added to the logarithm of each tree that has that span.
-    Only a pass that is `for_gradient` keeps its largest arrays.
     """
 
     def __init__(
@@ -32,7 +31,6 @@ class Inside:
         grammar: DenseGrammar,
         sentences: Ints,
         bias: Floats | None = None,
-        for_gradient: bool = False,
     ) -> None:
         self.grammar, self.tokens = grammar, sentences.T.ravel()
         self.batch, self.length = sentences.shape
@@ -47,18 +45,26 @@ class Inside:
         self._starting[1] = self._ending[1] = np.log(self.word_totals)
         # For each width, [split - 1, column]: the scale of a split, over that of the largest.
         self.shares: dict[int, Floats] = {}
-        # For each width, [left × right, column]: two nonterminals' product, summed over splits.
-        self.pairs: dict[int, Floats] = {}
+        self._pairs = np.empty(count * count * columns, self.words.dtype)
         self.totals: dict[int, Floats] = {}
         for width in range(2, self.length + 1):
             self._fill(width, bias)
-            if not for_gradient:
-                self.pairs.clear()
         self.roots = slice(count) if self.length > 1 else slice(count, None)
         self.top = self.chart[-1, :, : self.batch] if self.length > 1 else self.words
         self.top_scales = self._starting[-1, : self.batch]
         self.scaled_probs = grammar.weights.root[self.roots] @ self.top
         self.log_probs: Floats = np.log(self.scaled_probs) + self.top_scales
+
+    def pairs(self, width: int) -> Floats:
+        """[left × right, column]: two nonterminals' product, summed over splits.
+
+        All widths share one array: to fill it twice is quicker than to fetch each from memory.
+        """
+        count, shares = self.grammar.nonterminals, self.shares[width]
+        pairs = self._pairs[: count * count * shares.shape[1]].reshape(count, count, -1)
+        pairs.fill(0)
+        add_pairs(pairs, self.chart, shares, self.batch)
+        return pairs.reshape(count * count, -1)
 
     def _fill(self, width: int, bias: Floats | None) -> None:
         count, batch, kind = self.grammar.nonterminals, self.batch, self.words.dtype
@@ -73,10 +79,7 @@ class Inside:
             sums = shares[0] * word_sums(self.first, 0, rest, batch, spans)
             sums += shares[-1] * word_sums(self.last, last_word, rest, 0, spans)
         if width > 3:
-            pairs = np.zeros((count, count, spans), kind)
-            add_pairs(pairs, self.chart, shares, batch)
-            self.pairs[width] = pairs.reshape(-1, spans)
-            sums += self.grammar.inner @ self.pairs[width]
+            sums += self.grammar.inner @ self.pairs(width)
         self.chart[width, :, :spans], self.totals[width] = _normalised(sums)
         largest += np.log(self.totals[width])
         if bias is not None:
@@ -133,7 +136,7 @@ class Outside:
             by_pairs = (inside.grammar.inner.T @ by_sums).reshape(count, count, -1)
             undo_pairs(by_pairs, inside.chart, shares, batch, self._by_chart)
             if self._gradient is not None:
-                self._gradient.inner += by_sums @ inside.pairs[width].T
+                self._gradient.inner += by_sums @ inside.pairs(width).T
 
 
 def _normalised(vectors: Floats) -> tuple[Floats, Floats]:
