@@ -165,6 +165,11 @@ class Corpus:
         return replace(self, kept=shown, lengths=lengths, phrases=Spans.empty(len(self)))
 
     @cached_property
+    def with_case(self) -> "Corpus":
+        """The same words, for an inducer that reads them as they were cased."""
+        return replace(self, protocol=replace(self.protocol, keep_case=True))
+
+    @cached_property
     def is_scored(self) -> Bools:
         """For each token of `with_punctuation`, whether it is among this corpus's words."""
         shown = self.source.is_not_trace

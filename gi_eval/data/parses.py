@@ -1,14 +1,14 @@
 """What a system says about some sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 import numpy as np
 
 from gi_eval.data import arrays
-from gi_eval.data.arrays import Bools, Ints
-from gi_eval.data.spans import Spans
+from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, heads_among
 
@@ -24,18 +24,22 @@ class Parses:
     fallbacks: int = 0
     # The numbers that `fit` returned.
     diagnostics: dict[str, float] = field(default_factory=dict)
+    # For each sentence: the ln P that came with its parse (NaN for none), and the tokens read.
+    likelihood: Floats | None = None
 
     @classmethod
     def concat(cls, parts: Sequence["Parses"]) -> "Parses":
         """The parses of several fits, whose diagnostics are averaged."""
         heads = [part.heads for part in parts if part.heads is not None]
         classes = [part.classes for part in parts if part.classes is not None]
+        likelihoods = [part.likelihood for part in parts if part.likelihood is not None]
         return cls(
             Spans.concat([part.spans for part in parts]),
             np.concatenate(heads) if len(heads) == len(parts) else None,
             Strings.concat(classes) if len(classes) == len(parts) else None,
             sum(part.fallbacks for part in parts),
             mean_diagnostics(parts),
+            np.concatenate(likelihoods) if len(likelihoods) == len(parts) else None,
         )
 
     def take(self, rows: Ints, lengths: Ints) -> "Parses":
@@ -43,7 +47,29 @@ class Parses:
         heads, classes = self.heads, self.classes and self.classes.take(rows)
         if heads is not None:
             heads = heads[arrays.take_rows(arrays.offsets_of(lengths), rows)[0]]
-        return Parses(self.spans.take(rows), heads, classes, self.fallbacks, self.diagnostics)
+        spans, own = self.spans.take(rows), None
+        if self.likelihood is not None:
+            own = self.likelihood[rows]
+        return replace(self, spans=spans, heads=heads, classes=classes, likelihood=own)
+
+
+def likelihood_of(log_probs: Sequence[float], lengths: Ints) -> Floats | None:
+    """As `Parses` holds it. None if no sentence has a log_prob."""
+    return None if np.isnan(log_probs).all() else np.stack([log_probs, lengths], axis=1)
+
+
+def without_scores(spans: Spans) -> Spans:
+    """The spans without their labels, if those are scores: all numbers, and not all whole.
+
+    >>> [without_scores(Spans.from_lists([[(0, 2, label)]])).labels for label in (0.93, 7)]
+    [('X',), ('7',)]
+    """
+    try:
+        numbers = [float(label) for label in spans.labels if label not in ("", NO_LABEL)]
+    except ValueError:
+        return spans
+    is_whole = all(number.is_integer() for number in numbers)
+    return spans if is_whole else spans.relabel(lambda label: NO_LABEL if label else label)
 
 
 def mean_diagnostics(parts: Sequence[Parses]) -> dict[str, float]:
@@ -89,4 +115,4 @@ class Punctuation:
             position = before[:-1] - np.repeat(before[self.offsets[:-1]], np.diff(self.offsets))
             among = heads_among(heads, self.offsets, np.where(self.is_word, position, -1))
             heads = np.where(heads[self.is_word] == NO_HEAD, NO_HEAD, among)
-        return Parses(moved, heads, classes, parses.fallbacks, parses.diagnostics)
+        return replace(parses, spans=moved, heads=heads, classes=classes)

@@ -62,6 +62,9 @@ class Split:
     def with_punctuation(self) -> "Split":
         return Split(self.corpus.with_punctuation, self.rows, self.name)
 
+    def with_case(self) -> "Split":
+        return Split(self.corpus.with_case, self.rows, self.name)
+
     @property
     def punctuation(self) -> Punctuation:
         offsets = arrays.offsets_of(self.corpus.with_punctuation.lengths)

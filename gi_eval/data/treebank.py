@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gi_eval.data import arrays
-from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 
@@ -41,6 +41,9 @@ class Treebank:
     heads: Ints | None = None
     # For each string: 1 if it is in the language, -1 if it is not, 0 if that is unknown.
     labels: Ints | None = None
+    # Of predictions: as in `Parses`, and the bias with which their distances were decoded.
+    likelihood: Floats | None = None
+    bias: float = 0.0
 
     def __len__(self) -> int:
         return len(self.words)

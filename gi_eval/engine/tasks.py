@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
@@ -121,8 +122,12 @@ class Parse(_UsesModel[Parses]):
 
     verb = "parse"
 
+    def inputs(self) -> Iterable[str]:
+        bias = self.config.traits.bias
+        return *super().inputs(), *[f"bias {bias}"] * bool(bias)
+
     def job(self) -> Job:
-        return partial(_stored_parses, Text.of(self.split, self.config.traits))
+        return partial(_stored_parses, Text.of(self.split, self.config.traits, self.train.seed))
 
     def decode(self, stored: Arrays) -> Parses:
         rest = from_json(stored["rest"])
@@ -133,6 +138,7 @@ class Parse(_UsesModel[Parses]):
             classes = Strings(stored["classes"], stored["class_offsets"], tuple(rest["classes"]))
         spans = Spans(begin, end, label, offsets, tuple(rest["labels"]))
         parses = Parses(spans, stored.get("heads"), classes, rest["fallbacks"], rest["diagnostics"])
+        parses = replace(parses, likelihood=stored.get("likelihood"))
         shown = self.config.traits.punctuation == "shown"
         return self.split.punctuation.take_out(parses) if shown else parses
 
@@ -157,6 +163,8 @@ def _stored_parses(text: Text, model: Model) -> Arrays:
     rest = {"labels": spans.labels, "fallbacks": parses.fallbacks}
     if parses.heads is not None:
         stored["heads"] = parses.heads
+    if parses.likelihood is not None:
+        stored["likelihood"] = parses.likelihood
     if parses.classes:
         stored |= {"classes": parses.classes.ids, "class_offsets": parses.classes.offsets}
         rest["classes"] = parses.classes.vocabulary

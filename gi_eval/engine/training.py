@@ -86,7 +86,7 @@ class TrainJob:
     def model(self) -> Iterator[Model]:
         wants_folder = bool(self.stored) or "workdir" in self.config.traits.fit_takes
         with temporary_folder(wants_folder) as folder, self.config.open() as model:
-            if not (self.config.saved or self._load(model, folder)):
+            if not (self.config.saved or self.config.is_frozen or self._load(model, folder)):
                 model.fit(self.training, self._emptied_workdir() or folder)
             yield model
 

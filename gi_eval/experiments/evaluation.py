@@ -95,9 +95,10 @@ class Evaluation:
             saw = {key: {member[key] for member in members} for key in ("gold_tags", "gold_trees")}
             # What a file saw is not known, and so neither is what an average of files saw.
             known = {k: True in v or (None if None in v else False) for k, v in saw.items()}
-            return known | {"scored_on": "its members' trees"}
-        if not (config := system.config):
-            return {"gold_tags": None, "gold_trees": None, "scored_on": "file"}
+            return known | {"scored_on": "its members' trees"} | system.marks
+        if not (config := system.config) or config.is_frozen:
+            scored_on = "as given" if config else "file"
+            return {"gold_tags": None, "gold_trees": None, "scored_on": scored_on} | system.marks
         traits, saved = config.traits, config.saved
         has_tags = (self.train or self.sample).corpus.source.has_tags
         partly = traits.takes_brackets and self.labelled is not None
@@ -122,7 +123,7 @@ class Evaluation:
             "gold_tags": tags or bool(saved and saved.gold_tags),
             "gold_trees": trees or bool(saved and saved.gold_trees),
             "scored_on": scored_on,
-        } | ({"punctuation": "shown"} if traits.punctuation == "shown" else {})
+        } | system.marks
 
     def outputs(self, system: System) -> list[PlannedOutput]:
         """One output over `scored` for each seed or file."""

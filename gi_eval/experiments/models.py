@@ -160,6 +160,8 @@ def _train_and_save(
             "options": {key: spell(value) for key, value in _all_options(config).items()},
             "tokens": traits.tokens,
             "punctuation": traits.punctuation,
+            "case": traits.case,
+            "bias": traits.bias,
             "protocol": str(corpus.protocol),
             "trained_on": corpus.signature(seed),
             "gold_tags": traits.tokens == "tags" or (traits.takes_tags and corpus.source.has_tags),

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gi_eval.data.arrays import Floats
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
 from gi_eval.engine.tasks import LogProb, Parse, Results, Task
@@ -52,9 +53,16 @@ class PlannedOutput:
             lengths = np.concatenate([piece.lengths for piece in pieces])
             parses = Parses.concat([results[task] for task in self.parses]).take(order, lengths)
         columns = zip(*(results[task] for task in self.log_probs), strict=True)
-        log_probs, tokens = [np.concatenate(column)[order] for column in columns] or (None, None)
+        log_probs, tokens = [np.concatenate(column)[order] for column in columns] or _given(parses)
         spans = split.corpus.protocol.induced(parses.spans, split.lengths)
         return Output(split, spans, parses, log_probs, tokens)
+
+
+def _given(parses: Parses) -> tuple[Floats, Floats] | tuple[None, None]:
+    """The ln P and the tokens of each sentence, if all the parses came with them."""
+    if parses.likelihood is None or np.isnan(parses.likelihood).any():
+        return None, None
+    return parses.likelihood[:, 0], parses.likelihood[:, 1]
 
 
 def tasks_of(planned: Iterable[PlannedOutput]) -> Iterator[Task[Any]]:
@@ -90,12 +98,13 @@ class AveragedOutput(PlannedOutput):
 
 def output_of(file: Predictions, scored: Split) -> Output:
     corpus, failed = scored.corpus, int(file.empty.sum()) - file.missing
-    parses, spans = Parses(file.phrases, file.heads, file.classes, failed), file.brackets(corpus)
+    parses = Parses(file.phrases, file.heads, file.classes, failed, likelihood=file.likelihood)
+    spans = file.brackets(corpus)
     if not scored.is_whole:
         parses, spans = parses.take(scored.rows, corpus.lengths), spans.take(scored.rows)
     if file.requoted:
-        return _RequotedOutput(scored, spans, parses, requoted=file.requoted)
-    return Output(scored, spans, parses)
+        return _RequotedOutput(scored, spans, parses, *_given(parses), requoted=file.requoted)
+    return Output(scored, spans, parses, *_given(parses))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

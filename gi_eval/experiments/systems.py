@@ -1,22 +1,27 @@
 """The systems of a table: inducers, and predictions in any shape that a user can give."""
 
+import json
+import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.decoding import Decoder, plain
 from gi_eval.data.spans import Spans
+from gi_eval.data.table import Row
 from gi_eval.errors import InducerError, InputError
 from gi_eval.formats.shared.builder import ReadOptions
+from gi_eval.formats.shared.documents import Document
 from gi_eval.formats.shared.python_trees import is_tree
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.contract import Traits
-from gi_eval.inducers.outside.python import checked_parses
+from gi_eval.inducers.outside.python import NO_DISTANCES, PARSE_KEYS, checked_parses, has_distances
 from gi_eval.loading.load import read_objects
 from gi_eval.loading.pairing.predictions import (
     Predictions,
@@ -28,6 +33,11 @@ from gi_eval.loading.pairing.sentences import OtherWords
 from gi_eval.loading.sources import Sources, expand
 from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import Evaluating
+
+_WHAT_IS_A_PARSE = (
+    'the predictions must be a list with an item for each sentence, such as [{"distances": d} for '
+    'd in distances] or [{"scores": matrix} for matrix in scores]'
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +69,48 @@ class System:
     def learns(self) -> bool:
         return bool(self.traits and self.traits.learns)
 
+    @property
+    def may_have_log_prob(self) -> bool:
+        """A class or program may give one with each parse, which is not known until it runs."""
+        if self.config:
+            return self.config.traits.has_log_prob or not self.config.is_built_in
+        return any(file.likelihood is not None for file in self.predictions)
+
+    @property
+    def marks(self) -> Row:
+        """The help that it, or one of its voters, had besides gold, under the keys of a row."""
+        if self.averaged:
+            marks = {key: value for voter in self.averaged for key, value in voter.marks.items()}
+            return {key: marks[key] for key in ("pretrained", "bias") if key in marks}
+        if not (traits := self.traits):
+            return next(({"bias": file.bias} for file in self.predictions if file.bias), {})
+        marks = {
+            "punctuation": "shown" * (traits.punctuation == "shown"),
+            "case": "kept" * (traits.case == "kept"),
+            "pretrained": traits.pretrained,
+            "bias": traits.bias,
+        }
+        return {key: value for key, value in marks.items() if value}
+
+    def file_of(self, place: int) -> str | None:
+        """The file of one of its outputs, unless its label is that name already."""
+        file = self.predictions[place].file if self.predictions else None
+        return None if file == self.label else file
+
 
 def gather(
     corpus: Corpus, inducers: object, predictions: object, options: Evaluating
 ) -> list[System]:
     """The systems that were asked for: predictions, then inducers. Equal names are numbered."""
-    fitted = [_of_inducer(InducerConfig.of(each), corpus) for each in as_list(inducers)]
+    if not isinstance(bias := options["bias"], Real) or not math.isfinite(bias):
+        raise InputError(f"--bias must be a finite number, not {bias!r}")
+    fitted = [_of_inducer(_config_of(each, options), corpus) for each in as_list(inducers)]
     systems = [
         System(label, None, tuple(files), tuple(note for file in files for note in file.notes))
         for label, files in _named_predictions(corpus, predictions, options)
     ]
+    if options["bias"] and not any("bias" in system.marks for system in systems + fitted):
+        raise InputError(f"--bias: {NO_DISTANCES} in the predictions; an inducer takes SPEC:bias=")
     seen: Counter[str] = Counter()
     numbered = []
     for system in systems + fitted:
@@ -103,8 +145,23 @@ def _average(systems: list[System], options: Evaluating) -> System:
     return System("average", notes=(note,), averaged=voters)
 
 
+def _config_of(inducer: object, options: Evaluating) -> InducerConfig:
+    config = InducerConfig.of(inducer)
+    if options["bias"] and config.template is not None and not config.traits.bias:
+        # An object has no spec to hold its bias.
+        config = replace(config, traits=replace(config.traits, bias=options["bias"]))
+    is_class = config.template is not None or config.hosted
+    return config.frozen() if is_class and config.traits.learns and not options["fit"] else config
+
+
 def _of_inducer(config: InducerConfig, corpus: Corpus) -> System:
     require_usable(config, corpus)
+    if config.is_given_object and config.traits.learns:
+        note = (
+            f"A copy of {config.label} was trained here, on top of whatever it had learnt. "
+            "To score a trained object as it is, pass fit=False."
+        )
+        return System(config.label, config, notes=(note,))
     if not (saved := config.saved):
         return System(config.label, config)
     seen, notes = saved.count_seen(corpus.words), []
@@ -139,12 +196,12 @@ def _named_predictions(
 
 
 def _outputs(value: object) -> list[Any]:
-    """The outputs in a value. A list of trees or of span lists is one; any other list holds
-    several.
-    """
+    """The outputs in a value. A list of trees or of parses is one; any other holds several."""
+    if isinstance(value, Mapping):
+        return [value]
     items = as_list(value)
     has_trees = any(item is None or is_tree(item) for item in items)
-    return [items] if has_trees or _are_span_lists(items) else items
+    return [items] if has_trees or _are_parses(items) else items
 
 
 def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]:
@@ -153,18 +210,32 @@ def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]
         pattern = os.fspath(source)
         paths = [pattern] if os.path.lexists(pattern) else expand(pattern) or [pattern]
         return [_read_file(corpus, path, options) for path in paths]
-    if isinstance(source, Spans | list | tuple) and _are_span_lists(list(source)):
-        return [_of_spans(corpus, list(source))]
-    reading = ReadOptions(options["skip_bad"])
+    reading, pairing = _reading(options), (options["allow_missing"], options["pair_by"])
+    if isinstance(source, Spans | list | tuple) and _are_parses(parses := list(source)):
+        if not all(isinstance(each, Mapping) and "tokens" in each for each in parses):
+            return [_of_parses(corpus, parses, Decoder(reading.seed, reading.bias))]
+        # With their own tokens, they are paired as the lines of a file are.
+        lines = "\n".join(json.dumps(dict(each), default=_as_json) for each in parses)
+        ways = readings_of([Document.of("the list", lines.encode())], "jsonl", reading)
+        return [pair_best_reading(corpus, ways, "the predictions", *pairing)]
+    if isinstance(source, Mapping) or (_is_row(source) and any(map(_is_number, source))):
+        raise InputError(_WHAT_IS_A_PARSE)
     trees = source.source if isinstance(source, Corpus) else read_objects(source, reading)
-    pairing = (options["allow_missing"], options["pair_by"])
     return [pair_predictions(corpus, trees, "the predictions", *pairing)]
+
+
+def _reading(options: Evaluating) -> ReadOptions:
+    return ReadOptions(options["skip_bad"], seed=options["seed"], bias=options["bias"])
+
+
+def _as_json(value: object) -> object:
+    return plain(value) if hasattr(value, "__array__") else str(value)
 
 
 def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
     sources, pairing = Sources(options["encoding"]), (options["allow_missing"], options["pair_by"])
     documents = sources.read(path)
-    ways = readings_of(documents, options["pred_format"], options["skip_bad"])
+    ways = readings_of(documents, options["pred_format"], _reading(options))
     try:
         found = pair_best_reading(corpus, ways, documents[0].name, *pairing)
     except InputError as error:
@@ -176,26 +247,43 @@ def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
     return replace(found, notes=[*sources.notes, *found.notes], file=path)
 
 
-def _of_spans(corpus: Corpus, lists: list[Any]) -> Predictions:
+def _of_parses(corpus: Corpus, lists: list[Any], decoder: Decoder) -> Predictions:
     if len(lists) != len(corpus):
+        kind = "parses" if isinstance(lists[0], Mapping) else "lists of spans"
         raise InputError(
-            f"there are {len(lists):,} lists of spans for {len(corpus):,} sentences; "
+            f"there are {len(lists):,} {kind} for {len(corpus):,} sentences; "
             "give one for each sentence of load_corpus(...).words"
         )
     try:
-        spans = checked_parses(lists, corpus.words).spans
+        parses = checked_parses(lists, corpus.words, decoder)
     except InducerError as error:
         raise InputError(f"the predictions: {error}") from None
     failed = np.array([each is None for each in lists])
-    return Predictions(corpus.protocol.induced(spans, corpus.lengths), failed, 0, [])
+    spans = corpus.protocol.induced(parses.spans, corpus.lengths)
+    found = Predictions(spans, failed, 0, [], parses.heads, parses.classes)
+    return replace(found, likelihood=parses.likelihood, bias=decoder.bias * has_distances(lists))
 
 
-def _are_span_lists(items: list[Any]) -> bool:
-    def is_row(value: object) -> bool:
-        return isinstance(value, list | tuple | set | frozenset | np.ndarray) and not is_tree(value)
+def _are_parses(items: list[Any]) -> bool:
+    """Whether these are what `parse` may return, and not trees alone, which have their words."""
+    given = [item for item in items if item is not None and not is_tree(item)]
+    return bool(given) and all(map(_is_parse, given))
 
-    rows = [item for item in items if item is not None]
-    if not rows or not all(map(is_row, rows)):
+
+def _is_parse(item: Any) -> bool:
+    if isinstance(item, Mapping):
+        # A dict may also give files a name, such as "scores".
+        return any(not isinstance(item.get(key, ""), str | os.PathLike) for key in PARSE_KEYS)
+    if not _is_row(item):
         return False
-    spans = (span for row in rows for span in row)
-    return all(is_row(s) and len(s) and isinstance(next(iter(s)), Integral) for s in spans)
+    return all(_is_row(s) and len(s) and _is_number(next(iter(s))) for s in plain(item))
+
+
+def _is_row(value: object) -> bool:
+    if isinstance(value, list | tuple | set | frozenset):
+        return not is_tree(value)
+    return bool(getattr(value, "ndim", 0)) and not hasattr(value, "to_json")
+
+
+def _is_number(value: object) -> bool:
+    return type(value) is int or isinstance(plain(value), Real)

@@ -1,12 +1,15 @@
-"""JSON lines: tokens and spans, DIORA's nested lists, and xcfg's inclusive spans."""
+"""JSON lines: tokens with spans, scores or distances; DIORA's lists; xcfg's inclusive spans."""
 
 import json
 import re
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from gi_eval.data.decoding import DECODED, Decoder, log_prob_of
+from gi_eval.data.parses import likelihood_of
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
@@ -38,13 +41,19 @@ class JsonLines(Format):
         builder = TreebankBuilder("jsonl", options)
         # Where a sentence with a tree (True), and one without (False), was first seen.
         first_seen: dict[bool, str] = {}
-
+        decoder, bias = Decoder(options.seed, options.bias), 0.0
+        log_probs: list[float] = []
         for name, number, parse in _records(documents):
             with builder.sentence_at(name, number):
-                first_seen.setdefault(_add(builder, parse()), f"{name}, line {number}")
+                given = parse()
+                record, log_prob = _decoded(given, decoder, len(log_probs))
+                first_seen.setdefault(_add(builder, record), f"{name}, line {number}")
+                log_probs.append(log_prob)
+                bias = options.bias if record is not given and "distances" in record else bias
         if len(first_seen) > 1:
             raise InputError(f'{first_seen[False]}: no "spans", though {first_seen[True]} has them')
-        return builder.build(has_trees=True in first_seen)
+        found = builder.build(has_trees=True in first_seen)
+        return replace(found, likelihood=likelihood_of(log_probs, found.words.lengths), bias=bias)
 
     def write(self, parsed: Parsed) -> Iterator[str]:
         return (json.dumps(record, ensure_ascii=False) for record in parsed.records())
@@ -64,6 +73,18 @@ def _records(documents: list[Document]) -> Iterator[tuple[str, int, Callable[[],
             raise InputError(f"{document.name}, line {error.line or 1}: {error}") from None
         for index in range(len(items)):
             yield f"{document.name} (an item a line)", index + 1, partial(items.__getitem__, index)
+
+
+def _decoded(record: Any, decoder: Decoder, sentence: int) -> tuple[Any, float]:
+    """The record with the spans of its scores or distances, and its log_prob."""
+    fields = record if isinstance(record, dict) else {}
+    try:
+        if "tokens" in fields and "spans" not in fields and fields.keys() & DECODED:
+            words = len(_strings(fields["tokens"], "tokens"))
+            record = fields | {"spans": decoder.spans(fields, words, sentence)}
+        return record, log_prob_of(fields)
+    except InputError as error:
+        raise BrokenTreeError(str(error)) from None
 
 
 def _add(builder: TreebankBuilder, record: Any) -> bool:

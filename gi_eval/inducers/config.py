@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import chdir, closing, contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
+from keyword import iskeyword
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +16,7 @@ from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.model import Model
 from gi_eval.inducers.outside.dependencies import Dependencies
-from gi_eval.inducers.outside.python import users_code
+from gi_eval.inducers.outside.python import NO_DISTANCES, users_code
 from gi_eval.inducers.outside.reads import Reads
 from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF, SAVED, plugins
 from gi_eval.inducers.saved import MANIFEST, SavedModel
@@ -36,6 +37,10 @@ class InducerConfig:
     # A user's own object, which is copied for every fit and so never changes.
     template: Any = None
     saved: SavedModel | None = None
+    # True for a class or object that is scored without a call of its `fit`.
+    is_frozen: bool = False
+    # True where the user made `template`, and so may have trained it.
+    is_given_object: bool = False
     # The working folder of the command, which relative paths start from on every worker.
     folder: Path = field(default_factory=Path.cwd)
     # What its models in this process have read so far.
@@ -54,6 +59,8 @@ class InducerConfig:
         except GiEvalError as error:
             message = str(error) if isinstance(error, _NoSuchInducer) else f"{label}: {error}"
             raise InputError(message).with_trace_of(error) from error
+        if config.template is inducer:
+            config = replace(config, is_given_object=True)
         for path in (*config.dependencies.files, *([config.saved.folder] if config.saved else ())):
             note_input(path)
         return config
@@ -67,7 +74,12 @@ class InducerConfig:
         """A hash that is the same for any two spellings of one inducer."""
         made_of = (sorted(self.options.items()), self.saved and self.saved.folder.name)
         files = self.dependencies.digest if self.saved else self.dependencies.loaded
-        return arrays.digest(self.name, repr(made_of), files)
+        return arrays.digest(self.name, repr(made_of), files, *["frozen"] * self.is_frozen)
+
+    def frozen(self) -> "InducerConfig":
+        """The same inducer, which parses as it is."""
+        traits = replace(self.traits, supervision="none", learns=False, fit_takes=frozenset())
+        return replace(self, traits=traits, is_frozen=True)
 
     @contextmanager
     def open(self) -> Iterator[Model]:
@@ -130,27 +142,26 @@ def spec_of_built_in(inducer: object) -> str | None:
         return None
     values = {} if inducer is kind else vars(inducer)
     defaults = {each.name: each.default for each in fields(kind)} if is_dataclass(kind) else {}
-    defaults |= {key: getattr(kind, key, None) for key in ("tokens", "punctuation")}
+    defaults |= {key: getattr(kind, key, None) for key in ("tokens", "punctuation", "case")}
     changed = {k: spell(v) for k, v in values.items() if k in defaults and v != defaults[k]}
-    return str(Spec(names[0], changed))
+    return str(Spec(names[0], {key.removesuffix("_"): value for key, value in changed.items()}))
 
 
 def _of_spec(text: str) -> InducerConfig:
     spec = Spec.parse(text)
     label = spec.options.get("label") or text
-    if spec.name == SAVED:
-        return _of_saved(label, spec.options)
-    config = _of_name(label, spec.name, spec.options)
-    # A class with an option called punctuation keeps that name for itself.
-    own = (
-        {"punctuation"}
-        if "punctuation" in spec.options and _declares(config, "punctuation")
-        else set()
+    is_saved = spec.name == SAVED
+    config = (
+        _of_saved(label, spec.options) if is_saved else _of_name(label, spec.name, spec.options)
     )
     chosen = {
         key: SHARED[key].parse(spec.options[key])
-        for key in spec.options.keys() & {"tokens", "punctuation"} - own
+        for key in spec.options.keys() & SHARED.keys() - {"label"}
+        # A class with an option of the same name keeps that name for itself.
+        if key == "tokens" or not _declares(config, key)
     }
+    if chosen.get("bias") and config.is_built_in and not config.traits.pretrained:
+        raise InputError(NO_DISTANCES)
     return replace(config, traits=replace(config.traits, **chosen))
 
 
@@ -187,7 +198,7 @@ def _class_in_memory(path: str) -> Any:
 
 
 def _built_in(name: str, options: dict[str, Any]) -> BuiltIn:
-    made: Any = BUILT_IN[name](**options)
+    made: Any = BUILT_IN[name](**{key + "_" * iskeyword(key): v for key, v in options.items()})
     inducer: BuiltIn = made.inducer() if name == "command" else made
     return inducer
 
@@ -220,7 +231,7 @@ def _class_path(name: str) -> str:
 
 def _of_saved(label: str, texts: dict[str, str]) -> InducerConfig:
     for key in texts:
-        require_choice("option", key, ("path", "label"))
+        require_choice("option", key, ("path", "label", "bias"))
     if "path" not in texts:
         raise InputError(f"give the folder that `gi-eval train` wrote, as in {SAVED}:path=FOLDER")
     saved = SavedModel.read(Path(texts["path"]).expanduser())
@@ -234,6 +245,8 @@ def _of_saved(label: str, texts: dict[str, str]) -> InducerConfig:
         supervision="none",
         tokens=saved.tokens,
         punctuation=saved.punctuation,
+        case=saved.case,
+        bias=saved.bias,
         learns=False,
         fit_takes=frozenset(),
     )

@@ -56,6 +56,8 @@ class Inducer(ABC):  # noqa: B024
         supervision: "required" or "optional" to be given `brackets`.
         tokens: "tags" to read gold tags in place of words.
         punctuation: "shown" to read sentences with their punctuation.
+        case: "kept" to read the words as they were cased.
+        pretrained: True where it has learnt from other text. Tables then say so.
         whole_text: True where `log_prob` is of the very tokens and of the sentence's end, with no
             word merged into a class. Only then does it take part in `--metric compression`.
         max_length: The longest sentence that it takes.
@@ -65,6 +67,8 @@ class Inducer(ABC):  # noqa: B024
     supervision: Supervision = "none"
     tokens: str = "words"
     punctuation: str = "hidden"
+    case: str = "protocol"
+    pretrained: bool = False
     whole_text: bool = False
     max_length: int | None = None
     depends_on: Any = ()
@@ -75,6 +79,14 @@ class Inducer(ABC):  # noqa: B024
         A result is a list of half-open `(begin, end)` or `(begin, end, label)` spans, an
         `nltk.Tree`, or None for a failure. It may also be a dict with any of `spans`, `heads`
         (for each word, its head's number from 1, or 0 for the root) and `tags` (induced classes).
+
+        In place of `spans`, the dict may hold an array or tensor that gi-eval decodes. For n words:
+
+        scores     An (n + 1) × (n + 1) matrix, whose [i][j] scores the span (i, j). The tree is
+                   the binary one with the greatest sum.
+        distances  n - 1 numbers, one between each two words. The tree splits at the greatest.
+
+        It may also hold the sentence's `log_prob`.
         """
         raise NotImplementedError
 
@@ -122,6 +134,10 @@ class Traits:
     # True where `fit` cannot do without `labels`.
     needs_labels: bool = False
     whole_text: bool = False
+    case: str = "protocol"
+    pretrained: bool = False
+    # The right-branching bias for its distances. Only a spec or an option sets it.
+    bias: float = 0.0
 
     @classmethod
     def of(cls, inducer: Any) -> "Traits":
@@ -159,6 +175,8 @@ class Traits:
             has_automaton=has_method(inducer, "automaton"),
             needs_labels=is_required(wanted.get("labels")),
             whole_text=getattr(inducer, "whole_text", False) is True,
+            case="kept" if str(getattr(inducer, "case", "")) == "kept" else "protocol",
+            pretrained=getattr(inducer, "pretrained", False) is True,
         )
 
     @property

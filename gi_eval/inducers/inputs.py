@@ -1,12 +1,13 @@
 """What an inducer is given. Nothing here holds more of the gold data than it may see."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.decoding import Decoder
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
@@ -65,12 +66,16 @@ class Text:
 
     tokens: Strings
     tags: Strings | None = None
+    # For any scores or distances. It is no part of `digest`, so that two biases share one fit.
+    decoder: Decoder = field(default_factory=Decoder)
 
     @classmethod
-    def of(cls, split: Split, traits: Traits) -> "Text":
+    def of(cls, split: Split, traits: Traits, seed: int = 0) -> "Text":
         shown = split.with_punctuation() if traits.punctuation == "shown" else split
+        shown = shown.with_case() if traits.case == "kept" else shown
         has_tags = traits.takes_tags and split.corpus.source.has_tags
-        return cls(shown.tokens(traits.tokens), shown.tokens("tags") if has_tags else None)
+        tags = shown.tokens("tags") if has_tags else None
+        return cls(shown.tokens(traits.tokens), tags, Decoder(seed, traits.bias))
 
     @property
     def digest(self) -> str:
@@ -103,7 +108,7 @@ class Training:
         held_out = Text.of(dev, traits).tokens if dev and "dev" in traits.fit_takes else None
         labels = split.labels if traits.learns_strings and traits.learns else None
         if labels is None:
-            return cls(Text.of(split, traits), seed, brackets, held_out)
+            return cls(Text.of(split, traits, seed), seed, brackets, held_out)
         takes_labels = "labels" in traits.fit_takes
         rows = np.flatnonzero(labels if takes_labels else labels > 0)
         text = Text.of(split.within(rows, "labelled strings"), traits)

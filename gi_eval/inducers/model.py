@@ -12,6 +12,7 @@ import numpy as np
 
 from gi_eval.automata.core.wfa import WFA
 from gi_eval.data.arrays import Bools, Floats
+from gi_eval.data.decoding import MOST_LOG_PROB
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
@@ -19,7 +20,13 @@ from gi_eval.errors import InducerError, InputError, require_choice
 from gi_eval.inducers.base import BuiltIn
 from gi_eval.inducers.contract import Traits, has_method, is_inducer, is_required, parameters
 from gi_eval.inducers.inputs import Brackets, Text, Training
-from gi_eval.inducers.outside.python import checked_parses, listed, users_code
+from gi_eval.inducers.outside.python import (
+    NO_DISTANCES,
+    checked_parses,
+    has_distances,
+    listed,
+    users_code,
+)
 from gi_eval.inducers.outside.reads import note_output_folder, reads_of_module, recording
 
 
@@ -56,10 +63,13 @@ class Model:
     def parse(self, text: Text) -> Parses:
         if not has_method(self.inducer, "parse"):
             return Parses(Spans.empty(len(text.tokens)), diagnostics=self.diagnostics)
-        returned = self._call("parse", text, {})
+        returned = self._call("parse", text, {"decoder": text.decoder} if self._is_built_in else {})
         if isinstance(returned, Spans):
             returned = Parses(returned, fallbacks=getattr(self.inducer, "fallbacks", 0))
-        parses = checked_parses(returned, text.tokens)
+        parses = checked_parses(returned, text.tokens, text.decoder)
+        is_parsed = isinstance(returned, list) and parses.fallbacks < len(returned)
+        if text.decoder.bias and is_parsed and not has_distances(returned):
+            raise InducerError(f"{NO_DISTANCES} in what parse returned")
         return replace(parses, diagnostics=self.diagnostics | parses.diagnostics)
 
     def log_prob(self, text: Text) -> Floats:
@@ -72,7 +82,7 @@ class Model:
             raise InducerError(
                 f"log_prob returned {len(values)} values for {len(text.tokens)} sentences"
             )
-        if len(wrong := np.flatnonzero(~(values <= 1e-6))):
+        if len(wrong := np.flatnonzero(~(values <= MOST_LOG_PROB))):
             raise InducerError(
                 f"log_prob returned {values[wrong[0]]} for sentence {wrong[0] + 1}; "
                 "the logarithm of a probability is 0 or less"

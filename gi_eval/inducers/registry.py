@@ -28,6 +28,7 @@ BUILT_IN: "Registry[BuiltIn]" = Registry(
         "inside-outside": ".dense.inside_outside:InsideOutside",
         "neural-pcfg": ".dense.neural:NeuralPcfg",
         "ensemble": ".dense.neural:Ensemble",
+        "pretrained": ".pretrained:Pretrained",
         "pcfg": ".pcfg.model:Pcfg",
         "lookup": ".lookup:Lookup",
         "wfa": ".wfa:Wfa",
@@ -40,7 +41,9 @@ BUILT_IN: "Registry[BuiltIn]" = Registry(
     },
 )
 # The optional extra that an inducer needs. Its module imports that library only when it is used.
-EXTRA_OF: dict[str, str] = {"rpni": "aalpy", "edsm": "aalpy", "alergia": "aalpy"}
+EXTRA_OF: dict[str, str] = dict.fromkeys(("rpni", "edsm", "alergia"), "aalpy") | {
+    "pretrained": "pretrained"
+}
 # The name of any inducer that `gi-eval train` has saved.
 SAVED = "model"
 ENTRY_POINTS = "gi_eval.inducers"

@@ -32,6 +32,8 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
     options: dict[str, str]
     tokens: Literal["words", "tags"]
     punctuation: Literal["hidden", "shown"]
+    case: Literal["protocol", "kept"] = "protocol"
+    bias: float = 0.0
     protocol: str
     # The signature of the training corpus.
     trained_on: str

@@ -95,6 +95,10 @@ SHARED = {
     "punctuation": InducerOption(
         "punctuation", Literal["hidden", "shown"], None, "whether it reads punctuation too"
     ),
+    "case": InducerOption(
+        "case", Literal["protocol", "kept"], None, "whether it reads the words as they were cased"
+    ),
+    "bias": InducerOption("bias", float, 0.0, "the right-branching bias added to its distances"),
     "label": InducerOption("label", str, None, "the name of its row"),
 }
 
@@ -133,6 +137,9 @@ def options_of(factory: Any) -> dict[str, InducerOption]:
         kind, summary = hints.get(name, type(parameter.default)), ""
         if get_origin(kind) is Annotated:
             kind, summary = get_args(kind)[0], str(get_args(kind)[1])
+        if factory.__module__.startswith("gi_eval."):
+            # A built-in option whose name Python reserves, such as from_.
+            name = name.removesuffix("_")
         options[name] = InducerOption(name, kind, parameter.default, summary)
     return options
 

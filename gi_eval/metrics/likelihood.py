@@ -10,7 +10,10 @@ from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
 from gi_eval.metrics.subsets import Subset
 from gi_eval.runtime.feedback import plural
 
-NO_LOG_PROB = "it takes an inducer with a method log_prob, such as inside-outside"
+NO_LOG_PROB = (
+    "it takes an inducer with a method log_prob, such as inside-outside, or a log_prob with "
+    "every parse"
+)
 # Bits a token past which the perplexity is too large for a float. Only a stand-in for the
 # logarithm of 0, such as -1e30, comes near it.
 _MOST_BITS = 1_000
@@ -19,7 +22,11 @@ _MOST_BITS = 1_000
 class Likelihood(Metric):
     """Log loss in bits a token, and perplexity, of an inducer with log_prob. Needs no trees."""
 
-    columns: ClassVar = {"log_loss": "log loss", "perplexity": "perplexity"}
+    columns: ClassVar = {
+        "log_loss": "log loss",
+        "perplexity": "perplexity",
+        "perplexity_with_end": "perplexity with end",
+    }
     higher_is_better = False
     limits = (0, None)
     style = ".3f"
@@ -27,7 +34,8 @@ class Likelihood(Metric):
     needs_log_prob = True
     by = ("length",)
     note = (
-        "log loss: bits for each token that the model read; lower is better. Figures are "
+        "log loss: bits for each token that the model read; lower is better. Perplexity leaves the "
+        "ends of sentences out of the count; with end is the field's usual figure. Figures are "
         "comparable only over the same tokens (words or tags, with or without punctuation) and "
         "the same treatment of unknown ones."
     )
@@ -35,7 +43,8 @@ class Likelihood(Metric):
     def statistics(self, output: Output, subset: Subset) -> Floats:
         if output.log_probs is None or output.token_counts is None:
             raise NotMeasurable(NO_LOG_PROB)
-        rows = subset.of_sentences(np.stack([bits(output.log_probs), output.token_counts], 1))
+        columns = [bits(output.log_probs), output.token_counts, np.ones(len(output.log_probs))]
+        rows = subset.of_sentences(np.stack(columns, 1))
         if impossible := int(np.count_nonzero(rows[:, 0] > _MOST_BITS * rows[:, 1])):
             raise NotMeasurable(
                 f"the model gives probability 0 to {plural(impossible, 'sentence')}, "
@@ -45,7 +54,8 @@ class Likelihood(Metric):
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
         log_loss = ratio(totals[..., 0], totals[..., 1])
-        return {"log_loss": log_loss, "perplexity": 2**log_loss}
+        with_end = ratio(totals[..., 0], totals[..., 1] + totals[..., 2])
+        return {"log_loss": log_loss, "perplexity": 2**log_loss, "perplexity_with_end": 2**with_end}
 
 
 def bits(log_probs: Floats) -> Floats:

@@ -30,6 +30,10 @@ class TrainingData(Dev, total=False):
         int | None,
         Option("Fit on sentences of at most N words, if that is not --max-length.", least=1),
     ]
+    fit: Annotated[
+        bool,
+        Option("Call the fit of your own classes (the default); or score them as they are.", True),
+    ]
 
 
 class Folds(TypedDict, total=False):

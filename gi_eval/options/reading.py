@@ -70,6 +70,10 @@ class Pairing(TypedDict, total=False):
         Option("Require the gold words, or pair by position and count those that differ.", "words"),
     ]
     allow_missing: Annotated[bool, Option("Score missing predictions as empty.", False)]
+    bias: Annotated[
+        float,
+        Option("Right-branching bias for predicted distances; an inducer takes SPEC:bias=.", 0.0),
+    ]
 
 
 class Writing(TypedDict, total=False):

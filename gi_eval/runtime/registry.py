@@ -9,7 +9,7 @@ from gi_eval.errors import InputError, require_choice
 
 T = TypeVar("T")
 # The optional extras of pyproject.toml, each with the modules that it brings.
-EXTRAS = {"aalpy": ["aalpy"], "dask": ["distributed"]}
+EXTRAS = {"aalpy": ["aalpy"], "dask": ["distributed"], "pretrained": ["torch", "transformers"]}
 
 
 class Registry(Generic[T]):

@@ -19,7 +19,12 @@ from gi_eval.runtime.threads import thread_limit
 from tests.support import ROOT
 
 PROGRAM = shlex.join([sys.executable, str(ROOT / "examples/chunk_program.py")])
-SPECS = {name: name for name in BUILT_IN if not issubclass(BUILT_IN[name], StringLearner)} | {
+# pretrained takes a minute over these, and has tests of its own.
+SPECS = {
+    name: name
+    for name in BUILT_IN
+    if not issubclass(BUILT_IN[name], StringLearner) and name != "pretrained"
+} | {
     "command": f"command:run={PROGRAM} {{train}} {{input}}",
     "python": f"{ROOT / 'examples/bigram_inducer.py'}:BigramInducer",
     "pcfg over words": "pcfg:tokens=words,horizontal=1,parent=true",

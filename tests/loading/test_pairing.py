@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 import gi_eval
+from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.loading.pairing.predictions import read_predictions
 from gi_eval.loading.sources import Sources
 from tests.support import OWLS, one_line, random_trees
@@ -231,5 +232,5 @@ def test_a_doubled_root_gets_a_note_just_where_it_changes_the_score(score, proto
 def test_predicted_tags_follow_their_words(save):
     corpus = gi_eval.load_corpus(save("gold", OWLS))
     shuffled = save("pred", "\n".join(map(without_punctuation, reversed(LINES))))
-    found = read_predictions(corpus, Sources().read(shuffled))
+    found = read_predictions(corpus, Sources().read(shuffled), None, ReadOptions())
     assert list(found.classes) == list(corpus.tags)

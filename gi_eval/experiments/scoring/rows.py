@@ -22,6 +22,7 @@ _NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd", "
 _OWN_KEYS = re.compile(
     r"corpus|protocol|signature|error|note|by|subset|seeds?|missing|mark|beats|versus|punctuation"
     r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
+    r"|bias|case|pretrained|published|file"
     r"|matched|gold|predicted|crossing|precision|recall|exact_match"
     r"|capacity(_.*)?|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|runs|n|chance)"
 )
@@ -66,9 +67,12 @@ class Scored:
         return not has_sentences and not any(each.brackets.any() for each in self._counts)
 
     @property
-    def reads(self) -> tuple[str | None, ...] | None:
-        traits = self.system.traits
-        return (traits.tokens, traits.punctuation, traits.unknown_words) if traits else None
+    def reads(self) -> tuple[object, ...]:
+        """Likelihoods are comparable where this is equal. Of a file, only its length is known."""
+        if traits := self.system.traits:
+            return traits.tokens, traits.punctuation, traits.case, traits.unknown_words
+        counts = self.outputs[0].token_counts
+        return (None if counts is None else counts.sum(),)
 
     @cached_property
     def row(self) -> Row:
@@ -125,7 +129,10 @@ class Scored:
 
     def _name_of(self, place: int) -> Row:
         """Files are numbered from 1, in the order in which they were given."""
-        return {"seed": self.evaluation.seeds[place] if self.system.config else place + 1}
+        if self.system.config:
+            return {"seed": self.evaluation.seeds[place]}
+        file = self.system.file_of(place)
+        return {"seed": place + 1} | ({"file": file} if file else {})
 
     def _bracket_scores(self) -> Row:
         row: Row = {}

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from gi_eval.data.spans import Spans
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.scoring.rows import Scored
 from gi_eval.experiments.systems import System
 from gi_eval.metrics.base import Metric, NotMeasurable
 from gi_eval.metrics.likelihood import NO_LOG_PROB
+from gi_eval.metrics.matching import Match
 from gi_eval.metrics.significance import LEVEL
 
 _SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
@@ -18,7 +20,7 @@ _COUNTS = f"two-sided, with Holm's correction for all pairs; a difference counts
 
 def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
     """Refuse a metric that no work could give."""
-    has_log_prob = any(system.traits and system.traits.has_log_prob for system in systems)
+    has_log_prob = any(system.may_have_log_prob for system in systems)
     for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
         try:
             metric.require_gold(evaluation.scored)
@@ -128,9 +130,19 @@ def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
         notes.append("no parse: the number of sentences that were scored on a fallback.")
     if any(row.get("gold") == row.get("predicted") == 0 for row in rows):
         notes.append("Where there is no gold and no predicted bracket, F1 is 100 by convention.")
+    outputs = {id(each.outputs[0]): each for each in scored}
+    if crossed := [each for each in outputs.values() if _crosses_itself(each.outputs[0].spans)]:
+        notes.append(
+            f"The brackets of {_names(crossed)} cross each other, so they are not trees; all of "
+            "them are scored, which flatters recall."
+        )
     if evaluation.corpus.protocol.labelled and any(row.get("matched") == 0 for row in rows):
         notes.append("Labels must match here; for a system without labels, use --unlabelled.")
     return notes
+
+
+def _crosses_itself(spans: Spans) -> bool:
+    return bool(Match.of(spans, spans).crossing.any())
 
 
 def _gaps(scored: list[Scored], only: str | None = None) -> list[str]:

@@ -21,9 +21,11 @@ Node = tuple[Sequence[int], str]
 @dataclass(frozen=True)
 class ReadOptions:
     skip_bad: bool = False
-    # For a corpus that is sampled from a grammar.
+    # For a corpus that is sampled from a grammar. The seed also breaks a decoder's ties.
     size: int = 1000
     seed: int = 0
+    # The right-branching bias for a file of distances.
+    bias: float = 0.0
 
 
 class BrokenTreeError(Exception):

@@ -18,6 +18,7 @@ import numpy as np
 from gi_eval.automata.core.wfa import WFA, automaton_in
 from gi_eval.data.arrays import Bools
 from gi_eval.data.corpus import Corpus, Selection
+from gi_eval.data.decoding import Decoder
 from gi_eval.data.parses import Parses
 from gi_eval.data.protocol import Protocol
 from gi_eval.data.spans import Spans
@@ -33,6 +34,7 @@ from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.model import numbers_in
 from gi_eval.inducers.outside.dependencies import Dependencies, named_in
 from gi_eval.inducers.outside.process import quote_stderr, run_program
+from gi_eval.inducers.outside.python import NO_DISTANCES
 from gi_eval.loading.pairing.predictions import MissingPrediction, read_predictions
 from gi_eval.loading.sources import Sources
 from gi_eval.runtime.feedback import log
@@ -146,19 +148,19 @@ class Program(BuiltIn):
             self._call("train", sentences, tags)
         return self._diagnostics()
 
-    def parse(self, sentences: Strings, tags: Strings | None = None) -> Parses:
+    def parse(self, sentences: Strings, decoder: Decoder, tags: Strings | None = None) -> Parses:
         """Parse. A program with no training file learns from its input, so it gets both there."""
         if "parse" not in self._steps:
             return Parses(Spans.empty(len(sentences)))
         if not self._transductive or sentences.digest == self._training.digest:
-            return self._parsed(sentences, tags)
+            return self._parsed(sentences, tags, decoder)
         both, known = Strings.concat([self._training, sentences]), len(self._training)
         keys = both.keys()
         first_row = {key: row for row, key in reversed(list(enumerate(keys)))}
         rows = np.array([first_row[key] for key in keys[known:]], np.int64)
         given = np.union1d(np.arange(known), rows)
         all_tags = Strings.concat([self._tags, tags]).take(given) if self._tags and tags else None
-        parses = self._parsed(both.take(given), all_tags)
+        parses = self._parsed(both.take(given), all_tags, decoder)
         return parses.take(np.searchsorted(given, rows), both.lengths[given])
 
     def log_prob(self, sentences: Strings, tags: Strings | None = None) -> list[str]:
@@ -222,13 +224,16 @@ class Program(BuiltIn):
         run_program(template.filled(values), self._directory, *streams, self._options.timeout)
         return folder / ("output" if "output" in template.uses else "out")
 
-    def _parsed(self, sentences: Strings, tags: Strings | None) -> Parses:
+    def _parsed(self, sentences: Strings, tags: Strings | None, decoder: Decoder) -> Parses:
         output, program = self._call("parse", sentences, tags), self._steps["parse"].argv[0]
         given = python_trees.read(sentences, "its input", ReadOptions())
         corpus = Corpus.clean("its input", given, _AS_GIVEN, Selection())
         try:
             documents = Sources(aliases={str(output): "its output"}).read(output)
-            found = read_predictions(corpus, documents, self._options.format)
+            decoding = ReadOptions(seed=decoder.seed, bias=decoder.bias)
+            found = read_predictions(corpus, documents, self._options.format, decoding)
+            if found.bias != decoder.bias:
+                raise InputError(NO_DISTANCES)
         except InputError as error:
             cause = error.cause if isinstance(error, MissingPrediction) else str(error)
             cause = cause.replace(str(output), "its output")
@@ -237,7 +242,9 @@ class Program(BuiltIn):
         for note in found.notes:
             _warn_once(f"{program}: {note}")
         failed = int(found.empty.sum())
-        return Parses(found.phrases, found.heads, None, failed, self._diagnostics())
+        return Parses(
+            found.phrases, found.heads, None, failed, self._diagnostics(), found.likelihood
+        )
 
     def _diagnostics(self) -> dict[str, float]:
         if "diagnostics" not in self._uses or not (self._folder / "diagnostics").is_file():

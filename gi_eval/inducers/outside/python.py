@@ -14,14 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from gi_eval.data.parses import Parses
+from gi_eval.data.decoding import DECODED, Decoder, log_prob_of, plain
+from gi_eval.data.parses import Parses, likelihood_of, without_scores
 from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD
-from gi_eval.errors import InducerError
+from gi_eval.errors import InducerError, InputError
 from gi_eval.formats.shared.python_trees import flatten, is_tree
 
 _PACKAGE = Path(__file__).parents[2]
+# A result of `parse` that is a dict has at least one of these.
+PARSE_KEYS = ("spans", "scores", "distances", "heads", "log_prob")
+NO_DISTANCES = "a bias is added to distances, and there are none"
 
 
 @contextmanager
@@ -52,7 +56,7 @@ def listed(returned: Any) -> Any:
     return [list(item) if isinstance(item, Iterator) else item for item in returned]
 
 
-def checked_parses(parses: list[Any] | Parses, sentences: Strings) -> Parses:
+def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Decoder) -> Parses:
     """What any `parse` returned, as `Parses`. Heads that come without spans give their subtrees."""
     if isinstance(parses, Parses):
         if parses.heads is None or parses.spans.total:
@@ -70,13 +74,32 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings) -> Parses:
         classes = Strings.from_lists(
             list(map(str, _one_a_word(r, "tags", words, NO_LABEL))) for r, words in pairs
         )
-    spans = Spans.from_lists(_checked_spans(record, words) for record, words in pairs)
-    return Parses(spans, heads, classes, fallbacks=sum(parse is None for parse in parses))
+    trees: list[list[Any]] = []
+    log_probs = []
+    for sentence, (record, words) in enumerate(pairs):
+        try:
+            if "spans" not in record and record.keys() & DECODED:
+                trees.append(decoder.spans(record, len(words), sentence))
+            else:
+                trees.append(_checked_spans(record, words))
+            log_probs.append(log_prob_of(record))
+        except InputError as error:
+            raise InducerError(f"sentence {sentence + 1} ({_quoted(words)}): {error}") from None
+    spans, failed = without_scores(Spans.from_lists(trees)), sum(p is None for p in parses)
+    likelihood = likelihood_of(log_probs, sentences.lengths)
+    return Parses(spans, heads, classes, failed, likelihood=likelihood)
+
+
+def has_distances(parses: Any) -> bool:
+    """Whether any of these results of `parse` is decoded from distances."""
+    records = (p for p in parses if isinstance(p, Mapping)) if isinstance(parses, list) else ()
+    return any("distances" in record and "spans" not in record for record in records)
 
 
 def _checked_spans(record: Mapping[str, Any], words: list[str]) -> list[LabelledSpan]:
-    if not record.keys() & {"spans", "heads"}:
-        raise InducerError(f"parse returned a dict without spans or heads for {_quoted(words)}")
+    if not record.keys() & PARSE_KEYS:
+        keys = ", ".join(PARSE_KEYS)
+        raise InducerError(f"parse returned a dict with none of {keys} for {_quoted(words)}")
     if "spans" not in record:
         return _subtree_spans(_checked_heads(record, words))
     if (parse := record["spans"]) is None:
@@ -88,18 +111,32 @@ def _checked_spans(record: Mapping[str, Any], words: list[str]) -> list[Labelled
         return [(extent[0], extent[-1] + 1, label) for extent, label in nodes if extent]
     try:
         spans = [
-            (operator.index(begin), operator.index(end), str(label[0]) if label else NO_LABEL)
-            for begin, end, *label in parse
+            (_position(begin), _position(end), str(plain(label[0])) if label else NO_LABEL)
+            for begin, end, *label in _rows(plain(parse))
         ]
     except (TypeError, ValueError):
         raise InducerError(
-            f"parse must return, for each sentence, (begin, end) pairs or an nltk.Tree; "
+            f"parse must return, for each sentence, (begin, end) pairs or an nltk.Tree, or a dict "
+            'such as {"scores": ...} or {"distances": ...}; '
             f"for {_quoted(words)} it returned {parse!r:.80}"
         ) from None
     for begin, end, _ in spans:
         if not 0 <= begin <= end <= len(words):
             raise InducerError(f"the span {begin, end} does not fit the words of {_quoted(words)}")
     return spans
+
+
+def _rows(spans: Any) -> Iterator[Any]:
+    for span in spans:
+        if len(row := tuple(span)) > 3 and all(isinstance(item, float) for item in row):
+            raise ValueError("this is a row of a matrix of scores")
+        yield row
+
+
+def _position(value: Any) -> int:
+    """In an array of (begin, end, score), the positions are floats too."""
+    value = value if type(value) is int else plain(value)
+    return operator.index(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _checked_heads(record: Mapping[str, Any], words: list[str]) -> list[int]:
@@ -112,7 +149,9 @@ def _checked_heads(record: Mapping[str, Any], words: list[str]) -> list[int]:
 
 
 def _one_a_word(record: Mapping[str, Any], key: str, words: list[str], absent: Any) -> list[Any]:
-    values: list[Any] = [absent] * len(words) if record.get(key) is None else listed(record[key])
+    values: list[Any] = (
+        [absent] * len(words) if record.get(key) is None else listed(plain(record[key]))
+    )
     if len(values) != len(words):
         raise InducerError(f"parse returned {len(values)} {key} for the words of {_quoted(words)}")
     return values

@@ -1,12 +1,13 @@
 """A file of predicted trees, as spans over the words of a corpus."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
+from gi_eval.data.parses import without_scores
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
@@ -36,6 +37,9 @@ class Predictions:
     requoted: Requoted | None = None
     # The file as the user named it; None for objects.
     file: str | None = None
+    # As in `Parses`, and the bias with which its distances were decoded.
+    likelihood: Floats | None = None
+    bias: float = 0.0
 
     def brackets(self, corpus: Corpus) -> Spans:
         spans = corpus.protocol.brackets(self.phrases, corpus.lengths)
@@ -43,9 +47,10 @@ class Predictions:
 
 
 def read_predictions(
-    corpus: Corpus, documents: list[Document], format_name: str | None = None
+    corpus: Corpus, documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Predictions:
-    return pair_best_reading(corpus, readings_of(documents, format_name), documents[0].name)
+    ways = readings_of(documents, format_name, options)
+    return pair_best_reading(corpus, ways, documents[0].name)
 
 
 def pair_best_reading(
@@ -66,9 +71,8 @@ def pair_best_reading(
 
 
 def readings_of(
-    documents: list[Document], format_name: str | None, skip_bad: bool = False
+    documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Iterator[Reading]:
-    options = ReadOptions(skip_bad)
     if format_name:
         yield from readings(documents, format_name, options)
         return
@@ -98,6 +102,7 @@ def pair_predictions(
 ) -> Predictions:
     if not len(predicted) and not predicted.broken:
         raise InputError(f"no trees in {name}")
+    predicted = replace(predicted, nodes=without_scores(predicted.nodes))
     matcher = WordMatcher(corpus, predicted)
     if pair_by == "position":
         rows, notes = pair_by_position(corpus, predicted, matcher, name)
@@ -146,6 +151,8 @@ def pair_predictions(
         notes.append("it holds no brackets")
     if corpus.protocol.evalb and (wrappers := counted_wrappers(phrases, corpus.lengths)):
         notes.append(wrappers.removesuffix("."))
+    if (likelihood := predicted.likelihood) is not None:
+        likelihood = np.vstack([likelihood, [np.nan, 0]])[owner]
     return Predictions(
         phrases,
         empty,
@@ -154,6 +161,8 @@ def pair_predictions(
         projection.heads(),
         projection.classes(),
         requoted,
+        likelihood=likelihood,
+        bias=predicted.bias,
     )
 
 
