@@ -41,13 +41,12 @@ _TESTED = [
     if_any("fallbacks", "no parse"),
     if_any("missing", "missing"),
 ]
-MEMORISED = [
-    number("memorised_percent", "memorised %", ".1f"),
-    interval("memorised_percent"),
-    number("recall_gap", "recall gap", "+.1f"),
+_MEMORISED = [
+    number("memorised_percent", "memorised %", "z.1f"),
+    interval("memorised_percent", "z.1f"),
 ]
+_RECALL_GAP = number("recall_gap", "recall gap", "+z.1f")
 _SCORE = [
-    *MEMORISED,
     count("n"),
     count("runs"),
     score("mean", "mean", style=".4f", by="sd"),
@@ -115,12 +114,25 @@ def _kinds_and_capacity(table: Table) -> list[Column]:
     """A column for each kind. One stands for the kinds of capacity, and the next says which it
     is.
     """
-    kinds = [kind for kind in KINDS if kind not in capacity_kinds()]
+    kinds = [kind for kind in KINDS if kind not in ("memorised", *capacity_kinds())]
     which = Column(
         "inducer", "kind", lambda r: r.get("capacity_kind") or r.get("capacity_note") or "", False
     )
     header = "kind" if has_values(table.rows, "capacity") else "no capacity score"
     return [*map(_kind_column, [*kinds, "capacity"]), replace(which, header=header)]
+
+
+def _overfitting(table: Table) -> list[Column]:
+    """`memorised`, or in a run without it, the kinds that were asked for."""
+    return _MEMORISED if "memorised" in table.columns else _kinds_and_capacity(table)
+
+
+def _tested_lead(table: Table) -> list[Column]:
+    """A curve's score on its test set. A run that was stored without one has its subsets'."""
+    (lead,) = _unranked_lead(table)
+    if not has_values(table.rows, key := f"test_{lead.key}"):
+        return [lead]
+    return [number(key, f"test {lead.header}", columns_of(metrics_of(table)[0])[0].style)]
 
 
 def _language_scores(table: Table) -> list[Column]:
@@ -228,8 +240,22 @@ LAYOUTS = {
             READ,
             _lead_with_interval,
             _other_metrics,
+            *_MEMORISED,
+            _RECALL_GAP,
             *_TESTED,
             _kinds_and_capacity,
+        ],
+        sample=_comparison_sample,
+    ),
+    "overview": Layout(
+        "Overview",
+        [
+            text("saw", "it saw"),
+            text("inducer"),
+            _lead_with_interval,
+            _other_metrics,
+            _overfitting,
+            text("remark", "note"),
         ],
         sample=_comparison_sample,
     ),
@@ -266,6 +292,8 @@ LAYOUTS = {
             text("kind"),
             SAW,
             READ,
+            *_MEMORISED,
+            _RECALL_GAP,
             *_SCORE,
             _unranked_lead,
             number("sample_error", "error", ".3f"),
@@ -282,7 +310,7 @@ LAYOUTS = {
     ),
     "curve": Layout(
         "Learning curve",
-        [*_WHO, text("kind"), SAW, READ, count("size"), *_SCORE, _unranked_lead],
+        [*_WHO, text("kind"), SAW, READ, count("size"), _tested_lead, *_MEMORISED, *_SCORE],
         names=("inducer", "kind", "size"),
         leading=_first_with_values("mean"),
         figure="curve:curve_picture",
@@ -296,6 +324,8 @@ LAYOUTS = {
             SAW,
             READ,
             *map(count, ("splits", "seeds")),
+            *_MEMORISED,
+            _RECALL_GAP,
             number("train_f1", "fitted F1"),
             number("heldout_f1", "held-out F1"),
             number("gap", style="+.2f"),
@@ -380,6 +410,18 @@ LAYOUTS = {
         ],
         names=("inducer", "sentence"),
         figure="trees:trees_figure",
+    ),
+    "memorised": Layout(
+        "Most memorised sentences",
+        [
+            text("inducer"),
+            count("sentence"),
+            _MEMORISED[0],
+            Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False),
+            spans("spans"),
+        ],
+        names=("inducer", "sentence"),
+        leading=_first_with_values("memorised_percent"),
     ),
     "files": Layout("Files", [text("file"), number("read", style=","), text("reason")]),
     "list": Layout("What gi-eval offers", [*map(text, ("kind", "name", "summary"))]),

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from gi_eval.data.table import Table
 from gi_eval.rademacher.registry import capacity_kinds
 from gi_eval.report.arranging import joined
-from gi_eval.report.layouts import LAYOUTS
+from gi_eval.report.layouts import LAYOUTS, has_values
 from gi_eval.report.page import page
-from gi_eval.report.plots.capacity import capacity_figure
+from gi_eval.report.plots.capacity import capacity_figure, memorised_figure
 from gi_eval.report.plots.curve import curve_figure
 from gi_eval.report.plots.drawing import draw, picture_of
 from gi_eval.report.sections import Section, sections_of, summary_of
@@ -73,10 +73,16 @@ def _figures(section: Section) -> dict[str, Callable[[], Figure]]:
         for name in ("subsets", "agreement", "language")
         if section.rows(name)
     }
+    if has_values(section.rows("rademacher"), "memorised_percent"):
+        figures["memorised"] = partial(memorised_figure, section.comparison())
     if any(section.rows("rademacher", kind=kind) for kind in capacity_kinds()):
         figures["capacity"] = partial(capacity_figure, section.comparison())
     if "curve" in section.tables:
-        figures["curve"] = partial(curve_figure, section)
+        kinds = list(dict.fromkeys(row["kind"] for row in section.rows("curve")))
+        leading = ["memorised"] if "memorised" in kinds else kinds
+        figures["curve"] = partial(curve_figure, section, leading)
+        if others := [kind for kind in kinds if kind not in leading]:
+            figures["curve-kinds"] = partial(curve_figure, section, others, with_accuracy=False)
     if section.rows("growth"):
         figures["bounds"] = picture_of(section.tables["growth"])
     return figures

@@ -8,10 +8,9 @@ import jinja2
 from gi_eval.data.table import Table
 from gi_eval.rademacher.registry import KINDS, capacity_kinds
 from gi_eval.report.arranging import place_names
-from gi_eval.report.columns import is_ceiling
 from gi_eval.report.diagram import FATES, Diagram
 from gi_eval.report.escaping import printable
-from gi_eval.report.layouts import columns_of, metrics_of
+from gi_eval.report.overview import conclusions, overview_of
 from gi_eval.report.sections import Section
 from gi_eval.report.sheets import sheets_of
 
@@ -20,8 +19,11 @@ _CAPTIONS = {
     "subsets": "Each system's score on each subset",
     "agreement": "Agreement between the systems' trees",
     "language": "Each model's score",
-    "capacity": "The score against the ability to fit random signs",
-    "curve": "Learning curves. A learner that is trained on trees is scored on held-out sentences",
+    "memorised": "Each system's score against how much it memorises. Up and to the left is better",
+    "capacity": "The score against the ability to fit random signs. The kinds are not comparable",
+    "curve": "Learning curves. Every size is scored on the same sentences, and no learner saw "
+    "their trees",
+    "curve-kinds": "The other Rademacher scores as the sample grows",
     "bounds": "The classes of automata as the sample grows. At radius 1, only R_inf can hold an "
     "inducer, so none is drawn here",
 }
@@ -46,6 +48,8 @@ def page(
             "section": section,
             "title": title if titles.count(title) == 1 else names[section.signature],
             "findings": findings(section),
+            "overview": _overview(section),
+            "on_signs": on_signs(section),
             "caveats": caveats(section),
             "on_classes": on_classes(section),
             "diagrams": [Diagram.of(row) for row in section.rows("examples")],
@@ -70,8 +74,14 @@ def page(
     )
 
 
+def _overview(section: Section) -> Table:
+    """The table that leads a section: the columns that the study asks for, or else a few."""
+    shown = section.shown("comparison" if section.has("scores") else "language")
+    return overview_of(shown) if shown.name == "comparison" and not shown.source else shown
+
+
 def findings(section: Section) -> list[str]:
-    found = [*_accuracy(section), *_capacity(section)] if section.has("scores") else []
+    found = conclusions(section.comparison()) if section.has("scores") else []
     failed = [row for table in section.tables.values() for row in table.rows if row.get("error")]
     if failed:
         names = ", ".join(dict.fromkeys(row.get("inducer", "automata") for row in failed))
@@ -83,44 +93,14 @@ def caveats(section: Section) -> list[str]:
     found = [
         "A score holds for one corpus under one protocol. It cannot be set beside a figure with "
         "another signature.",
-        "Rademacher scores see gold constituents only, so they are blind to precision, and a low "
-        "one does not make an inducer good.",
-    ][: 2 if section.has("scores") else 1]
+        "Memorising little does not make an inducer good: one that learns nothing has 0.",
+    ][: 2 if section.rows("rademacher", kind="memorised") else 1]
     if "(synthetic)" in section.title:
         found.insert(0, "The corpus is synthetic: these figures say nothing about real language.")
     return found
 
 
-def _accuracy(section: Section) -> list[str]:
-    metric = metrics_of(section.tables["scores"])[0]
-    lead = columns_of(metric)[0]
-    if metric.higher_is_better is None:
-        return []
-    rows = [r for r in section.rows("scores") if r.get(lead.key) is not None and not is_ceiling(r)]
-    groups = {
-        "Among the prediction files": [row for row in rows if row["scored_on"] == "file"],
-        "Among the inducers without gold trees": [r for r in rows if r["gold_trees"] is False],
-        "Trained on gold trees and scored on held-out sentences": [
-            row for row in rows if row["gold_trees"]
-        ],
-    }
-    sentences = []
-    for opening, group in groups.items():
-        if not group:
-            continue
-        best, *others = sorted(group, key=lambda r: r[lead.key], reverse=metric.higher_is_better)
-        sentence = f"{opening}, the best {lead.header} is {lead.show(best)} ({best['inducer']})."
-        if others and best.get("beats") is not None:
-            verdict = "passes" if others[0]["mark"] in best["beats"].split() else "does not pass"
-            sentence += (
-                f" Its lead over {others[0]['inducer']} ({lead.show(others[0])}) {verdict} the "
-                "paired test."
-            )
-        sentences.append(sentence)
-    return sentences
-
-
-def _capacity(section: Section) -> list[str]:
+def on_signs(section: Section) -> list[str]:
     sentences = []
     if fixed := section.rows("rademacher", kind="fixed"):
         means = [row["mean"] for row in fixed]
@@ -134,7 +114,11 @@ def _capacity(section: Section) -> list[str]:
         ends = dict.fromkeys(f"{r['mean']:.2f} for {r['inducer']}" for r in (*rows[:1], *rows[-1:]))
         if ends:
             sentences.append(KINDS[kind].finding.format(", up to ".join(ends)))
-    return sentences
+    caveat = (
+        "These scores see gold constituents only, so they are blind to precision, and a low one "
+        "does not make an inducer good."
+    )
+    return [*sentences, caveat] if sentences else []
 
 
 def on_classes(section: Section) -> list[str]:

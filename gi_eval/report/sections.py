@@ -11,6 +11,8 @@ from gi_eval.rademacher.registry import KINDS, capacity_kinds, notes_on
 from gi_eval.report.arranging import arranged, corpus_of, display_of, protocol_of, require_keys
 from gi_eval.runtime.feedback import plural
 
+CROSS_VALIDATED = "A learner that needs gold trees is scored by cross-validation."
+
 
 @dataclass(frozen=True)
 class Section:
@@ -100,9 +102,17 @@ def comparison_of(scores: Table, rademacher: Sequence[Row]) -> Table:
     ]
     done = [score for score in beside if not score.get("error")]
     own = _notes(done)
+    halved = {score["inducer"]: score for score in rademacher if score["kind"] == "memorised"}
+    rows = [
+        row | _memorised(halved[row["inducer"]]) if row["inducer"] in halved else row
+        for row in rows
+    ]
+    if measured := [score for score in halved.values() if score.get("mean") is not None]:
+        sample = f"{measured[0]['runs']} runs on {measured[0]['memorised_sentences']:,} sentences"
+        own.insert(0, f"{KINDS['memorised'].explanation} Here it has {sample}.")
     notes = [*scores.notes, *own]
     if any(row.get("scored_on", "").endswith("folds") for row in scores.rows):
-        notes.insert(0, "A learner that needs gold trees is scored by cross-validation.")
+        notes.insert(0, CROSS_VALIDATED)
     about = scores.about | {"capacity_notes": own, "capacity_keys": [*KINDS, "capacity", "chance"]}
     about |= {"unit": done[0]["unit"]} if done else {}
     return Table("comparison", rows, scores.signature, notes, about)
@@ -116,6 +126,15 @@ def summary_of(tables: Sequence[Table]) -> list[Table]:
     asked = comparisons[0].about.get("display", {}).get("columns", ())
     columns = [key for key in asked if any(key in table.columns for table in comparisons)]
     return arranged(comparisons, {"pivot": "corpus", "columns": columns})
+
+
+def _memorised(score: Row) -> Row:
+    if score.get("error"):
+        return {"error": score["error"]}
+    own = {key: value for key, value in score.items() if key.startswith("memorised_")}
+    own |= {f"memorised_{key}": score[key] for key in ("se", "runs", "note")}
+    recalls = {key: score.get(key) for key in ("seen_recall", "unseen_recall", "recall_gap")}
+    return {"memorised": score["mean"]} | own | recalls
 
 
 def _with_scores(row: Row, scores: list[Row]) -> Row:

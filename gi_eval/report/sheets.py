@@ -23,6 +23,8 @@ class Sheet:
     signatures: list[str]
     # For the formats that have bold type.
     bold_note: str = ""
+    # What the figures show, in a few sentences.
+    conclusion: str = ""
 
     @property
     def caption(self) -> str:

@@ -5,6 +5,7 @@ import io
 import json
 import textwrap
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from gi_eval.data.table import Table
 from gi_eval.errors import require_choice
@@ -12,6 +13,7 @@ from gi_eval.report import escaping
 from gi_eval.report.arranging import joined
 from gi_eval.report.columns import Cell
 from gi_eval.report.latex import as_latex
+from gi_eval.report.overview import conclusions, overview_of
 from gi_eval.report.sections import summary_of
 from gi_eval.report.sheets import Sheet, sheets_of
 
@@ -19,18 +21,36 @@ FORMAT = 1
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 _NOTE_WIDTH = 100
+_MORE = "The run's report.html has the paired tests, every other score and the full notes."
 
 
 def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -> str:
-    """The tables in one format. For people, the comparisons of several corpora get a summary
-    too.
+    """The tables in one format.
+
+    If `summarised`, a comparison in plain text is cut down to its overview, and for people the
+    comparisons of several corpora get a summary too.
     """
     require_choice("--format", format_name, FORMATS)
     if format_name in _FOR_PEOPLE:
         tables = [*tables, *(summary_of(tables) if summarised else ())]
-        sheets = (sheet for table in tables if table.rows for sheet in sheets_of(table))
+        set_out = _first_screen if summarised and format_name == "text" else sheets_of
+        sheets = (sheet for table in tables if table.rows for sheet in set_out(table))
         return "\n".join("\n".join(_FOR_PEOPLE[format_name](sheet)) + "\n" for sheet in sheets)
     return _json(tables) if format_name == "json" else _csv(joined(tables, signed=True))
+
+
+def _first_screen(table: Table) -> list[Sheet]:
+    if table.name != "comparison" or table.source:
+        return sheets_of(table)
+    overview = overview_of(table)
+    # A group is named once.
+    above = [{}, *overview.rows]
+    rows = [
+        r | {"saw": None} if r["saw"] == a.get("saw") else r
+        for r, a in zip(overview.rows, above, strict=False)
+    ]
+    (sheet,) = sheets_of(replace(overview, rows=rows, notes=[*overview.notes, _MORE]))
+    return [replace(sheet, conclusion=" ".join(conclusions(table)))]
 
 
 def _json(tables: Sequence[Table]) -> str:
@@ -100,6 +120,9 @@ def _text(sheet: Sheet) -> list[str]:
     table = _tabulated(sheet, [list(map(escaping.printable, row)) for row in rows], "plain")
     lines = [line.rstrip() for line in table.split("\n")]
     lines.insert(len(headers), "-" * min(max(map(len, lines)), 2 * _NOTE_WIDTH))
+    if sheet.conclusion:
+        said = escaping.printable(sheet.conclusion)
+        lines += ["", *textwrap.wrap(said, _NOTE_WIDTH, break_on_hyphens=False)]
     return [escaping.printable(sheet.caption), "", *lines, *footer(sheet.notes, *sheet.signatures)]
 
 

@@ -1,13 +1,13 @@
 """Figures of overfitting: Rademacher scores, the score against them, and gaps."""
 
-import math
-
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gi_eval.data.table import Row, Table
 from gi_eval.report.columns import is_ceiling
 from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.overview import what_it_saw
 from gi_eval.report.plots.scores import subsets_figure
 from gi_eval.report.plots.style import (
     COLUMN,
@@ -29,21 +29,24 @@ from gi_eval.report.plots.style import (
 )
 
 _MEASURES = {
+    "memorised_percent": "memorised %",
     "gap": "F1 gap",
     "log_loss_gap": "log loss gap, bits",
     "stability": "stability",
     "selection_optimism": "selection optimism",
 }
 _MARKERS: dict[str, tuple[str, Style]] = {
-    "taught": ("taught by text", {"marker": "s", "color": "#D55E00"}),
-    "refit": ("refitted to brackets", {"marker": "o", "color": "#0072B2"}),
-    "chance": ("does not learn", {"marker": "D", "color": GREY, "markerfacecolor": "white"}),
+    "words": ("learns from text", {"marker": "s", "color": "#D55E00"}),
+    "gold tags": ("from gold tags", {"marker": "^", "color": "#009E73"}),
+    "gold trees": ("from gold trees", {"marker": "o", "color": "#0072B2"}),
+    "learns nothing": (
+        "learns nothing",
+        {"marker": "D", "color": GREY, "markerfacecolor": "white"},
+    ),
 }
+_MARKERS["the answers"] = _MARKERS["gold trees"]
 _LEVEL: Style = {"color": "0.6", "linewidth": 0.7, "linestyle": "--"}
-_CHANCES: tuple[Style, ...] = (
-    {"color": GREY, "linewidth": 0.8, "linestyle": ":"},
-    {"color": _MARKERS["taught"][1]["color"], "linewidth": 0.8, "linestyle": "-."},
-)
+_CHANCE: Style = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
 _LEAST = 1e-3
 
 
@@ -57,14 +60,15 @@ def rademacher_figure(table: Table) -> Figure:
     panels = figure.subplots(len(kinds), squeeze=False, height_ratios=heights).ravel()
     for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
         names = [row["inducer"] for row in rows]
-        points = [Point.of(row["inducer"], row, "mean") for row in rows]
+        key = "memorised_percent" if kind == "memorised" else "mean"
+        points = [Point.of(row["inducer"], row, key) for row in rows]
         dots(axes, names, {kind: points}, styles([kind]))
         for chance in {row["chance"] for row in rows}:
             axes.axvline(chance, color=GREY, linestyle=":", linewidth=1)
         name_lines(axes, names)
         axes.update_datalim([(0, 0)])
         axes.locator_params(axis="x", nbins=4)
-        axes.set_xlabel(f"{kind} (± 2 se)")
+        axes.set_xlabel(f"{kind} (± 2 se)" if key == "mean" else "memorised % (95% interval)")
     return lay_out(figure, {"chance": sample(color=GREY, linestyle=":", linewidth=1)})
 
 
@@ -83,53 +87,79 @@ def overfit_figure(table: Table) -> Figure:
     return lay_out(figure, {"95% interval": sample(color=GREY, linewidth=0.9)})
 
 
-def capacity_figure(comparison: Table) -> Figure:
-    """The axis is logarithmic, or the learners of low capacity would share one spot."""
-    lead = metrics_of(comparison)[0]
-    rows = [row for row in comparison.rows if row.get(lead.key) is not None]
-    chances = _chances(rows)
-    across = [*chances.values(), *(row["capacity"] for row in rows if row.get("capacity"))]
-    left, right = max(min(across, default=0.1), _LEAST) / 2.2, 2.6
-    figure = new_figure(PAGE, 3.3)
-    axes = figure.subplots()
-    axes.set_xlim(left, right)
-    axes.set_xscale("log")
-    plain_ticks(axes.xaxis, left, right)
-    names, labels = shortened((row["inducer"] for row in rows), 36), []
-    legend: dict[str, Artist] = {}
-    for row in rows:
-        name, point = names[row["inducer"]], Point.of(None, row, lead.key)
-        kind = row.get("capacity_kind")
-        if row["scored_on"] == "no fit" and not is_ceiling(row) and chances:
-            kind, row = "chance", row | {"capacity": min(chances.values()), "capacity_se": 0}
-        if not kind:
-            axes.plot([left, right], [point.value] * 2, **_LEVEL, zorder=1)
-            labels.append((right / 1.15, point.value, name))
-            legend["no capacity score"] = sample(**_LEVEL)
-            continue
-        (meaning, style), margin = _MARKERS[kind], 2 * (row["capacity_se"] or 0)
-        low, middle, high = (max(row["capacity"] + z * margin, left) for z in (-1, 0, 1))
-        axes.plot([middle] * 2, point.ends, color=style["color"], linewidth=0.8)
-        axes.plot([low, high], [point.value] * 2, color=style["color"], linewidth=0.8)
-        axes.plot(middle, point.value, markersize=4, **style)
-        labels.append((middle, point.value, name + " (saw these trees)" * is_ceiling(row)))
-        legend[meaning] = sample(linestyle="", markersize=4, **style)
-    for (label, chance), look in zip(chances.items(), _CHANCES, strict=False):
-        axes.axvline(chance, **look, zorder=0)
-        legend[label] = sample(**look)
-    axes.margins(y=0.12)
-    axes.set_ylabel(f"{lead.columns[lead.key]} (95% interval)")
-    axes.set_xlabel("capacity: the ability to fit random signs, where 2 is all of them (± 2 se)")
+def memorised_figure(comparison: Table) -> Figure:
+    """The axis is logarithmic above 2, or the learners that memorise little would share a spot."""
+    figure, key = new_figure(PAGE, 3.3), "memorised_percent"
+    axes, rows = figure.subplots(), comparison.rows
+    measured = [row for row in rows if row.get(key) is not None]
+    left = min(row[f"{key}_low"] for row in measured)
+    axes.set_xscale("symlog", linthresh=2, linscale=0.5)
+    ticks = [0, 1, 2, 5, 10, 20, 50, 100]
+    axes.set_xticks(ticks, list(map(str, ticks)))
+    axes.set_xlim(min(1.2 * left, -0.8), 115)
+    axes.axvline(0, **_CHANCE, zorder=0)
+    axes.set_xlabel("memorised: % of brackets owed to having seen the sentence (95% interval)")
+    across = {row["inducer"]: Point.of(None, row, key) for row in measured}
+    legend, labels = _against(axes, comparison, rows, across)
     lay_out(figure, legend)
     label_points(axes, labels)
     return figure
 
 
-def _chances(rows: list[Row]) -> dict[str, float]:
-    """`taught` may have been measured on a part of the sample, where chance is higher."""
-    usual = next((row["chance"] for row in rows if row.get("chance")), None)
-    refitted = [row for row in rows if row.get("capacity_kind") == "taught"]
-    taught = refitted[0].get("taught_chance") if refitted else None
-    if usual and taught and not math.isclose(usual, taught, rel_tol=0.02):
-        return {"chance": usual, "chance for taught": taught}
-    return {"chance": chance} if (chance := usual or taught) else {}
+def capacity_figure(comparison: Table) -> Figure:
+    """A panel for each kind of capacity, since a score compares only with those of its kind."""
+    kinds = grouped(comparison.rows, "capacity_kind", "capacity") or {"capacity": []}
+    figure = new_figure(PAGE if len(kinds) > 1 else COLUMN, 2.6)
+    panels = figure.subplots(1, len(kinds), squeeze=False, sharey=True).ravel()
+    legend: dict[str, Artist] = {"chance": sample(**_CHANCE)}
+    labels = []
+    for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
+        chances = {row.get(f"{kind}_chance") or row["chance"] for row in rows}
+        left = max(min([*chances, *(row["capacity"] for row in rows)], default=0.1), _LEAST) / 2.2
+        axes.set_xlim(left, 2.6)
+        axes.set_xscale("log")
+        plain_ticks(axes.xaxis, left / 30, 2.6)
+        axes.set_xlabel(f"{kind}, where 2 is fitting every sign (± 2 se)")
+        for chance in chances:
+            axes.axvline(chance, **_CHANCE, zorder=0)
+        across = {}
+        for row in rows:
+            ends = (row["capacity"] + z * (row["capacity_se"] or 0) for z in (0, -2, 2))
+            across[row["inducer"]] = Point(None, *(max(end, left) for end in ends))
+        entries, names = _against(axes, comparison, rows, across)
+        legend |= entries
+        labels.append(names)
+    lay_out(figure, legend)
+    for axes, names in zip(panels, labels, strict=True):
+        label_points(axes, names)
+    return figure
+
+
+def _against(
+    axes: Axes, comparison: Table, rows: list[Row], across: dict[str, Point]
+) -> tuple[dict[str, Artist], list[tuple[float, float, str]]]:
+    """Draw each row's score at its place in `across`, or else as a level.
+
+    Returns the entries of the legend, and the labels to place once the figure is laid out.
+    """
+    lead = metrics_of(comparison)[0]
+    rows = [row for row in rows if row.get(lead.key) is not None]
+    names, labels = shortened((row["inducer"] for row in rows), 36), []
+    legend: dict[str, Artist] = {}
+    for row in rows:
+        name, up = names[row["inducer"]], Point.of(None, row, lead.key)
+        if (point := across.get(row["inducer"])) is None:
+            axes.plot(axes.get_xlim(), [up.value] * 2, **_LEVEL, zorder=1)
+            labels.append((axes.get_xlim()[1] / 1.15, up.value, name))
+            legend["not measured"] = sample(**_LEVEL)
+            continue
+        group = "learns nothing" if row["scored_on"] == "no fit" else what_it_saw(row)
+        meaning, style = _MARKERS.get(group, _MARKERS["words"])
+        axes.plot([point.value] * 2, up.ends, color=style["color"], linewidth=0.8)
+        axes.plot(point.ends, [up.value] * 2, color=style["color"], linewidth=0.8)
+        axes.plot(point.value, up.value, markersize=4, **style)
+        labels.append((point.value, up.value, name + " (saw these trees)" * is_ceiling(row)))
+        legend[meaning] = sample(linestyle="", markersize=4, **style)
+    axes.margins(y=0.12)
+    axes.set_ylabel(f"{lead.columns[lead.key]} (95% interval)")
+    return legend, labels

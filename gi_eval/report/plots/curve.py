@@ -20,64 +20,86 @@ from gi_eval.report.plots.style import (
     Point,
     Style,
     grouped,
+    label_points,
     lay_out,
     legend_of,
-    level,
     line,
     log_y,
     new_figure,
     sample,
+    shortened,
     size_axis,
     styles,
 )
 from gi_eval.report.sections import Section
 
 _CHANCE: Style = {"color": "black", "linewidth": 1.4}
+_LEVEL: Style = {"color": "0.55", "linewidth": 0.6}
 _CLASS: Style = {"color": GREY, "linewidth": 0.6, "markersize": 4, "markeredgewidth": 0.6}
 
 
 def curve_picture(table: Table) -> Figure:
-    return curve_figure(Section(table.signature, {"curve": table}))
+    """Where `memorised` stands beside the rows of another kind, it is drawn in their place."""
+    is_beside = "memorised" in table.columns
+    kinds = ["memorised"] if is_beside else [row["kind"] for row in table.rows]
+    return curve_figure(Section(table.signature, {"curve": table}), kinds)
 
 
-def curve_figure(section: Section) -> Figure:
+def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True) -> Figure:
+    """A panel for the leading score, and one for each of these kinds."""
     rows, lead = section.rows("curve"), metrics_of(section.tables["curve"])[0]
-    files = grouped(section.rows("scores", scored_on="file"), "inducer", lead.key)
-    style = styles([*(row["inducer"] for row in rows), *files])
     growth = [row for row in section.rows("growth") if holds_inducers(row)]
-    kinds = _panels(rows)
-    has_accuracy = bool(files) or has_values(rows, lead.key) or not kinds
-    count = len(kinds) + has_accuracy
+    tokens = growth[0]["tokens"] if growth else None
+    scores = _panels([row for row in rows if row["kind"] in kinds], tokens)
+    halved = [row for row in rows if row.get("memorised_percent") is not None]
+    halved = halved if "memorised" in kinds else []
+    files = section.rows("scores", scored_on="file")
+    has_accuracy = with_accuracy and (bool(files) or has_values(rows, lead.key))
+    has_accuracy = has_accuracy or not (scores or halved)
+    count = has_accuracy + bool(halved) + len(scores)
     columns = 2 if count == 4 else min(count, 3)
     lines = -(-count // columns)
-    figure = new_figure(PAGE if count > 1 else COLUMN, 2.5 * lines)
+    figure = new_figure(PAGE if count > 1 else COLUMN, 2.7 * lines)
     panels = [figure.add_subplot(lines, columns, number + 1) for number in range(count)]
-    titles = [_title(kind, own, is_short=columns == 3) for kind, own in kinds.items()]
+    scored = [row for own in scores.values() for row in own]
+    learners = [row for row in rows if row.get("learns", True) and (has_accuracy or halved)]
+    style = styles(row["inducer"] for row in (*learners, *scored))
+    titles, labels = [], []
     if has_accuracy:
-        _accuracy(panels[0], rows, lead, style)
-        for name, own in files.items():
-            style[name] = level(panels[0], own[0][lead.key], style[name])
-        titles.insert(0, lead.columns[lead.key])
-    classes: dict[str, Artist] = {}
-    for axes, (kind, own) in zip(panels[has_accuracy:], kinds.items(), strict=True):
-        if KINDS[kind].on_usual_scale:
-            classes |= _classes(axes, growth, {row["size"] for row in own})
+        labels = _accuracy(panels[0], rows, files, lead, style)
+        titles.append(lead.columns[lead.key])
+    if halved:
+        _memorised(panels[len(titles)], halved, style)
+        titles.append("Brackets owed to having seen the sentence" if columns < 3 else "memorised")
+    legend = legend_of(style) | ({"chance": sample(**_CHANCE)} if scores else {})
+    for axes, ((kind, reads), own) in zip(panels[len(titles) :], scores.items(), strict=True):
+        if KINDS[kind].on_usual_scale and all(row.get("reads") == tokens for row in own):
+            legend |= _classes(axes, growth, {row["size"] for row in own})
         _scores(axes, own, style)
+        titles.append(f"{kind}, on {reads}" if reads else _title(kind, own, columns == 3))
     for letter, axes, title in zip(ascii_lowercase, panels, titles, strict=False):
         axes.set_title(f"({letter}) {title}" if count > 1 else title)
-    legend = legend_of({name + " (file)" * (name in files): each for name, each in style.items()})
-    legend |= {"chance": sample(**_CHANCE)} if kinds else {}
-    return lay_out(figure, legend | classes)
+    lay_out(figure, legend | ({"learns nothing": sample(**_LEVEL)} if labels else {}))
+    label_points(panels[0], labels)
+    return figure
 
 
-def _panels(rows: list[Row]) -> dict[str, list[Row]]:
-    """A system that a kind cannot refit has its fixed score there, which is drawn only once."""
-    panels: dict[str, list[Row]] = {}
+def _panels(rows: list[Row], class_tokens: str | None) -> dict[tuple[str, str], list[Row]]:
+    """The rows of each kind; by the tokens that they read, if only some read those of a class.
+
+    A system that a kind cannot refit has its fixed score there, which is drawn only once.
+    """
+    panels: dict[tuple[str, str], list[Row]] = {}
     for kind, own in grouped(rows, "kind", "mean").items():
         if panels and any(row["refitted"] or row["note"] for row in own):
             own = [row for row in own if row["refitted"]]
-        if own:
-            panels[kind] = own
+        by_tokens = grouped(own, "reads", "reads")
+        if KINDS[kind].signs_sentences or not own:
+            continue
+        if KINDS[kind].capacity_of and class_tokens in by_tokens and len(by_tokens) > 1:
+            panels |= {(kind, reads): part for reads, part in by_tokens.items()}
+        else:
+            panels[kind, ""] = own
     return panels
 
 
@@ -88,12 +110,19 @@ def _title(kind: str, rows: list[Row], is_short: bool) -> str:
     return f"{kind}, with one sign a sentence" if by_sentence else KINDS[kind].title
 
 
-def _accuracy(axes: Axes, rows: list[Row], lead: Metric, style: dict[str, Style]) -> None:
+def _accuracy(
+    axes: Axes, rows: list[Row], files: list[Row], lead: Metric, style: dict[str, Style]
+) -> list[tuple[float, float, str]]:
+    """Draw each learner's line, and a level for each other system. Returns the levels' labels."""
+    key = f"test_{lead.key}" if has_values(rows, f"test_{lead.key}") else lead.key
     # A kind may stop short of the largest size.
-    key = lead.key
     longest = max(grouped(rows, "kind", key).values(), key=len, default=[])
+    levels = {f"{row['inducer']} (file)": row.get(lead.key) for row in files}
     bands = {}
     for name, own in grouped(longest, "inducer", key).items():
+        if not own[0].get("learns", True):
+            levels[name] = own[0][key]
+            continue
         points = [Point.of(row["size"], row, key) for row in own]
         if all(point.low is not None for point in points):
             bands["95% interval"] = True
@@ -103,8 +132,25 @@ def _accuracy(axes: Axes, rows: list[Row], lead: Metric, style: dict[str, Style]
             bands["range over subsets"] = True
         line(axes, points, style[name])
     band = "95% interval; one seed: range" if len(bands) > 1 else next(iter(bands), "")
-    axes.set_ylabel(lead.columns[key] + f" ({band})" * bool(band))
-    size_axis(axes, (row["size"] for row in longest or rows))
+    axes.set_ylabel(lead.columns[lead.key] + f" ({band})" * bool(band))
+    size_axis(axes, (row["size"] for row in longest or rows), "training sentences")
+    (left, right), names = axes.get_xlim(), shortened(levels, 20)
+    labels = [(right, value, names[name]) for name, value in levels.items() if value is not None]
+    for _, value, _ in labels:
+        axes.plot([left, right], [value] * 2, **_LEVEL, zorder=1)
+    if labels:
+        # Room for the labels.
+        axes.set_xlim(left, right * (right / left) ** 0.3)
+    return labels
+
+
+def _memorised(axes: Axes, rows: list[Row], style: dict[str, Style]) -> None:
+    key = "memorised_percent"
+    for name, own in grouped([row for row in rows if row["learns"]], "inducer", key).items():
+        line(axes, [Point.of(row["size"], row, key) for row in own], style[name])
+    axes.axhline(0, **_LEVEL, zorder=1)
+    axes.set_ylabel("memorised % (95% interval)")
+    size_axis(axes, (row["size"] for row in rows), "sentences, of which each fit sees half")
 
 
 def _scores(axes: Axes, rows: list[Row], style: dict[str, Style]) -> None:

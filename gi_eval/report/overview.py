@@ -1,0 +1,104 @@
+"""The first screen of a run: its systems, grouped by what they saw, and what the figures show."""
+
+from gi_eval.data.table import Row, Table
+from gi_eval.report.columns import is_ceiling
+from gi_eval.report.layouts import columns_of, has_values, metrics_of
+from gi_eval.report.sections import CROSS_VALIDATED
+from gi_eval.runtime.feedback import plural
+
+# From the least help to the most.
+_SAW = ("not known", "words", "punctuation", "gold tags", "gold trees", "the answers", "")
+
+
+def what_it_saw(row: Row) -> str:
+    """The most that a system was given. One that failed has no group."""
+    if "gold_trees" not in row:
+        return ""
+    if row["gold_trees"] is None:
+        return "not known"
+    if row["gold_trees"]:
+        return "the answers" if is_ceiling(row) else "gold trees"
+    return "gold tags" if row["gold_tags"] else "punctuation" if row.get("punctuation") else "words"
+
+
+def overview_of(comparison: Table) -> Table:
+    """The comparison with each group's best first, and only the notes that its columns need."""
+    lead, about = metrics_of(comparison)[0], comparison.about
+    sign = {True: -1, False: 1, None: 0}[lead.higher_is_better]
+
+    def place(row: Row) -> tuple[int, bool, float]:
+        score = row.get(lead.key)
+        return _SAW.index(row["saw"]), score is None, sign * (score or 0)
+
+    rows = [row | {"saw": what_it_saw(row), "remark": _remark(row)} for row in comparison.rows]
+    measured = [row for row in rows if row.get("memorised_percent") is not None]
+    hidden = {*about.get("test_notes", ()), CROSS_VALIDATED}
+    if has_values(rows, "memorised_percent") or has_values(rows, "memorised_note"):
+        hidden |= set(about.get("capacity_notes", ()))
+    notes = [_on_memorised(measured[0])] if measured else []
+    notes += [note for note in comparison.notes if note not in hidden]
+    return Table("overview", sorted(rows, key=place), comparison.signature, notes, about)
+
+
+def conclusions(comparison: Table) -> list[str]:
+    """A sentence on the best of each kind of system, and one on which memorises most."""
+    rows = [row for row in comparison.rows if "gold_trees" in row and not is_ceiling(row)]
+    groups = {
+        "Among the prediction files": [row for row in rows if row["scored_on"] == "file"],
+        "Without gold trees": [row for row in rows if row["gold_trees"] is False],
+        "Trained on gold trees and scored on others": [row for row in rows if row["gold_trees"]],
+    }
+    sentences = [_on_best(comparison, opening, group) for opening, group in groups.items()]
+    return list(filter(None, [*sentences, _on_most_memorised(rows)]))
+
+
+def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
+    metric = metrics_of(comparison)[0]
+    lead = columns_of(metric)[0]
+    rows = [row for row in rows if row.get(lead.key) is not None]
+    if not rows or metric.higher_is_better is None:
+        return ""
+    best, *others = sorted(rows, key=lambda row: row[lead.key], reverse=metric.higher_is_better)
+    name = best["inducer"] + " (on gold tags)" * (what_it_saw(best) == "gold tags")
+    if not others:
+        return f"{opening}, {name} has {lead.header} {lead.show(best)}."
+    sentence = f"{opening}, {name} has the best {lead.header}"
+    if best.get("beats") is None:
+        return f"{sentence}."
+    verdict = "" if others[0]["mark"] in best["beats"].split() else "but is not "
+    return f"{sentence}, {verdict}significantly ahead of {others[0]['inducer']}."
+
+
+def _on_most_memorised(rows: list[Row]) -> str:
+    learners = [
+        r for r in rows if r.get("memorised_percent") is not None and not r["memorised_note"]
+    ]
+    clear = [row for row in learners if row["memorised_percent_low"] > 0]
+    if not clear:
+        return "No learner memorises clearly more than 0% of its brackets." * bool(learners)
+    most, *others = sorted(clear, key=lambda row: -row["memorised_percent"])
+    sentence = f"{most['inducer']} memorises {most['memorised_percent']:.1f}% of its brackets"
+    sentence += ", the most here" * (len(learners) > 1)
+    if most["gold_trees"] and (rest := [row for row in others if not row["gold_trees"]]):
+        share = rest[0]["memorised_percent"]
+        sentence += f"; without gold trees, the most is {share:.1f}% ({rest[0]['inducer']})"
+    return f"{sentence}."
+
+
+def _remark(row: Row) -> str:
+    # The rest of a reason, after its colon, is in the table of Rademacher scores.
+    remarks = [(row.get("memorised_note") or "").partition(":")[0]]
+    for key, what in (("fallbacks", "no parse"), ("missing", "missing")):
+        remarks += [f"{what}: {row[key]:,.0f}"] if row.get(key) else []
+    return ", ".join(filter(None, remarks))
+
+
+def _on_memorised(row: Row) -> str:
+    sample = f"{row['memorised_sentences']:,} random" * (
+        row["memorised_sentences"] < row["sentences"]
+    )
+    return (
+        "memorised %: the share of its brackets that an inducer gives only because it was trained "
+        f"on that sentence. A lower estimate, from {plural(row['memorised_runs'], 'run')} on "
+        f"halves of {sample or 'the'} sentences."
+    )
