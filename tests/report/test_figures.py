@@ -118,14 +118,15 @@ def test_a_curve_has_files_as_levels_and_only_classes_that_hold_an_inducer():
         "scores": [{"inducer": "mine", "scored_on": "file", "f1": 70}],
         "growth": [bound | {"class": c, "radius": r, "fitted": f} for c, r, f in classes],
     }
-    figure = curve_figure(Section("", {name: Table(name, rows[name], "") for name in rows}))
-    assert legend(figure) == [
-        "abl",
-        "mine (file)",
-        "chance",
-        "R_inf (words)",
-        "R_2, r fitted (words)",
-    ]
+
+    def drawn(reads):
+        own = rows | {"curve": [row | {"reads": reads} for row in rows["curve"]]}
+        return curve_figure(Section("", {n: Table(n, own[n], "") for n in own}), [point["kind"]])
+
+    figure, classes = drawn("words"), ["R_inf (words)", "R_2, r fitted (words)"]
+    assert legend(figure) == ["abl", "chance", *classes, "not trained here"]
+    assert legend(drawn("tags")) == ["abl", "chance", "not trained here"]
+    assert [text.get_text() for text in figure.axes[0].texts] == ["mine (file)"]
     assert list(figure.axes[0].lines[-1].get_ydata()) == [70, 70]
     assert set(figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]) == {9, 50}
 
@@ -169,13 +170,20 @@ def test_an_installed_font_draws_chinese(caplog):
     assert "font" not in caplog.text
 
 
-def test_taught_on_a_part_of_the_sample_gets_its_own_chance_line():
-    row = {"f1": 50.0, "scored_on": "same", "chance": 0.007, "gold_trees": False}
+def test_each_kind_of_capacity_has_its_own_axis_and_chance():
+    row = {
+        "f1": 50.0,
+        "scored_on": "same",
+        "chance": 0.007,
+        "gold_trees": False,
+        "gold_tags": False,
+    }
     taught = {"capacity": 0.03, "capacity_se": 0.01, "capacity_kind": "taught"}
     rows = [
-        row | {"inducer": "right", "scored_on": "no fit", "taught_chance": 0.007},
+        row | taught | {"inducer": "lookup", "capacity_kind": "refit", "taught_chance": 0.007},
         row | taught | {"inducer": "abl", "taught_chance": 0.03},
     ]
     table = Table("comparison", rows, "signature")
-    (axes,) = figure_of(partial(capacity_figure, table), [table]).axes
-    assert [line.get_xdata()[0] for line in axes.lines if line.zorder == 0] == [0.007, 0.03]
+    panels = figure_of(partial(capacity_figure, table), [table]).axes
+    chances = [[line.get_xdata()[0] for line in axes.lines if line.zorder == 0] for axes in panels]
+    assert chances == [[0.007], [0.03]]

@@ -133,7 +133,7 @@ def test_the_page_in_a_browser(run):
                 r["inducer"] for r in order
             ]
         assert "<script>alert</script>" in page.locator(".diagram").first.inner_text()
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 5
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 7
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         browser.close()
     assert not events

@@ -18,6 +18,7 @@ from gi_eval.report.plots.style import (
     dots,
     dots_height,
     grouped,
+    label_beside,
     label_points,
     lay_out,
     name_lines,
@@ -96,13 +97,14 @@ def memorised_figure(comparison: Table) -> Figure:
     axes.set_xscale("symlog", linthresh=2, linscale=0.5)
     ticks = [0, 1, 2, 5, 10, 20, 50, 100]
     axes.set_xticks(ticks, list(map(str, ticks)))
-    axes.set_xlim(min(1.2 * left, -0.8), 115)
+    axes.set_xlim(min(1.2 * left, -2), 115)
     axes.axvline(0, **_CHANCE, zorder=0)
     axes.set_xlabel("memorised: % of brackets owed to having seen the sentence (95% interval)")
     across = {row["inducer"]: Point.of(None, row, key) for row in measured}
     legend, labels = _against(axes, comparison, rows, across)
     lay_out(figure, legend)
-    label_points(axes, labels)
+    label_beside(axes, [label for label in labels if label[0] == 0], -1)
+    label_points(axes, [label for label in labels if label[0] != 0])
     return figure
 
 
@@ -118,7 +120,7 @@ def capacity_figure(comparison: Table) -> Figure:
         left = max(min([*chances, *(row["capacity"] for row in rows)], default=0.1), _LEAST) / 2.2
         axes.set_xlim(left, 2.6)
         axes.set_xscale("log")
-        plain_ticks(axes.xaxis, left / 30, 2.6)
+        plain_ticks(axes.xaxis, left, 2.6)
         axes.set_xlabel(f"{kind}, where 2 is fitting every sign (± 2 se)")
         for chance in chances:
             axes.axvline(chance, **_CHANCE, zorder=0)

@@ -20,7 +20,7 @@ from gi_eval.report.plots.style import (
     Point,
     Style,
     grouped,
-    label_points,
+    label_beside,
     lay_out,
     legend_of,
     line,
@@ -62,8 +62,11 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     figure = new_figure(PAGE if count > 1 else COLUMN, 2.7 * lines)
     panels = [figure.add_subplot(lines, columns, number + 1) for number in range(count)]
     scored = [row for own in scores.values() for row in own]
-    learners = [row for row in rows if row.get("learns", True) and (has_accuracy or halved)]
+    learners = [row for row in rows if row.get("learns", True)]
+    # Learners come first, so that each looks the same in every figure.
     style = styles(row["inducer"] for row in (*learners, *scored))
+    drawn = {row["inducer"] for row in scored + learners * bool(has_accuracy or halved)}
+    style = {name: look for name, look in style.items() if name in drawn}
     titles, labels = [], []
     if has_accuracy:
         labels = _accuracy(panels[0], rows, files, lead, style)
@@ -79,8 +82,12 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         titles.append(f"{kind}, on {reads}" if reads else _title(kind, own, columns == 3))
     for letter, axes, title in zip(ascii_lowercase, panels, titles, strict=False):
         axes.set_title(f"({letter}) {title}" if count > 1 else title)
-    lay_out(figure, legend | ({"learns nothing": sample(**_LEVEL)} if labels else {}))
-    label_points(panels[0], labels)
+    lay_out(
+        figure,
+        legend
+        | ({"not trained here" if files else "learns nothing": sample(**_LEVEL)} if labels else {}),
+    )
+    label_beside(panels[0], labels, 1)
     return figure
 
 
@@ -140,7 +147,8 @@ def _accuracy(
         axes.plot([left, right], [value] * 2, **_LEVEL, zorder=1)
     if labels:
         # Room for the labels.
-        axes.set_xlim(left, right * (right / left) ** 0.3)
+        room = 0.03 * max(len(label) for *_, label in labels) + 0.05
+        axes.set_xlim(left, right * (right / left) ** room)
     return labels
 
 

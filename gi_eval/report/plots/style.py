@@ -162,6 +162,23 @@ def label_points(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None
     )
 
 
+def label_beside(axes: Axes, points: Sequence[tuple[float, float, str]], side: int) -> None:
+    """Labels to the left (-1) or right (1), in their order, raised only where they would touch."""
+    height, below = axes.figure.dpi / 72, -float("inf")
+    for across, up, label in sorted(points, key=lambda point: point[1]):
+        own = axes.transData.transform((across, up))[1] / height
+        below = max(own, below + 7.5)
+        axes.annotate(
+            label,
+            (across, up),
+            (5 * side, below - own),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            va="center",
+            size=7.5,
+        )
+
+
 @dataclass(frozen=True)
 class Point:
     """`place` is its name among dots, and its x on a line."""
