@@ -8,6 +8,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.gaps import Phrases, gapped_nodes
 from gi_eval.data.protocol import Protocol
 from gi_eval.data.spans import NO_LABEL, Spans, brackets_at_words
 from gi_eval.data.strings import Strings
@@ -149,6 +150,17 @@ class Corpus:
         return self.protocol.brackets(self.phrases, self.lengths)
 
     @cached_property
+    def gapped(self) -> Phrases | None:
+        """The phrases with gaps, which `phrases` and `gold` leave out."""
+        nodes = gapped_nodes(self.source, self.source.positions(self.kept), self.rows)
+        return nodes and list(map(self.protocol.gapped, nodes))
+
+    @property
+    def relations(self) -> Strings | None:
+        relations = self.source.relations
+        return relations and relations.keep_tokens(self.kept).take(self.rows)
+
+    @cached_property
     def heads(self) -> Ints | None:
         """For each word, the position of its gold head (-1 for the root), if the file has heads."""
         heads = self.source.project_heads(self.source.positions(self.kept))
@@ -179,11 +191,14 @@ class Corpus:
     @property
     def notes(self) -> list[str]:
         """Everything that was left out on the way from the file."""
+        return self.notes_on_use(keeps_gaps=False)
+
+    def notes_on_use(self, keeps_gaps: bool) -> list[str]:
         notes = list(self.source.notes)
         if broken := self.source.broken:
             notes.append(f"Skipped {plural(len(broken), 'broken tree')}; the first: {broken[0]}.")
         notes += [f"Left out {plural(n, 'sentence')} {why}." for why, n in self.left_out.items()]
-        if self.discontinuous:
+        if self.discontinuous and not keeps_gaps:
             notes.append(f"Dropped {plural(self.discontinuous, 'discontinuous node')}.")
         if self.protocol.evalb and (wrappers := counted_wrappers(self.phrases, self.lengths)):
             notes.append(f"In the gold trees, {wrappers}")

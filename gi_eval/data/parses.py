@@ -8,6 +8,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.gaps import Phrases, contiguous, with_gaps
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, heads_among
@@ -26,6 +27,8 @@ class Parses:
     diagnostics: dict[str, float] = field(default_factory=dict)
     # For each sentence: the ln P that came with its parse (NaN for none), and the tokens read.
     likelihood: Floats | None = None
+    # The phrases with gaps, which `spans` cannot hold.
+    gapped: Phrases | None = None
 
     @classmethod
     def concat(cls, parts: Sequence["Parses"]) -> "Parses":
@@ -40,6 +43,7 @@ class Parses:
             sum(part.fallbacks for part in parts),
             mean_diagnostics(parts),
             np.concatenate(likelihoods) if len(likelihoods) == len(parts) else None,
+            with_gaps(own for part in parts for own in part.gapped or [()] * len(part.spans)),
         )
 
     def take(self, rows: Ints, lengths: Ints) -> "Parses":
@@ -50,7 +54,8 @@ class Parses:
         spans, own = self.spans.take(rows), None
         if self.likelihood is not None:
             own = self.likelihood[rows]
-        return replace(self, spans=spans, heads=heads, classes=classes, likelihood=own)
+        taken = replace(self, spans=spans, heads=heads, classes=classes, likelihood=own)
+        return replace(taken, gapped=self.gapped and [self.gapped[row] for row in rows])
 
 
 def likelihood_of(log_probs: Sequence[float], lengths: Ints) -> Floats | None:
@@ -105,6 +110,14 @@ class Punctuation:
         start = self.offsets[spans.sentence]
         begin, end = (before[start + side] - before[start] for side in (spans.begin, spans.end))
         moved = Spans(begin, end, spans.label, spans.offsets, spans.labels).keep(begin < end)
+        if parses.gapped:
+            # A gap that held only punctuation closes.
+            phrases = [
+                [(self._among_words(np.array(words), first, before), label) for words, label in own]
+                for own, first in zip(parses.gapped, self.offsets, strict=False)
+            ]
+            moved = moved.union(contiguous(phrases))
+            parses = replace(parses, gapped=with_gaps(phrases))
         # Spans that differed only in their punctuation are now one.
         columns = np.stack([moved.label, moved.end, moved.begin, moved.sentence])
         order, is_first = np.lexsort(columns), np.ones(moved.total, bool)
@@ -116,3 +129,7 @@ class Punctuation:
             among = heads_among(heads, self.offsets, np.where(self.is_word, position, -1))
             heads = np.where(heads[self.is_word] == NO_HEAD, NO_HEAD, among)
         return replace(parses, spans=moved, heads=heads, classes=classes)
+
+    def _among_words(self, positions: Ints, first: int, before: Ints) -> tuple[int, ...]:
+        tokens = first + positions
+        return tuple((before[tokens[self.is_word[tokens]]] - before[first]).tolist())

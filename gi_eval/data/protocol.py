@@ -10,6 +10,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.gaps import Phrase
 from gi_eval.data.spans import Spans
 from gi_eval.data.treebank import NO_TAG, WRAPPERS, Treebank
 from gi_eval.errors import InputError, require_choice, unknown
@@ -30,6 +31,8 @@ _VALUES_TAKEN = {
     # These change nothing here, since no sentence is skipped.
     "DEBUG": 1,
     "MAX_ERROR": 1,
+    # These are disco-dop's. The last four choose which scores it prints.
+    **dict.fromkeys(("DELETE_WORD", "DELETE_ROOT_PRETERMS", "DISC_ONLY", "LA", "TED", "DEP"), 1),
 }
 
 
@@ -115,6 +118,7 @@ class EvalbParameters:
     equal_labels: Pairs = frozenset()
     equal_words: Pairs = frozenset()
     quote_labels: frozenset[str] = frozenset()
+    deleted_words: frozenset[str] = frozenset()
 
     def same_label(self, one: str, other: str) -> bool:
         """As in EVALB, the listed pairs are not closed under transitivity."""
@@ -168,6 +172,10 @@ def _with_setting(old: EvalbParameters, key: str, values: list[str]) -> EvalbPar
             return replace(old, labelled=int(values[0]) != 0)
         case "DELETE_LABEL":
             return replace(old, deleted=old.deleted.union(values))
+        case "DELETE_WORD":
+            return replace(old, deleted_words=old.deleted_words.union(values))
+        case "DELETE_ROOT_PRETERMS" if values != ["0"]:
+            raise InputError(f"{key} is not supported; list the tags with DELETE_LABEL")
         case "DELETE_LABEL_FOR_LENGTH":
             return replace(old, deleted_for_length=old.deleted_for_length.union(values))
         case "QUOTE_LABEL":
@@ -221,6 +229,8 @@ class Protocol:
             goes = gold.tags.where(is_listed) | gold.words.where(is_listed)
         elif self.punctuation == "evalb" and self.evalb:
             goes = gold.tags.where(self.evalb.deleted.__contains__)
+            if self.evalb.deleted_words:
+                goes |= gold.words.where(self.evalb.deleted_words.__contains__)
         else:
             goes = punctuation(gold)
         return gold.is_not_trace & ~goes
@@ -232,6 +242,13 @@ class Protocol:
             return nodes.keep(~nodes.has_label(self.evalb.deletes_node))
         wrapper = nodes.has_label(WRAPPERS.__contains__) & nodes.covers(lengths)
         return nodes.keep(~wrapper).relabel(plain_label)
+
+    def gapped(self, nodes: Sequence[Phrase]) -> list[Phrase]:
+        """The same for one sentence's nodes with gaps."""
+        if self.evalb:
+            cut = ((words, cut_label(label)) for words, label in nodes)
+            return [node for node in cut if not self.evalb.deletes_node(node[1])]
+        return [(words, plain_label(label)) for words, label in nodes]
 
     def brackets(self, phrases: Spans, lengths: Ints) -> Spans:
         """The phrases that count towards a score."""
@@ -352,4 +369,5 @@ def _fingerprint(parameters: EvalbParameters) -> str:
     lists = [sorted(parameters.deleted), sorted(parameters.deleted_for_length)]
     equal = [sorted(sorted(pair) for pair in group) for group in pairs]
     lists += [sorted(parameters.quote_labels)] if parameters.quote_labels else []
+    lists += [["DELETE_WORD", *sorted(parameters.deleted_words)]] * bool(parameters.deleted_words)
     return arrays.digest(repr((parameters.labelled, parameters.cutoff, lists, equal)))[:8]

@@ -39,6 +39,8 @@ class Treebank:
     notes: tuple[str, ...] = ()
     # For each token, the position of its head in the sentence; -1 for the root, NO_HEAD for none.
     heads: Ints | None = None
+    # For each token, the label of the arc from its head.
+    relations: Strings | None = None
     # For each string: 1 if it is in the language, -1 if it is not, 0 if that is unknown.
     labels: Ints | None = None
     # Of predictions: as in `Parses`, and the bias with which their distances were decoded.
@@ -78,7 +80,7 @@ class Treebank:
         """The nodes over new positions, given one for each token (-1 for a token that goes).
 
         A node left with no word goes. So does one whose remaining words are not contiguous;
-        the second result counts those in each sentence.
+        the second result counts those in each sentence, and `gaps.gapped_nodes` gives them.
         """
         nodes = self.nodes
         stays = position >= 0

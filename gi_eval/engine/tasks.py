@@ -12,6 +12,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
+from gi_eval.data.gaps import with_gaps
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
@@ -138,7 +139,10 @@ class Parse(_UsesModel[Parses]):
             classes = Strings(stored["classes"], stored["class_offsets"], tuple(rest["classes"]))
         spans = Spans(begin, end, label, offsets, tuple(rest["labels"]))
         parses = Parses(spans, stored.get("heads"), classes, rest["fallbacks"], rest["diagnostics"])
-        parses = replace(parses, likelihood=stored.get("likelihood"))
+        gapped = with_gaps(
+            ((tuple(w), name) for w, name in own) for own in rest.get("gapped") or ()
+        )
+        parses = replace(parses, likelihood=stored.get("likelihood"), gapped=gapped)
         shown = self.config.traits.punctuation == "shown"
         return self.split.punctuation.take_out(parses) if shown else parses
 
@@ -160,7 +164,7 @@ def _stored_parses(text: Text, model: Model) -> Arrays:
     spans = parses.spans
     stored: Arrays = {"begin": spans.begin.astype(np.int16), "end": spans.end.astype(np.int16)}
     stored |= {"label": spans.label, "offsets": spans.offsets}
-    rest = {"labels": spans.labels, "fallbacks": parses.fallbacks}
+    rest = {"labels": spans.labels, "fallbacks": parses.fallbacks, "gapped": parses.gapped}
     if parses.heads is not None:
         stored["heads"] = parses.heads
     if parses.likelihood is not None:

@@ -24,7 +24,7 @@ from gi_eval.options.fitting import InduceOptions
 from gi_eval.options.reading import Loading
 from gi_eval.options.scoring import Evaluating, ScoreOptions
 from gi_eval.runtime import limits
-from gi_eval.runtime.feedback import log
+from gi_eval.runtime.feedback import log, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +70,27 @@ class Evaluation:
         return self.corpus.signature(self.seed) + self.training.signature + labelled
 
     @property
+    def is_of_heads(self) -> bool:
+        return self.metric_names[0] == "attachment"
+
+    @property
+    def drops_gaps(self) -> bool:
+        """Whether its scores are of contiguous brackets alone."""
+        return "discontinuous" not in self.metric_names and not self.is_of_heads
+
+    @property
     def notes(self) -> list[str]:
-        notes = self.corpus.notes + self.training.notes
+        if not (self.drops_gaps and (count := self.corpus.discontinuous)):
+            return self.notes_on_text
+        dropped = plural(count, "discontinuous node")
+        return [
+            f"Dropped {dropped} of gold; --metric discontinuous scores them.",
+            *self.notes_on_text,
+        ]
+
+    @property
+    def notes_on_text(self) -> list[str]:
+        notes = self.corpus.notes_on_use(keeps_gaps=True) + self.training.notes
         if shared := self.also_in_training:
             count = f"{shared:,} of the {len(self.sample):,} scored sentences"
             notes.append(f"Not held out: the training corpus also has {count}.")

@@ -20,7 +20,7 @@ from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_exp
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.strings.samples import open_strings, without_empty_strings
 from gi_eval.experiments.systems import System, notes_of, require_usable
-from gi_eval.formats.base import Parsed
+from gi_eval.formats.base import WITH_GAPS, Parsed
 from gi_eval.formats.registry import FORMATS, write
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
@@ -55,6 +55,8 @@ def induce(
     require_choice("output format", to, [*written, "grammar"])
     if to != "grammar":
         parsed, signature, notes = induced_trees(corpus, inducers, predictions, options)
+        if parsed.gapped and to not in (*WITH_GAPS, "conll"):
+            notes.append(f"Only {' and '.join(WITH_GAPS)} hold its phrases with gaps.")
         return Written(write(parsed, to), [*notes, signature])
     # A grammar must spell the sample's strings as they are.
     loaded, empty = without_empty_strings(open_strings(corpus, options))
@@ -121,7 +123,7 @@ class Induction:
     def finish(self, results: Results) -> Induced:
         evaluation, corpus = self.evaluation, self.evaluation.corpus
         (planned,) = evaluation.outputs(self.system)
-        output, notes = planned.get(results), [*self.notes, *evaluation.notes]
+        output, notes = planned.get(results), [*self.notes, *evaluation.notes_on_text]
         parses, spans = output.parses, output.parses.spans
         if len(planned.parses) > 1:
             spans = with_root(output.spans, corpus.lengths)
@@ -130,7 +132,8 @@ class Induction:
             count = plural(parses.fallbacks, "sentence")
             notes.append(f"No parse for {count}; a fallback stands in.")
         ids = corpus.rows.tolist()
-        parsed = Parsed(ids, corpus.words, spans.in_tree_order(), parses.classes, parses.heads)
+        spans = spans.in_tree_order()
+        parsed = Parsed(ids, corpus.words, spans, parses.classes, parses.heads, parses.gapped)
         return Induced(parsed, evaluation.signature, notes)
 
 

@@ -98,7 +98,9 @@ class AveragedOutput(PlannedOutput):
 
 def output_of(file: Predictions, scored: Split) -> Output:
     corpus, failed = scored.corpus, int(file.empty.sum()) - file.missing
-    parses = Parses(file.phrases, file.heads, file.classes, failed, likelihood=file.likelihood)
+    parses = Parses(
+        file.phrases, file.heads, file.classes, failed, {}, file.likelihood, file.gapped
+    )
     spans = file.brackets(corpus)
     if not scored.is_whole:
         parses, spans = parses.take(scored.rows, corpus.lengths), spans.take(scored.rows)

@@ -10,6 +10,7 @@ from itertools import filterfalse, islice, pairwise, takewhile
 
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.gaps import Phrases
 from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, Treebank
@@ -17,6 +18,8 @@ from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
 
 Reading = Callable[[], Treebank]
+# The formats that write phrases with gaps.
+WITH_GAPS = ("discbracket", "jsonl")
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 200
 _COMMENT = re.compile(rb"#|%%|;;|//|\*x\*|<[^<>]*>(.*>)?$|[=*-]{3,}")
@@ -32,14 +35,16 @@ class Parsed:
     tags: Strings | None = None
     # For each token, the position of its head in the sentence; -1 for the root, NO_HEAD for none.
     heads: Ints | None = None
+    gapped: Phrases | None = None
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, format_name: str) -> "Parsed":
-        """As Penn trees it keeps every phrase; as spans, those that the protocol counts."""
+        """As trees it keeps every phrase; as spans, those that the protocol counts."""
         spans = None
         if corpus.source.has_trees:
-            spans = corpus.phrases if format_name == "ptb" else corpus.gold
-        return cls(corpus.rows.tolist(), corpus.words, spans, corpus.tags, corpus.heads)
+            spans = corpus.phrases if format_name in ("ptb", "discbracket") else corpus.gold
+        gapped = corpus.gapped if format_name in WITH_GAPS else None
+        return cls(corpus.rows.tolist(), corpus.words, spans, corpus.tags, corpus.heads, gapped)
 
     def lines(self) -> Iterator[str]:
         # A space inside a word would split it; a no-break space does not.
@@ -62,6 +67,7 @@ class Parsed:
         """Empty spans are left out: only ABL's own format has a use for them."""
         labelled = self.spans is not None and not {NO_LABEL}.issuperset(self.spans.labels)
         tags, heads = iter(self.tags or ()), self.head_lists()
+        gapped = iter(self.gapped or ())
         for number, words, spans in zip(self.ids, self.words, self.span_lists(), strict=True):
             spans = [span for span in spans if span[0] < span[1]]
             record: dict[str, object] = {"id": number, "tokens": words}
@@ -69,6 +75,10 @@ class Parsed:
                 record["spans"] = [[begin, end] for begin, end, _ in spans]
             if labelled:
                 record["labels"] = [label for _, _, label in spans]
+            if self.gapped:
+                record["phrases"] = [
+                    [*own] if label == NO_LABEL else [*own, label] for own, label in next(gapped)
+                ]
             if self.tags:
                 record["tags"] = next(tags)
             if self.heads is not None:

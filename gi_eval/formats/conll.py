@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
@@ -30,11 +31,18 @@ class Layout:
     root: int = 0
     # Columns of semantic roles follow, as many as the sentence has predicates.
     is_ragged: bool = False
+    # How many columns after the head's the relation stands, if the file has that column.
+    relation: int | None = 1
 
     def split(self, line: bytes) -> list[bytes]:
         fields = line.split(b"\t")
         fits = len(fields) == self.width or (self.is_ragged and len(fields) > self.width)
         return fields if fits else line.split()
+
+    def relation_in(self, fields: list[bytes]) -> str:
+        if self.head is None or self.relation is None or self.head + self.relation >= len(fields):
+            return "_"
+        return fields[self.head + self.relation].strip().decode() or "_"
 
     def fits(self, line: bytes) -> bool:
         fields = self.split(line)
@@ -50,7 +58,7 @@ CONLL_U = Layout(10, 1, (3, 4), 6)
 _LAYOUTS = (
     CONLL_U,
     *(replace(CONLL_U, width=width) for width in (7, 8, 9)),
-    Layout(12, 1, (4, 5), 8, is_ragged=True),  # CoNLL-2009
+    Layout(12, 1, (4, 5), 8, is_ragged=True, relation=2),  # CoNLL-2009
     replace(CONLL_U, width=11, is_ragged=True),
     Layout(7, 1, (3,), 5),  # CoreNLP
     Layout(6, 1, (3,), 4),
@@ -122,7 +130,9 @@ def _declared(names: list[bytes]) -> Layout | None:
     if "FORM" not in column:
         return None
     tags = tuple(column[name] for name in ("UPOS", "XPOS") if name in column)
-    return Layout(len(names), column["FORM"], tags, column.get("HEAD"), column.get("ID"))
+    head, index = column.get("HEAD"), column.get("ID")
+    relation = column["DEPREL"] - head if head is not None and "DEPREL" in column else None
+    return Layout(len(names), column["FORM"], tags, head, index, relation=relation)
 
 
 class Conll(Format):
@@ -175,18 +185,22 @@ def _read(documents: list[Document], options: ReadOptions, may_lack_heads: bool)
         for _, layout, block in sentences
     )
     builder = TreebankBuilder("conll", options)
+    relations = []
     for name, layout, block in sentences:
         with builder.sentence_at(name, block[0][0]):
-            words, tags, heads = _columns(block, layout, has_trees and not may_lack_heads)
+            words, tags, heads, own = _columns(block, layout, has_trees and not may_lack_heads)
             builder.add(words, tags, subtrees(heads, tags) if has_trees else (), heads=heads)
-    return builder.build(has_trees=has_trees)
+            relations.append(own)
+    found = Strings.from_lists(relations)
+    has_relations = not {"_", "-"}.issuperset(found.vocabulary)
+    return replace(builder.build(has_trees=has_trees), relations=found if has_relations else None)
 
 
 def _columns(
     block: Block, layout: Layout, needs_heads: bool
-) -> tuple[list[str], list[str], list[int]]:
+) -> tuple[list[str], list[str], list[int], list[str]]:
     words: list[str] = []
-    tags, heads = [], []
+    tags, heads, relations = [], [], []
     for number, line in block:
         fields = layout.split(line)
         if layout.index == 0 and _RANGE_OR_EMPTY_NODE.fullmatch(fields[0].strip()):
@@ -208,8 +222,9 @@ def _columns(
             cause = f"the head of {word!r} is {head.decode()[:40]!r}, not a number"
             raise BrokenTreeError(cause, number)
         words.append(word)
+        relations.append(layout.relation_in(fields))
         given = (fields[column].strip().decode() for column in layout.tags)
         tags.append(next((tag for tag in given if tag != "_"), NO_TAG))
     if not words:
         raise BrokenTreeError("the sentence has only ranges and empty nodes, and no word")
-    return words, tags, heads
+    return words, tags, heads, relations

@@ -1,13 +1,17 @@
 """Brackets whose words carry their positions, so that a phrase may have a gap."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
+from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.treebank import Treebank
-from gi_eval.formats.base import Format, Head
-from gi_eval.formats.shared.brackets import BracketedText
+from gi_eval.errors import InputError
+from gi_eval.formats.base import Format, Head, Parsed
+from gi_eval.formats.shared.brackets import BracketedText, escape, escape_label
 from gi_eval.formats.shared.builder import (
     BrokenTreeError,
+    Node,
     ReadOptions,
     TreebankBuilder,
     ranks,
@@ -46,6 +50,37 @@ class Discbracket(Format):
                 )
         built = builder.build(notes=trees.notes)
         return replace(built, broken=trees.broken + built.broken)
+
+    def write(self, parsed: Parsed) -> Iterator[str]:
+        words = parsed.words.map(lambda w: escape(w.replace("(", "#LRB#").replace(")", "#RRB#")))
+        tags = parsed.tags.map(escape_label) if parsed.tags else words.map(lambda _: NO_LABEL)
+        gapped = parsed.gapped or [()] * len(words)
+        sentences = zip(parsed.ids, words, tags, parsed.span_lists(), gapped, strict=True)
+        for number, own_words, own_tags, spans, phrases in sentences:
+            leaves = [f"({own_tags[place]} {place}={word})" for place, word in enumerate(own_words)]
+            nodes: list[Node] = [(range(b, e), label) for b, e, label in spans if b < e]
+            yield _tree(leaves, [*nodes, *phrases], number + 1) if leaves else "(())"
+
+
+def _tree(leaves: list[str], nodes: list[Node], number: int) -> str:
+    """From the narrowest up, each node gathers the trees so far over its words."""
+    if not any(len(words) == len(leaves) for words, _ in nodes):
+        nodes.insert(0, (range(len(leaves)), "TOP"))
+    trees = [(leaf, 1) for leaf in leaves]
+    # For each word, the first word of its tree, which is where `trees` holds that and its size.
+    first = list(range(len(leaves)))
+    nodes.sort(key=lambda node: -len(node[0]))
+    for words, label in reversed(nodes):
+        children = [trees[place] for place in dict.fromkeys(first[word] for word in words)]
+        if sum(size for _, size in children) > len(words):
+            raise InputError(
+                f"sentence {number}: the phrase {list(words)} crosses another, so they are not a "
+                "tree; the format jsonl can hold them"
+            )
+        trees[words[0]] = f"({escape_label(label)} {' '.join(t for t, _ in children)})", len(words)
+        for word in words:
+            first[word] = words[0]
+    return trees[0][0]
 
 
 def _numbered(leaf: str) -> tuple[int, str]:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from gi_eval.data.decoding import DECODED, Decoder, log_prob_of
+from gi_eval.data.gaps import checked_phrases
 from gi_eval.data.parses import likelihood_of
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
@@ -94,10 +95,12 @@ def _add(builder: TreebankBuilder, record: Any) -> bool:
             words = _strings(tokens, "tokens")
             tags, heads = _tags(record.get("tags"), words), _heads(record.get("heads"), words)
             nodes = _nodes(record.get("spans", []), record.get("labels"), inclusive=False)
-            if heads and "spans" not in record:
-                nodes = subtrees(heads, tags or [NO_TAG] * len(words))
+            nodes += _phrases(record.get("phrases"), len(words))
+            has_nodes = "spans" in record or "phrases" in record
+            of_heads = subtrees(heads, tags or [NO_TAG] * len(words))
+            nodes = nodes if has_nodes else of_heads
             builder.add(words, tags, nodes, _identifier(record, "id"), heads)
-            return "spans" in record or bool(heads)
+            return has_nodes or bool(heads)
         case {"tree": tree}:
             words, nodes = _nested_lists(tree)
             builder.add(words, None, nodes, _identifier(record, "example_id"))
@@ -154,6 +157,13 @@ def _heads(value: Any, words: list[str]) -> list[int]:
     if not all(head is None or head in range(len(words) + 1) for head in value):
         raise BrokenTreeError(f"a head must be 1 to {len(words)}, 0 for the root, or null")
     return [NO_HEAD if head is None else int(head) - 1 for head in value]
+
+
+def _phrases(value: Any, length: int) -> list[Node]:
+    try:
+        return [(w, _UNUSABLE.sub("?", label)) for w, label in checked_phrases(value, length)]
+    except InputError as error:
+        raise BrokenTreeError(str(error)) from None
 
 
 def _identifier(record: dict[str, Any], key: str) -> int | None:

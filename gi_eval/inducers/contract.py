@@ -86,7 +86,8 @@ class Inducer(ABC):  # noqa: B024
                    the binary one with the greatest sum.
         distances  n - 1 numbers, one between each two words. The tree splits at the greatest.
 
-        It may also hold the sentence's `log_prob`.
+        It may also hold the sentence's `log_prob`, and `phrases`: lists of word positions from 0,
+        for phrases that may have gaps. A list may end in a label.
         """
         raise NotImplementedError
 

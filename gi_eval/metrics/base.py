@@ -57,6 +57,8 @@ class Metric(ABC):
     limits: ClassVar[tuple[float | None, float | None]] = (0, 100)
     # How its figures are written, where they are not percentages with two decimals.
     style: ClassVar[str] = ".2f"
+    # Its keys that are counts of gold's, and no scores.
+    counts: ClassVar[tuple[str, ...]] = ()
     needs_trees: ClassVar[bool] = True
     needs_log_prob: ClassVar[bool] = False
     needs_text_bits: ClassVar[bool] = False
@@ -74,7 +76,7 @@ class Metric(ABC):
 
     @abstractmethod
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
-        """A value for each of `columns`. The statistics are the last axis of `totals`."""
+        """A value, or NaN, for each of `columns`. The statistics are the last axis of `totals`."""
 
     def require_gold(self, split: Split) -> None:  # noqa: B027
         """`NotMeasurable` says what the corpus lacks, which is known before any work is done."""

@@ -12,6 +12,7 @@ METRICS: Registry[Metric] = Registry(
         "labels": ".labels:Labels",
         "classes": ".classes:Classes",
         "attachment": ".attachment:Attachment",
+        "discontinuous": ".discontinuous:Discontinuous",
         "branching": ".brackets:Branching",
         "likelihood": ".likelihood:Likelihood",
     },

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
+from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
-from gi_eval.errors import require_choice
+from gi_eval.errors import InputError, require_choice
 from gi_eval.metrics.matching import Counts, Match
 from gi_eval.runtime import limits
 
 BY = ("length", "width", "label")
+# These divide the words, for the scores of heads.
+BY_WORD = ("relation", "tag", "distance")
 _BIN_STARTS = (*range(1, 12), 16, 21, 31, 41, limits.SENTENCE_WORDS + 1)
 
 
@@ -25,6 +28,8 @@ class Subset:
     columns: Row
     holds: Callable[[Spans], Bools] | None = None
     sentences: Bools | None = None
+    # For a subset of words: which of the split's are in it. `sentences` are those that have one.
+    words: Bools | None = None
 
     @property
     def by(self) -> str | None:
@@ -61,13 +66,38 @@ def subsets_of(split: Split, by: str | None) -> list[Subset]:
     """Lengths and widths stand alone up to 10, then in bins. Labels come commonest first."""
     if by is None:
         return [WHOLE]
-    require_choice("--by", by, BY)
+    require_choice("--by", by, BY + BY_WORD)
+    if by in BY_WORD:
+        return _by_word(split, by)
     if has_recall_only(split, by):
         return _by_label_of_any(split.corpus.phrases.take(split.rows), split.gold)
     if by == "label":
         return list(map(_of_label, _commonest_labels(split.gold)))
     bins, lengths = pairwise(_BIN_STARTS), split.lengths
     return [_of_size(by, low, stop, lengths) for low, stop in bins if low <= lengths.max()]
+
+
+def _by_word(split: Split, by: str) -> list[Subset]:
+    """By gold's relation, tag, or distance to the head among the words that the protocol keeps."""
+    corpus, heads, offsets = split.corpus, split.heads, arrays.offsets_of(split.lengths)
+    symbols = corpus.relations if by == "relation" else corpus.tags
+    if heads is None or (symbols is None and by != "distance"):
+        what = "heads" if heads is None else f"{by}s"
+        raise InputError(f"--by {by} needs gold {what}, and {corpus.name} has none")
+    if by == "distance":
+        distance = abs(heads - arrays.ranges(0 * split.lengths, split.lengths))
+        kinds = np.where(heads < 0, 0, np.searchsorted(_BIN_STARTS, distance, side="right"))
+        names, order = ["root", *starmap(_bin_name, pairwise(_BIN_STARTS))], np.unique(kinds)
+    else:
+        assert symbols is not None
+        own = symbols.take(split.rows)
+        kinds, names = own.ids, list(own.vocabulary)
+        order = np.argsort(-np.bincount(kinds), kind="stable")
+    return [
+        Subset({"by": by, "subset": names[kind]}, None, arrays.row_sums(words, offsets) > 0, words)
+        for kind in order
+        for words in [kinds == kind]
+    ]
 
 
 def _by_label_of_any(phrases: Spans, gold: Spans) -> list[Subset]:
@@ -91,9 +121,14 @@ def _of_label(label: str) -> Subset:
     return Subset({"by": "label", "subset": label}, lambda spans: spans.has_label(label.__eq__))
 
 
+def _bin_name(low: int, stop: int) -> str:
+    if stop == _BIN_STARTS[-1]:
+        return f"{low}+"
+    return f"{low}-{stop - 1}" if stop > low + 1 else str(low)
+
+
 def _of_size(by: str, low: int, stop: int, lengths: Ints) -> Subset:
-    name = f"{low}+" if stop == _BIN_STARTS[-1] else f"{low}-{stop - 1}" if stop > low + 1 else low
-    columns = {"by": by, "subset": str(name)}
+    columns = {"by": by, "subset": _bin_name(low, stop)}
     if by == "width":
         return Subset(columns, lambda spans: (low <= spans.widths) & (spans.widths < stop))
     sentences = (low <= lengths) & (lengths < stop)

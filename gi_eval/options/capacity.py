@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypedDict
 from gi_eval.options.declaration import Option, another_name
 from gi_eval.options.fitting import Dev, Display, Seeds, Working
 from gi_eval.options.reading import Loading, Pairing
-from gi_eval.options.scoring import Evaluating, Metrics, Subsets
+from gi_eval.options.scoring import BracketsOrHeads, Evaluating, Metrics, Subsets
 
 KIND_HELP = "Kinds of Rademacher score; see `gi-eval list`."
 
@@ -58,7 +58,7 @@ class Signing(Kinds, Draws, Delta, Subsets, total=False):
     """All that says which Rademacher scores to take."""
 
 
-class RademacherOptions(Evaluating, Signing, total=False):
+class RademacherOptions(Evaluating, Signing, BracketsOrHeads, total=False):
     pass
 
 
@@ -66,7 +66,7 @@ class CurveOptions(Evaluating, Kinds, Draws, Sizes, Metrics, total=False):
     pass
 
 
-class OverfitOptions(Loading, Pairing, Dev, Seeds, Working, Display, total=False):
+class OverfitOptions(Loading, Pairing, Dev, Seeds, BracketsOrHeads, Working, Display, total=False):
     splits: Annotated[int, Option("Number of random splits.", 10)]
     select_on: Annotated[
         int, Option("Number of sentences on which the best seed or file is chosen.", 50, least=1)

@@ -24,10 +24,19 @@ class Metrics(TypedDict, total=False):
     ]
 
 
+class BracketsOrHeads(TypedDict, total=False):
+    metric: Annotated[
+        Literal["f1", "attachment"], Option("Compare brackets (f1) or heads (attachment).", "f1")
+    ]
+
+
 class Subsets(TypedDict, total=False):
     by: Annotated[
-        Literal["length", "width", "label"] | None,
-        Option("Give a row for each sentence length, span width or gold label."),
+        Literal["length", "width", "label", "relation", "tag", "distance"] | None,
+        Option(
+            "Give a row for each sentence length, span width or gold label; with --metric "
+            "attachment, for each gold relation, tag or distance to the head."
+        ),
     ]
 
 
@@ -37,7 +46,7 @@ class PerSeed(TypedDict, total=False):
     ]
 
 
-class AgreeOptions(Evaluating, total=False):
+class AgreeOptions(Evaluating, BracketsOrHeads, total=False):
     pass
 
 
@@ -49,7 +58,7 @@ class ScoreOptions(CompareOptions, Subsets, PerSeed, total=False):
     significance: Annotated[bool, Option("Give intervals and paired tests (the default).", True)]
 
 
-class ShowOptions(Evaluating, SemiSupervised, total=False):
+class ShowOptions(Evaluating, BracketsOrHeads, SemiSupervised, total=False):
     sentences: Annotated[
         int | Sequence[int],
         Option("The sentences to show, counted from 1.", (), "N,...", ("--sentence",), "commas"),

@@ -177,7 +177,9 @@ def _commonest(table: Table, top: int | None) -> Table:
     sizes: dict[str, float] = {}
     for row in table.rows:
         if "subset" in row:
-            keys = ("sentences", "n") if row["by"] == "length" else ("gold", "n", "sentences")
+            keys = (
+                ("sentences", "n") if row["by"] == "length" else ("words", "gold", "n", "sentences")
+            )
             size = next((row[key] for key in keys if row.get(key) is not None), 0)
             sizes[row["subset"]] = max(size, sizes.get(row["subset"], 0))
     if not top or top >= len(sizes):

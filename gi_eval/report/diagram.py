@@ -1,4 +1,4 @@
-"""A sentence between its gold and its predicted brackets, drawn as bars over the words."""
+"""A sentence between its gold and its predicted brackets or arcs, drawn as bars over the words."""
 
 from dataclasses import dataclass
 from itertools import accumulate
@@ -15,7 +15,8 @@ FATES = {
     "crossing": "predicted, and crosses gold",
     "extra": "predicted, and fits the gold tree",
 }
-_STROKES = {"matched": "=", "missed": ".", "crossing": "x", "extra": "-"}
+ARC_FATES = {"matched": "in both", "missed": "gold only", "wrong": "predicted only"}
+_STROKES = {"matched": "=", "missed": ".", "crossing": "x", "extra": "-", "wrong": "x"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Bar:
     fate: str
     # Its distance from the words, from 1.
     level: int
+    # For an arc, the side that its dependent is on: "<" or ">"; or else "root".
+    arrow: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,20 @@ class Diagram:
         bars = _stack({"tokens": row["tokens"], "extra": spans}, ("extra",), labelled=True)
         return cls(printable(f"id {row['id']}"), list(map(printable, row["tokens"])), bars, [])
 
+    @classmethod
+    def of_heads(cls, row: Row) -> "Diagram":
+        caption = f"{row['inducer']}, sentence {row['sentence']}: directed {row['directed']:.1f}"
+        gold, predicted = row["gold_heads"], row["heads"]
+        bars = _arcs(gold, predicted, "missed"), _arcs(predicted, gold, "wrong")
+        return cls(printable(caption), list(map(printable, row["tokens"])), *bars)
+
+    def columns(self, bar: Bar) -> tuple[int, int]:
+        """Its first character and the one after its last. Two arcs can meet over one word."""
+        edges = self.edges
+        if bar.arrow in ("<", ">"):
+            return edges[bar.begin] + 2, edges[bar.end - 1] + 1
+        return edges[bar.begin], edges[bar.end] - 1
+
     @property
     def above(self) -> int:
         return max((bar.level for bar in self.gold), default=0)
@@ -64,12 +81,27 @@ class Diagram:
         return [0, *accumulate(max(wcswidth(token), 3) + 1 for token in self.tokens)]
 
 
+def diagrams_of(table: Table) -> list[Diagram]:
+    """For each row its brackets, unless heads were asked for, and then any arcs."""
+    diagrams = []
+    for row in table.rows:
+        if "heads" not in row or table.about.get("metrics") != ["attachment"]:
+            diagrams.append(Diagram.of(row))
+        if "heads" in row:
+            diagrams.append(Diagram.of_heads(row))
+    return diagrams
+
+
 def as_text(table: Table, width: int) -> str:
     """With --columns or --pivot, a table is wanted."""
     if table.source:
         return render([table], "text")
-    lines = [line for row in table.rows for line in _lines(Diagram.of(row), width)]
+    lines = [line for diagram in diagrams_of(table) for line in _lines(diagram, width)]
     legend = "   ".join(f"[{_STROKES[fate] * 3}] {meaning}" for fate, meaning in FATES.items())
+    if any("heads" in row for row in table.rows):
+        arcs = "   ".join(f"+{_STROKES[fate] * 3}> {what}" for fate, what in ARC_FATES.items())
+        arcs += "; an arc points from the head to its dependent"
+        legend = arcs if table.about.get("metrics") == ["attachment"] else f"{legend}\n{arcs}"
     return (
         "\n".join(
             [*lines, "Gold above, predicted below.", legend, *footer(table.notes, table.signature)]
@@ -90,6 +122,24 @@ def _stack(row: Row, fates: tuple[str, ...], labelled: bool) -> list[Bar]:
     return bars
 
 
+def _arcs(heads: list[int | None], others: list[int | None], unshared: str) -> list[Bar]:
+    """Heads count from 1. Arcs are stacked over the spaces between words, and the root is last."""
+    heights, bars = [0] * (len(heads) + 1), []
+    arcs = [(word, head) for word, head in enumerate(heads, 1) if head is not None]
+    for word, head in sorted(arcs, key=lambda arc: abs(arc[0] - arc[1]) if arc[1] else len(heads)):
+        fate, (first, last) = (
+            "matched" if others[word - 1] == head else unshared,
+            sorted((word, head)),
+        )
+        if head:
+            level = max(heights[first:last]) + 1
+            heights[first:last] = [level] * (last - first)
+            bars.append(Bar(first - 1, last, "", fate, level, "<" if word < head else ">"))
+        else:
+            bars.append(Bar(word - 1, word, "root", fate, max(heights) + 1, "root"))
+    return bars
+
+
 def _lines(diagram: Diagram, width: int) -> list[str]:
     """A long sentence is folded between words."""
     edges = diagram.edges
@@ -97,10 +147,13 @@ def _lines(diagram: Diagram, width: int) -> list[str]:
     def canvas(bars: list[Bar], levels: int) -> list[str]:
         grid = [[" "] * edges[-1] for _ in range(levels)]
         for bar in bars:
-            room = edges[bar.end] - edges[bar.begin] - 3
+            left, right = diagram.columns(bar)
+            room = right - left - 2
             label = bar.label.encode("ascii", "replace").decode()[: max(room - 1, 0)]
-            drawn = f"[{label.center(room, _STROKES[bar.fate])}]"
-            grid[bar.level - 1][edges[bar.begin] : edges[bar.end] - 1] = drawn
+            opening, closing = {"<": "<+", ">": "+>"}.get(bar.arrow, "[]")
+            drawn = f"{opening}{label.center(room, _STROKES[bar.fate])}{closing}"
+            drawn = "root" if bar.arrow == "root" else drawn
+            grid[bar.level - 1][left : left + len(drawn)] = drawn
         return ["".join(cells) for cells in grid]
 
     gold, predicted = canvas(diagram.gold, diagram.above), canvas(diagram.predicted, diagram.below)

@@ -14,9 +14,12 @@ from gi_eval.engine.training import Train
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System
+from gi_eval.metrics.attachment import as_pairs
+from gi_eval.metrics.base import Output
 from gi_eval.metrics.subsets import WHOLE, Subset
+from gi_eval.rademacher.dependency_trees import DependencyTrees
 from gi_eval.rademacher.memorised import Memorised, Run, Scored, Share
-from gi_eval.rademacher.structures import Bracketings, Structures
+from gi_eval.rademacher.structures import Bracketings
 from gi_eval.runtime.seeds import derive
 
 _LEAST_SENTENCES = 4
@@ -39,25 +42,29 @@ class Halves:
             for run, plus in enumerate(self.plus, 1)
         ]
         self._scored: list[Scored] = []
+        # True for an inducer that gives heads, which is known once it has parsed.
+        self.is_of_heads = evaluation.is_of_heads
 
     @property
     def note(self) -> str | None:
-        return self.why_none or (None if self.fits else "it does not learn")
+        if self.why_none or not self.fits:
+            return self.why_none or "it does not learn"
+        return "of heads, not brackets" if self.is_of_heads else None
 
     def tasks(self) -> Iterable[Task[Any]]:
         return tasks_of(fit for pair in self.fits for fit in pair)
 
-    def structures(self) -> Structures:
-        return Bracketings(self.sample.lengths)
-
     def scored(self, results: Results) -> list[Scored]:
         """For each run, the trees that the other runs choose, and what it gains on them."""
         if not self._scored:
-            structures, seed = self.structures(), self.evaluation.seed
             runs = [
                 Run(plus, one.get(results).parses, other.get(results).parses)
                 for plus, (one, other) in zip(self.plus, self.fits, strict=True)
             ]
+            if runs:
+                self.is_of_heads = any(run.after_plus.heads is not None for run in runs)
+            lengths, seed = self.sample.lengths, self.evaluation.seed
+            structures = DependencyTrees(lengths) if self.is_of_heads else Bracketings(lengths)
             self._scored = self.kind.of_runs(runs, structures, seed)
             if not runs:
                 # What learns nothing parses a sentence alike, whichever half it is given.
@@ -71,6 +78,8 @@ class Halves:
         if self.why_none:
             return None
         scored = self.scored(results)
+        if self.is_of_heads and not subset.has_whole_sentences:
+            return None
         if subset.holds:
             scored = [run.keep(subset.holds(run.spans)) for run in scored]
         return Share.of(scored) if any(run.spans.total for run in scored) else None
@@ -95,7 +104,10 @@ class Halves:
     def _recalls(self, results: Results, subset: Subset) -> Row:
         if not (self.evaluation.has_gold and self.sample.corpus.source.has_trees):
             return {}
-        gold = self.sample.gold
+        heads, lengths = self.sample.heads, self.sample.lengths
+        if self.is_of_heads and heads is None:
+            return {}
+        gold = as_pairs(heads, lengths) if self.is_of_heads else self.sample.gold
         within = subset.holds(gold) if subset.holds else np.ones(gold.total, bool)
         if not within.any():
             return {}
@@ -103,11 +115,17 @@ class Halves:
             return {"recall_gap": 0.0}
         seen, unseen = [], []
         for plus, pair in zip(self.plus, self.fits, strict=True):
-            one, other = (fit.get(results).match.found for fit in pair)
+            one, other = (self._found(fit.get(results)) for fit in pair)
             seen.append(100 * np.where(plus[gold.sentence], one, other)[within].mean())
             unseen.append(100 * np.where(plus[gold.sentence], other, one)[within].mean())
         recalls = {"seen_recall": fmean(seen), "unseen_recall": fmean(unseen)}
         return recalls | {"recall_gap": fmean(seen) - fmean(unseen)}
+
+    def _found(self, output: Output) -> Bools:
+        """For each gold arc or bracket, whether the output has it."""
+        if not self.is_of_heads:
+            return output.match.found
+        return np.equal(output.parses.heads, self.sample.heads)  # type: ignore[arg-type]
 
     def _fit(self, chosen: Bools, sign: str, run: int) -> PlannedOutput:
         """The two fits of a run have one seed, and each run has its own."""

@@ -10,7 +10,8 @@ import numpy as np
 
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.table import Row, Table
+from gi_eval.data.spans import Spans
+from gi_eval.data.table import About, Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
@@ -21,6 +22,7 @@ from gi_eval.experiments.systems import System, notes_of
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
+from gi_eval.metrics.attachment import as_pairs
 from gi_eval.metrics.base import NotMeasurable, Output
 from gi_eval.metrics.likelihood import Likelihood
 from gi_eval.metrics.matching import Counts, Match, f1
@@ -95,6 +97,10 @@ class Overfitting:
         if self.seeds and select_on >= len(corpus):
             raise InputError(f"--select-on must be less than the {len(corpus):,} sentences")
         self.systems, self.select_on = systems, select_on
+        self.key = evaluation.metrics[0].key
+        self.has_gold = (
+            corpus.heads is not None if evaluation.is_of_heads else corpus.source.has_trees
+        )
         self.halves = {
             each: Halves(evaluation, each, splits, evaluation.sample) for each in systems
         }
@@ -107,21 +113,28 @@ class Overfitting:
 
     def finish(self, results: Results) -> Table:
         evaluation, rows, notes = self.evaluation, [], [_NOTE] * bool(self.splits)
-        if not evaluation.corpus.source.has_trees:
+        if evaluation.is_of_heads:
+            notes.append("These figures are of heads: read directed attachment for F1.")
+        if not self.has_gold:
+            gold, gap = ("heads", "gap") if evaluation.is_of_heads else ("trees", "F1 gap")
             notes.append(
-                "There are no gold trees, so there is no F1 gap and no selection optimism."
+                f"There are no gold {gold}, so there is no {gap} and no selection optimism."
             )
         for system in self.systems:
             splits = self.splits.get(system, [])
             row = {"inducer": system.label, "splits": len(splits) or None}
             row |= {"sentences": len(evaluation.corpus)}
-            row |= self._of_splits(splits, results)
-            if system in self.seeds:
-                row |= self._of_seeds(system, results)
+            try:
+                row |= self._of_splits(splits, results)
+                row |= self._of_seeds(system, results) if system in self.seeds else {}
+            except NotMeasurable as error:
+                raise InputError(f"--metric attachment of {system.label}: {error}") from None
             halves = self.halves[system]
             row |= halves.beside(results)
             if halves.why_none:
                 notes.append(f"{system.label} has no memorised: {halves.why_none}.")
+            elif halves.is_of_heads:
+                notes.append(f"The memorised of {system.label} is of heads, not brackets.")
             seen = evaluation.provenance(system)
             rows.append(row | {key: value for key, value in seen.items() if key != "scored_on"})
             if system.traits and system.traits.transductive:
@@ -131,16 +144,17 @@ class Overfitting:
                 )
         notes += [note for key, note in _NOTES.items() if any(r.get(key) is not None for r in rows)]
         notes += [*notes_of(self.systems), *evaluation.notes]
-        return Table("overfit", rows, evaluation.signature, notes)
+        about: About = {"metrics": list(evaluation.metric_names)}
+        return Table("overfit", rows, evaluation.signature, notes, about)
 
     def _of_splits(self, splits: list[_TwoFits], results: Results) -> Row:
         """The columns of the splits. If `log_prob` fails, only the log loss is left out."""
         try:
-            return _summary([self._measures(split, results) for split in splits])
+            return _summary([self._measures(split, results) for split in splits], self.key)
         except InducerError as error:
             for fit in (fit for split in splits for fit in split.fits):
                 fit.log_probs, fit.known = [], None
-            row = _summary([self._measures(split, results) for split in splits])
+            row = _summary([self._measures(split, results) for split in splits], self.key)
             return row | {"note": f"no log loss gap: {error}"}
 
     def _of_seeds(self, system: System, results: Results) -> Row:
@@ -148,13 +162,13 @@ class Overfitting:
         row: Row = {"seeds": len(outputs)}
         if system not in self.splits:
             if len(outputs) > 1:
-                row["stability"] = agreements([[output.spans for output in outputs]]).f1.item()
+                row["stability"] = agreements([list(map(self._items, outputs))]).f1.item()
             how = ", as in 'mine=seed*.txt'" if system.predictions else ""
             row["note"] = "cannot be refitted, so there is no gap; stability " + (
                 "is F1 between its seeds" if len(outputs) > 1 else f"needs several seeds{how}"
             )
-        if self.evaluation.corpus.source.has_trees:
-            counts = [output.match.counts() for output in outputs]
+        if self.has_gold:
+            counts = list(map(self._counts, outputs))
             found = selection_optimism(counts, self.select_on, self.evaluation.seed)
             row |= {"select_on": self.select_on} | _interval("selection_optimism", found)
         return row
@@ -179,19 +193,31 @@ class Overfitting:
     def _measures(self, split: _TwoFits, results: Results) -> dict[str, float]:
         outputs = [fit.get(results) for fit in split.fits]
         unseen = [np.isin(output.split.rows, split.held) for output in outputs]
-        one, other = (o.spans.take(np.flatnonzero(u)) for o, u in zip(outputs, unseen, strict=True))
+        pairs = list(zip(outputs, unseen, strict=True))
+        one, other = (self._items(output).take(np.flatnonzero(u)) for output, u in pairs)
         found = {"stability": Match.of(one, other).counts().f1}
-        if self.evaluation.corpus.source.has_trees:
-            counts = [(o.match.counts(), u) for o, u in zip(outputs, unseen, strict=True)]
-            found["train_f1"] = fmean(c.take(~u).f1 for c, u in counts)
-            found["heldout_f1"] = fmean(c.take(u).f1 for c, u in counts)
-            found["gap"] = found["train_f1"] - found["heldout_f1"]
+        if self.has_gold:
+            counts = [(self._counts(output), u) for output, u in pairs]
+            train = found[f"train_{self.key}"] = fmean(c.take(~u).f1 for c, u in counts)
+            heldout = found[f"heldout_{self.key}"] = fmean(c.take(u).f1 for c, u in counts)
+            found["gap"] = train - heldout
         if outputs[0].log_probs is not None:
-            pairs = list(zip(outputs, unseen, strict=True))
             found["train_log_loss"] = fmean(_log_loss(output, ~u) for output, u in pairs)
             found["heldout_log_loss"] = fmean(_log_loss(output, u) for output, u in pairs)
             found["log_loss_gap"] = found["heldout_log_loss"] - found["train_log_loss"]
         return found
+
+    def _items(self, output: Output) -> Spans:
+        """Its brackets, or its arcs in a form whose F1 is directed attachment."""
+        if self.evaluation.is_of_heads:
+            return as_pairs(output.parses.heads, output.split.lengths)
+        return output.spans
+
+    def _counts(self, output: Output) -> Counts:
+        if not self.evaluation.is_of_heads:
+            return output.match.counts()
+        gold = as_pairs(output.split.heads, output.split.lengths)
+        return Match.of(gold, self._items(output)).counts()
 
 
 def _log_loss(output: Output, chosen: Bools) -> float:
@@ -201,12 +227,12 @@ def _log_loss(output: Output, chosen: Bools) -> float:
         return math.inf
 
 
-def _summary(splits: list[dict[str, float]]) -> Row:
+def _summary(splits: list[dict[str, float]], score: str) -> Row:
     row: Row = {}
-    for key in ("train_f1", "heldout_f1", "gap", "stability"):
+    for key in (f"train_{score}", f"heldout_{score}", "gap", "stability"):
         values = [split[key] for split in splits if key in split]
         found = Estimate.mean_of(values) if values else None
-        row |= _interval(key, found) if "f1" not in key else {key: found and found.value}
+        row |= _interval(key, found) if score not in key else {key: found and found.value}
     if row["stability_low"] is not None:
         row["stability_low"] = max(row["stability_low"], 0.0)
         row["stability_high"] = min(row["stability_high"], 100.0)

@@ -6,19 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.spans import Spans
-from gi_eval.data.table import Row, Table
+from gi_eval.data.table import About, Row, Table
+from gi_eval.data.treebank import NO_HEAD
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
+from gi_eval.metrics.attachment import Attachment
 from gi_eval.metrics.base import Output
 from gi_eval.metrics.matching import f1
+from gi_eval.metrics.subsets import WHOLE
 from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import ShowOptions
 
@@ -29,6 +34,7 @@ def show(
     corpus: Corpus | Source, inducers: object, predictions: object, options: ShowOptions
 ) -> Table:
     evaluation, systems = open_experiment(corpus, inducers, predictions, options)
+    require_measurable(evaluation, systems)
     numbers = as_list(options["sentences"])
     return execute(Examples(evaluation, systems, numbers, options["worst"]), options)
 
@@ -52,10 +58,12 @@ class Examples:
             # The table of scores reports a failure.
             with suppress(InducerError):
                 output = self.evaluation.outputs(system)[0].get(results)
-                places = self.chosen or _worst_first(output)[: self.worst].tolist()
-                rows += [_row(system, output, place) for place in places]
+                is_of_heads = self.evaluation.is_of_heads and output.parses.heads is not None
+                places = self.chosen or _worst_first(output, is_of_heads)[: self.worst].tolist()
+                rows += [_row(system, output, place) | _heads(output, place) for place in places]
         notes = notes_of(self.systems) + self.evaluation.notes
-        return Table("examples", rows, self.evaluation.signature, notes)
+        about: About = {"metrics": ["attachment" if self.evaluation.is_of_heads else "f1"]}
+        return Table("examples", rows, self.evaluation.signature, notes, about)
 
 
 def typical_sentences(evaluation: Evaluation, count: int = 2) -> list[int]:
@@ -78,10 +86,24 @@ def _place_of(evaluation: Evaluation, number: int) -> int:
     return int(places[0])
 
 
-def _worst_first(output: Output) -> Ints:
-    """By F1, and then by the number of wrong brackets."""
+def _worst_first(output: Output, is_of_heads: bool) -> Ints:
+    """By F1 or directed attachment, and then by the number of errors."""
+    if is_of_heads:
+        right, *_, words = Attachment().statistics(output, WHOLE).T
+        return np.lexsort((right - words, right / words))
     counts = output.match.counts()
     return np.lexsort((2 * counts.matched - counts.brackets, f1(counts.matched, counts.brackets)))
+
+
+def _heads(output: Output, place: int) -> Row:
+    """Gold and predicted heads, counted from 1, where there are both."""
+    if (gold := output.split.heads) is None or (predicted := output.parses.heads) is None:
+        return {}
+    words = slice(*arrays.offsets_of(output.split.lengths)[place : place + 2])
+    row: Row = {"directed": 100 * float(np.mean(gold[words] == predicted[words]))}
+    for key, heads in (("gold_heads", gold), ("heads", predicted)):
+        row[key] = [None if head == NO_HEAD else head + 1 for head in heads[words].tolist()]
+    return row
 
 
 def _row(system: System, output: Output, place: int) -> Row:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from math import isnan
 from statistics import fmean, stdev
 
 from gi_eval.data import arrays
@@ -11,6 +12,7 @@ from gi_eval.data.table import Row
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.systems import System
 from gi_eval.metrics.agreement import agreements
+from gi_eval.metrics.attachment import as_pairs
 from gi_eval.metrics.base import Metric, NotMeasurable, Output
 from gi_eval.metrics.matching import Counts
 from gi_eval.metrics.registry import METRICS
@@ -22,7 +24,7 @@ _NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd", "
 _OWN_KEYS = re.compile(
     r"corpus|protocol|signature|error|note|by|subset|seeds?|missing|mark|beats|versus|punctuation"
     r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
-    r"|bias|case|pretrained|published|file"
+    r"|bias|case|pretrained|published|file|words"
     r"|matched|gold|predicted|crossing|precision|recall|exact_match"
     r"|capacity(_.*)?|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|runs|n|chance)"
 )
@@ -80,10 +82,13 @@ class Scored:
         row: Row = {"inducer": self.system.label}
         row |= {} if self._only is None else self._name_of(self._only)
         row |= self.subset.columns | {"sentences": self._sentences}
+        if self.subset.words is not None:
+            row["words"] = int(self.subset.words.sum())
         if self._counts:
             row |= self._bracket_scores()
         for metric in evaluation.metrics:
             row |= {key: self._mean(key) for key in metric.columns}
+            row |= {key: round(row[key]) for key in metric.counts if row[key] is not None}
         if seeds > 1:
             row |= {"seeds": seeds} | self._spreads()
         row |= evaluation.provenance(self.system)
@@ -111,7 +116,8 @@ class Scored:
     @cached_property
     def _counts(self) -> list[Counts]:
         has_trees = self.evaluation.corpus.source.has_trees and self.system.gives_trees
-        return [self.subset.counts(output.match) for output in self.outputs if has_trees]
+        has_brackets = has_trees and self.subset.words is None
+        return [self.subset.counts(output.match) for output in self.outputs if has_brackets]
 
     @cached_property
     def _values(self) -> dict[str, list[float]]:
@@ -122,7 +128,7 @@ class Scored:
         for metric, seeds in self.statistics.items():
             scores = [metric.aggregate(rows.sum(axis=0)) for rows in seeds]
             values |= {key: [float(each[key]) for each in scores] for key in metric.columns}
-        return values
+        return {key: seeds for key, seeds in values.items() if not isnan(seeds[0])}
 
     def _mean(self, key: str) -> float | None:
         return fmean(self._values[key]) if key in self._values else None
@@ -150,7 +156,8 @@ class Scored:
             best_of[metrics[0].key] = max if metrics[0].higher_is_better else min
         keys = [*best_of, *(key for metric in metrics for key in metric.columns)]
         # Gold's own figure is the same for every seed.
-        keys = [key for key in keys if not key.startswith("gold_")]
+        counts = {key for metric in metrics for key in metric.counts}
+        keys = [key for key in keys if not key.startswith("gold_") and key not in counts]
         row: Row = {}
         for key in keys + ["recall"] * self._recall_only:
             values = self._values.get(key)
@@ -167,6 +174,9 @@ class Scored:
         if len(outputs) > 1 and self.system.gives_trees:
             own = agreements([[output.spans for output in outputs]])
             row |= {"self_f1": own.f1.item(), "self_sentence_f1": own.sentence_f1.item()}
+            if self.evaluation.is_of_heads and self.leading:
+                arcs = [as_pairs(each.parses.heads, each.split.lengths) for each in outputs]
+                row["self_directed"] = agreements([arcs]).f1.item()
         if (parameters := corpus.protocol.evalb) and self._counts:
             counted = ~corpus.source.tags.where(parameters.deleted_for_length.__contains__)
             lengths = arrays.row_sums(counted, corpus.source.words.offsets)[corpus.rows]

@@ -119,6 +119,12 @@ def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
             "Only brackets are scored, and wrong heads can give right brackets. To score the "
             f"heads of {_names(with_heads)} against gold's, add --metric attachment."
         )
+    with_gaps = [each for each in scored if any(output.parses.gapped for output in each.outputs)]
+    if with_gaps and evaluation.drops_gaps:
+        notes.append(
+            f"Dropped the discontinuous nodes of {_names(with_gaps)}; --metric discontinuous "
+            "scores them."
+        )
     return notes
 
 

@@ -28,9 +28,10 @@ from gi_eval.experiments.scoring.score_notes import (
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
+from gi_eval.metrics.attachment import NO_HEADS, as_pairs
 from gi_eval.metrics.base import Metric, Output
 from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, interval, paired_tests
-from gi_eval.metrics.subsets import WHOLE, Subset, subsets_of
+from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset, subsets_of
 from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
 
 Outputs = dict[System, list[Output]]
@@ -64,7 +65,10 @@ def agree(
     evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees=False)
     if sum(len(evaluation.outputs(system)) for system in systems) < 2:
         raise InputError("agreement needs two systems, or one with several seeds (--seeds 5)")
-    return execute(Agreement(evaluation, systems), options)
+    table = execute(Agreement(evaluation, systems), options)
+    if evaluation.is_of_heads and not any("directed" in row for row in table.rows):
+        raise InputError(f"--metric attachment has no two sets of heads to compare: {NO_HEADS}")
+    return table
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,10 @@ class Scores(OfSystems):
     def __post_init__(self) -> None:
         if self.strict:
             require_measurable(self.evaluation, self.systems)
+        if self.by in BY_WORD and not any(self.by in each.by for each in self.evaluation.metrics):
+            raise InputError(f"--by {self.by} divides the scores of heads; add --metric attachment")
+        # Before any fit, refuse a corpus that lacks what the subsets need.
+        subsets_of(self.evaluation.scored, self.by)
 
     def finish(self, results: Results) -> Table:
         evaluation, lead = self.evaluation, self.evaluation.metrics[0]
@@ -234,4 +242,22 @@ class Agreement(OfSystems):
                 if found.pairs[i, j]
             ]
         notes = [f"{system.label} failed, and is left out." for system in failures]
+        if of_heads := _agreement_of_heads(outputs):
+            rows = [row | of_heads.get((row["inducer"], row["versus"]), {}) for row in rows]
+            notes.append("directed, undirected: the share of words whose arc both systems have.")
         return self.table("agreement", rows, [_NOTE, *notes])
+
+
+def _agreement_of_heads(outputs: Outputs) -> dict[tuple[str, str], Row]:
+    """For the pairs of systems that both give heads."""
+    own = {s.label: v for s, v in outputs.items() if all(o.parses.heads is not None for o in v)}
+    found: dict[tuple[str, str], Row] = {}
+    for key in ("directed", "undirected") if own else ():
+        arcs = [
+            [as_pairs(each.parses.heads, each.split.lengths, key == "directed") for each in seeds]
+            for seeds in own.values()
+        ]
+        means, labels = agreements(arcs), list(own)
+        for i, j in zip(*means.pairs.nonzero(), strict=True):
+            found.setdefault((labels[i], labels[j]), {})[key] = float(means.f1[i, j])
+    return found

@@ -9,6 +9,7 @@ from itertools import repeat
 
 import numpy as np
 
+from gi_eval.data.gaps import contiguous_pieces
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
@@ -127,7 +128,7 @@ class TreebankBuilder:
             self._string_labels.append(label)
         labels = []
         for positions, name in nodes:
-            for number, (begin, end) in enumerate(_contiguous_pieces(positions)):
+            for number, (begin, end) in enumerate(contiguous_pieces(positions)):
                 self._pieces.extend((begin, end, number))
                 labels.append(name)
         self._labels.extend(labels)
@@ -157,20 +158,6 @@ class TreebankBuilder:
             heads=heads if (heads != NO_HEAD).any() else None,
             labels=np.array(self._string_labels, np.int8) if self._string_labels else None,
         )
-
-
-def _contiguous_pieces(positions: Sequence[int]) -> list[tuple[int, int]]:
-    if not positions:
-        return []
-    if positions[-1] - positions[0] + 1 == len(positions):
-        return [(positions[0], positions[-1] + 1)]
-    pieces = [(positions[0], positions[0] + 1)]
-    for position in positions[1:]:
-        if position == pieces[-1][1]:
-            pieces[-1] = (pieces[-1][0], position + 1)
-        else:
-            pieces.append((position, position + 1))
-    return pieces
 
 
 def subtrees(heads: Sequence[int], tags: Sequence[str]) -> list[Node]:

@@ -241,9 +241,9 @@ class Program(BuiltIn):
             raise InducerError(f"{program}: {cause}{stderr}") from None
         for note in found.notes:
             _warn_once(f"{program}: {note}")
-        failed = int(found.empty.sum())
+        failed, numbers = int(found.empty.sum()), self._diagnostics()
         return Parses(
-            found.phrases, found.heads, None, failed, self._diagnostics(), found.likelihood
+            found.phrases, found.heads, None, failed, numbers, found.likelihood, found.gapped
         )
 
     def _diagnostics(self) -> dict[str, float]:

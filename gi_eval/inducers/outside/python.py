@@ -15,16 +15,18 @@ from typing import Any
 import numpy as np
 
 from gi_eval.data.decoding import DECODED, Decoder, log_prob_of, plain
+from gi_eval.data.gaps import Phrase, checked_phrases, contiguous, with_gaps
 from gi_eval.data.parses import Parses, likelihood_of, without_scores
 from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
 from gi_eval.data.strings import Strings
-from gi_eval.data.treebank import NO_HEAD
+from gi_eval.data.treebank import NO_HEAD, NO_TAG
 from gi_eval.errors import InducerError, InputError
+from gi_eval.formats.shared.builder import BrokenTreeError, subtrees
 from gi_eval.formats.shared.python_trees import flatten, is_tree
 
 _PACKAGE = Path(__file__).parents[2]
 # A result of `parse` that is a dict has at least one of these.
-PARSE_KEYS = ("spans", "scores", "distances", "heads", "log_prob")
+PARSE_KEYS = ("spans", "scores", "distances", "phrases", "heads", "log_prob")
 NO_DISTANCES = "a bias is added to distances, and there are none"
 
 
@@ -62,7 +64,8 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
         if parses.heads is None or parses.spans.total:
             return parses
         heads_of = np.split(parses.heads, sentences.offsets[1:-1])
-        return replace(parses, spans=Spans.from_lists(_subtree_spans(h.tolist()) for h in heads_of))
+        phrases = [_subtrees(each.tolist()) for each in heads_of]
+        return replace(parses, spans=contiguous(phrases), gapped=with_gaps(phrases))
     if len(parses) != len(sentences):
         raise InducerError(f"parse returned {len(parses)} parses for {len(sentences)} sentences")
     records = [parse if isinstance(parse, Mapping) else {"spans": parse} for parse in parses]
@@ -75,19 +78,21 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
             list(map(str, _one_a_word(r, "tags", words, NO_LABEL))) for r, words in pairs
         )
     trees: list[list[Any]] = []
-    log_probs = []
+    log_probs, phrases = [], []
     for sentence, (record, words) in enumerate(pairs):
         try:
             if "spans" not in record and record.keys() & DECODED:
                 trees.append(decoder.spans(record, len(words), sentence))
             else:
                 trees.append(_checked_spans(record, words))
+            phrases.append(_phrases(record, words))
             log_probs.append(log_prob_of(record))
         except InputError as error:
             raise InducerError(f"sentence {sentence + 1} ({_quoted(words)}): {error}") from None
     spans, failed = without_scores(Spans.from_lists(trees)), sum(p is None for p in parses)
+    spans = spans.union(contiguous(phrases)) if any(phrases) else spans
     likelihood = likelihood_of(log_probs, sentences.lengths)
-    return Parses(spans, heads, classes, failed, likelihood=likelihood)
+    return Parses(spans, heads, classes, failed, likelihood=likelihood, gapped=with_gaps(phrases))
 
 
 def has_distances(parses: Any) -> bool:
@@ -100,9 +105,7 @@ def _checked_spans(record: Mapping[str, Any], words: list[str]) -> list[Labelled
     if not record.keys() & PARSE_KEYS:
         keys = ", ".join(PARSE_KEYS)
         raise InducerError(f"parse returned a dict with none of {keys} for {_quoted(words)}")
-    if "spans" not in record:
-        return _subtree_spans(_checked_heads(record, words))
-    if (parse := record["spans"]) is None:
+    if (parse := record.get("spans")) is None:
         return []
     if is_tree(parse):
         leaves, _, nodes = flatten(parse)
@@ -124,6 +127,18 @@ def _checked_spans(record: Mapping[str, Any], words: list[str]) -> list[Labelled
         if not 0 <= begin <= end <= len(words):
             raise InducerError(f"the span {begin, end} does not fit the words of {_quoted(words)}")
     return spans
+
+
+def _phrases(record: Mapping[str, Any], words: list[str]) -> list[Phrase]:
+    """Its `phrases`, or the subtrees of heads that come alone. All heads must form a tree."""
+    of_heads = []
+    if "heads" in record:
+        of_heads = _subtrees(heads := _checked_heads(record, words))
+        if heads.count(-1) > 1:
+            raise InputError("the heads have more than one root")
+    if record.keys() & {"spans", "phrases", *DECODED}:
+        return checked_phrases(record.get("phrases"), len(words))
+    return of_heads
 
 
 def _rows(spans: Any) -> Iterator[Any]:
@@ -157,15 +172,11 @@ def _one_a_word(record: Mapping[str, Any], key: str, words: list[str], absent: A
     return values
 
 
-def _subtree_spans(heads: list[int]) -> list[LabelledSpan]:
-    """The span of each word with dependents, where its subtree has no gap."""
-    below = [{word} for word in range(len(heads))]
-    for word, head in enumerate(heads):
-        while head >= 0 and word not in below[head]:
-            below[head].add(word)
-            head = heads[head]
-    extents = [(min(words), max(words) + 1, len(words)) for words in below]
-    return [(begin, end, NO_LABEL) for begin, end, size in extents if end - begin == size > 1]
+def _subtrees(heads: list[int]) -> list[Phrase]:
+    try:
+        return [(tuple(words), label) for words, label in subtrees(heads, [NO_TAG] * len(heads))]
+    except BrokenTreeError as error:
+        raise InputError(str(error)) from None
 
 
 def _quoted(words: list[str]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
+from gi_eval.data.gaps import Phrases, gapped_nodes
 from gi_eval.data.parses import without_scores
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
@@ -40,6 +41,7 @@ class Predictions:
     # As in `Parses`, and the bias with which its distances were decoded.
     likelihood: Floats | None = None
     bias: float = 0.0
+    gapped: Phrases | None = None
 
     def brackets(self, corpus: Corpus) -> Spans:
         spans = corpus.protocol.brackets(self.phrases, corpus.lengths)
@@ -128,7 +130,12 @@ def pair_predictions(
         )
     empty = ~np.append(has_words, False)[owner]
     projection = Projection(corpus, predicted, _links(corpus, predicted, matcher, rows), owner)
-    nodes, shortened, scattered = projection.nodes()
+    if len(forests := projection.extra_roots()):
+        raise InputError(
+            f"{predicted.origin(forests[0])}: {predicted.excerpt(forests[0])} has more than one "
+            "root; for a word without a head, write _ (in JSON, null)"
+        )
+    nodes, shortened = projection.nodes()
     requoted = requote(projection)
     phrases = requoted.phrases if requoted else corpus.protocol.phrases(nodes, corpus.lengths)
 
@@ -137,7 +144,6 @@ def pair_predictions(
         (int(empty.sum()) - missing, "failed or broken parse", "scored as empty"),
         (len(strays), "prediction", "left out, taken to be for broken gold trees"),
         (int((shortened & ~empty).sum()), "prediction", "without punctuation that counts here"),
-        (scattered, "discontinuous node", "dropped"),
         (matcher.masked_words(), "word", "masked as unknown, so not checked"),
         (requoted.quotes if requoted else 0, "quote", "kept on both sides, as QUOTE_LABEL asks"),
         (
@@ -163,6 +169,7 @@ def pair_predictions(
         requoted,
         likelihood=likelihood,
         bias=predicted.bias,
+        gapped=gapped_nodes(predicted, projection.position, owner),
     )
 
 

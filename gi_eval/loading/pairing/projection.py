@@ -30,10 +30,10 @@ class Projection:
         position: Ints = np.append(places, np.int32(-1))[self.links]
         return position
 
-    def nodes(self) -> tuple[Spans, Bools, int]:
-        """The nodes, which predictions lack a word that counts, and the discontinuous nodes."""
+    def nodes(self) -> tuple[Spans, Bools]:
+        """The contiguous nodes, and which predictions lack a word that counts."""
         corpus, predicted, position, owner = self.corpus, self.predicted, self.position, self.owner
-        nodes, scattered = predicted.project(position)
+        nodes, _ = predicted.project(position)
         if (owner == len(predicted)).any():
             nodes = Spans.concat([nodes, Spans.empty(1)])
         nodes = nodes.take(owner)
@@ -49,7 +49,7 @@ class Projection:
             begin = np.where(whole, 0, nodes.begin)
             end = np.where(whole, corpus.lengths[nodes.sentence], nodes.end)
             nodes = Spans(begin, end, nodes.label, nodes.offsets, nodes.labels)
-        return nodes, shortened, int(np.append(scattered, 0)[owner].sum())
+        return nodes, shortened
 
     def heads(self) -> Ints | None:
         if (heads := self.predicted.project_heads(self.position)) is None:
@@ -57,6 +57,18 @@ class Projection:
         found = np.zeros(len(self.links), np.int32)
         found[self.position >= 0] = heads
         return self._over_words(found, NO_HEAD)
+
+    def extra_roots(self) -> Ints:
+        """The predictions in which more words that count are roots than one, or than in gold."""
+        corpus, predicted = self.corpus, self.predicted
+        if predicted.heads is None:
+            return np.zeros(0, np.int64)
+        is_root = (predicted.heads == -1) & (self.position >= 0)
+        roots = np.append(arrays.row_sums(is_root, predicted.words.offsets), 0)[self.owner]
+        extra = roots > 1
+        if extra.any() and corpus.heads is not None:
+            extra &= roots > arrays.row_sums(corpus.heads == -1, arrays.offsets_of(corpus.lengths))
+        return self.owner[extra]
 
     def classes(self) -> Strings | None:
         """The predicted tag of each word, unless all are one dummy."""
@@ -95,7 +107,7 @@ def requote(projection: Projection) -> Requoted | None:
     kept = projection.corpus.kept.copy()
     kept[quotes] = True
     corpus = projection.corpus.keeping(kept)
-    nodes, _, _ = replace(projection, corpus=corpus).nodes()
+    nodes, _ = replace(projection, corpus=corpus).nodes()
     predicted = corpus.protocol.phrases(nodes, corpus.lengths)
     is_word = projection.corpus.kept[kept]
     starts = arrays.offsets_of(kept)[corpus.source.words.offsets[corpus.rows]]

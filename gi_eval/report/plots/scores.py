@@ -34,6 +34,7 @@ from gi_eval.report.plots.style import (
 from gi_eval.report.sheets import SUBSETS
 
 _SEED = {"marker": ".", "linestyle": "", "color": GREY, "markersize": 3.5, "markeredgewidth": 0}
+_AGREEMENTS = ("f1", "sentence_f1", "directed", "undirected")
 _MOST_LABELS, _MOST_LETTERS_ACROSS = 12, 36
 _CHANCE: Style = {"marker": "+", "linestyle": "", "color": "black", "markersize": 5}
 _MOST_IN_A_COLUMN = 9
@@ -96,7 +97,8 @@ def subsets_figure(table: Table) -> Figure:
     rows = [r for r in rows if not is_bracket_score or r.get("gold", 1) or r["predicted"]] or rows
     by = rows[0]["by"] if rows else "length"
     subsets = list(dict.fromkeys(row["subset"] for row in rows))
-    shown = subsets[:_MOST_LABELS] if by == "label" else sorted(subsets, key=_lower_end)
+    is_named = by in ("label", "relation", "tag")
+    shown = subsets[:_MOST_LABELS] if is_named else sorted(subsets, key=_lower_end)
     rows, label = _with_bars(table, [row for row in rows if row["subset"] in shown], key)
     series = _series(table, rows, key)
     style = styles(series)
@@ -104,9 +106,9 @@ def subsets_figure(table: Table) -> Figure:
         # A small subset has a high Rademacher score by chance alone.
         chances = {row["subset"]: row["chance"] for row in rows}
         series["chance"], style["chance"] = [Point(*item) for item in chances.items()], _CHANCE
-    figure = new_figure(COLUMN, dots_height(len(shown), len(series)) if by == "label" else 2.2)
+    figure = new_figure(COLUMN, dots_height(len(shown), len(series)) if is_named else 2.2)
     axes = figure.subplots()
-    if by == "label":
+    if is_named:
         dots(axes, shown, series, style)
         name_lines(axes, shown)
         cut = f", the {len(shown)} commonest" if len(shown) < len(subsets) else ""
@@ -154,12 +156,12 @@ def _series(table: Table, rows: list[Row], key: str) -> dict[str, list[Point]]:
 
 
 def _lower_end(subset: str) -> int:
-    return int(subset.rstrip("+").partition("-")[0])
+    return 0 if subset == "root" else int(subset.rstrip("+").partition("-")[0])
 
 
 def agreement_figure(table: Table) -> Figure:
     asked = table.about.get("display", {}).get("columns", ())
-    key = next(k for k in (*asked, *leading_keys(table), "f1") if k in ("f1", "sentence_f1"))
+    key = next(k for k in (*asked, *leading_keys(table), "f1") if k in _AGREEMENTS)
     rows = mirrored(table).rows
     names = list(shortened((row["inducer"] for row in rows), 20).values())
     scores = np.array([row.get(key) for row in rows], float).reshape(len(names), len(names))

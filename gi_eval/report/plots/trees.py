@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from gi_eval.data.table import Table
 from gi_eval.errors import InputError
-from gi_eval.report.diagram import FATES, Diagram
+from gi_eval.report.diagram import ARC_FATES, FATES, Diagram, diagrams_of
 from gi_eval.report.plots.style import Style, lay_out, new_figure
 from gi_eval.report.tables import render
 
@@ -18,6 +18,7 @@ _STROKES: dict[str, Style] = {
     "missed": {"color": "#0072B2", "linewidth": 1.4, "linestyle": (0, (1, 1.5))},
     "crossing": {"color": "#D55E00", "linewidth": 1.4, "linestyle": (0, (4, 2))},
     "extra": {"color": "0.55", "linewidth": 0.8},
+    "wrong": {"color": "#CC79A7", "linewidth": 1.4, "linestyle": (0, (3, 1))},
 }
 # The size of one character of 9-point monospace, and of one level of bars, in inches.
 _CHARACTER, _LEVEL = 0.0753, 0.19
@@ -29,20 +30,21 @@ _WIDTH, _HEIGHT = 0.063, 0.125
 
 
 def trees_figure(table: Table) -> Figure:
-    diagrams = [Diagram.of(row) for row in table.rows]
-    return _figure(diagrams, list(FATES), "Gold above, predicted below")
+    fates = {} if table.about.get("metrics") == ["attachment"] else FATES
+    fates = fates | ARC_FATES if any("heads" in row for row in table.rows) else fates
+    return _figure(diagrams_of(table), fates or FATES, "Gold above, predicted below")
 
 
 def induced_figure(table: Table) -> Figure:
     """The first few trees, with no gold to judge them by."""
-    return _figure([Diagram.of_tree(row) for row in table.rows[:_FIRST_TREES]], [], "")
+    return _figure([Diagram.of_tree(row) for row in table.rows[:_FIRST_TREES]], {}, "")
 
 
 def monospace() -> list[str]:
     return ["DejaVu Sans Mono", *rcParams["font.family"]]
 
 
-def _figure(diagrams: list[Diagram], fates: list[str], title: str) -> Figure:
+def _figure(diagrams: list[Diagram], fates: dict[str, str], title: str) -> Figure:
     columns = max([90, *(diagram.edges[-1] for diagram in diagrams)])
     levels = sum(diagram.above + diagram.below + 4 for diagram in diagrams) + 2
     width, height = columns * _CHARACTER + 0.1, levels * _LEVEL
@@ -60,9 +62,12 @@ def _figure(diagrams: list[Diagram], fates: list[str], title: str) -> Figure:
             axes.text(edge, line, token, family=monospace(), size=9, va="center")
         for side, bars in ((-1, diagram.gold), (1, diagram.predicted)):
             for bar in bars:
-                left, right, y = edges[bar.begin], edges[bar.end] - 1, line + side * bar.level
+                (left, right), y = diagram.columns(bar), line + side * bar.level
                 tick = y - side * 0.35
                 axes.plot([left, left, right, right], [tick, y, y, tick], **_STROKES[bar.fate])
+                if tip := {"<": left, ">": right}.get(bar.arrow):
+                    colour = _STROKES[bar.fate]["color"]
+                    axes.plot(tip, tick, marker="^" if side > 0 else "v", color=colour, ms=4)
                 if bar.label:
                     plate = {"color": "white", "pad": 1}
                     axes.text(
@@ -77,7 +82,7 @@ def _figure(diagrams: list[Diagram], fates: list[str], title: str) -> Figure:
         top += diagram.above + diagram.below + 4
     if fates:
         handles = [Line2D([], [], **_STROKES[fate]) for fate in fates]
-        meanings = [FATES[fate] for fate in fates]
+        meanings = list(fates.values())
         axes.legend(handles, meanings, loc="lower left", ncols=4, title=title, alignment="left")
     return lay_out(figure)
 
