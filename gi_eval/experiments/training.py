@@ -135,6 +135,7 @@ def _cleaned_like(
         "encoding": options["encoding"],
         "skip_bad": options["skip_bad"],
         "sample_size": options["sample_size"],
+        "lengths": options["train_lengths"] or options["lengths"],
     }
     corpus = load(source, with_defaults(Loading, reading))
     if str(corpus.protocol) != str(scored.protocol):

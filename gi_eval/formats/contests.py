@@ -14,6 +14,7 @@ _HEADER = re.compile(rb"\d{1,9}\s+\d{1,9}")
 _ABBADINGO_LABELS = {b"1": 1, b"+1": 1, b"0": -1, b"-1": 0, b"?": 0}
 _STAMINA_LABELS = {"+": 1, "-": -1, "?": 0}
 _STAMINA_ROW = re.compile(rb"[-+?](\s+\d+)*")
+_BRACKETS = re.compile(rb"[][(){}<>\s]+")
 _MLREGTEST_LABELS = {"TRUE": 1, "FALSE": -1}
 _MLREGTEST_ROW = re.compile(rb"(\S+ *\t\s*(?i:true|false)|(\S+ +)?(TRUE|FALSE))")
 
@@ -130,6 +131,28 @@ class Stamina(Format):
                         if sign not in _STAMINA_LABELS:
                             raise BrokenTreeError(f"expected +, - or ?, found {sign[:40]!r}")
                         builder.add(symbols, label=_STAMINA_LABELS[sign])
+        return builder.build(has_trees=False)
+
+
+class Dyck(Format):
+    """Strings of brackets alone, such as Dyck words; each bracket is a symbol"""
+
+    example = "( ( ) ) ( )\n[()]\n"
+
+    def recognises(self, head: Head) -> bool:
+        # Parsers write these for a sentence that they fail on.
+        is_failure = head.share({b"()", b"(())", b"[]"}.__contains__) == 1
+        return head.share(_BRACKETS.fullmatch) == 1 and not is_failure
+
+    def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
+        builder = TreebankBuilder("dyck", options)
+        for document in documents:
+            for number, line in document.lines():
+                if line:
+                    with builder.sentence_at(document.name, number):
+                        if not _BRACKETS.fullmatch(line):
+                            raise BrokenTreeError("expected brackets alone; see --from text")
+                        builder.add("".join(split_words(line)))
         return builder.build(has_trees=False)
 
 

@@ -16,6 +16,7 @@ FORMATS: Registry[Format] = Registry(
     "format",
     "gi_eval.formats",
     {
+        "dyck": ".contests:Dyck",
         "alpino": ".xml_trees:Alpino",
         "tiger": ".xml_trees:Tiger",
         "export": ".export:Export",

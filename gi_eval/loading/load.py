@@ -1,6 +1,7 @@
 """From whatever names a corpus to the corpus."""
 
 import os
+import random
 from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
@@ -8,17 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.data.corpus import Corpus, Selection
+from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
 from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, parse_parameters
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.registry import FORMATS, readings
 from gi_eval.formats.shared import python_trees as trees
-from gi_eval.formats.shared.builder import ReadOptions
+from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
 from gi_eval.loading import catalogue
 from gi_eval.loading.sources import Sources, expand
 from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
+from gi_eval.runtime.seeds import derive
 
 Source = str | os.PathLike[str] | Iterable[Any]
 
@@ -30,7 +33,9 @@ def load(source: Source, given: Loading) -> Corpus:
     selection = Selection(given["max_length"], tuple(given["with_tag"]), tuple(given["with_word"]))
     options = ReadOptions(given["skip_bad"], given["sample_size"], given["seed"])
     sources = Sources(given["encoding"], None if sections is None else str(sections))
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, str) and source in LANGUAGES and not Path(source).is_file():
+        name, treebank = _drawn(source, parse_lengths(given["lengths"]), options)
+    elif isinstance(source, str | os.PathLike):
         name, treebank = _read(source, from_format, sources, options)
     elif isinstance(source, Iterable) and not trees.is_tree(source):
         name, treebank = "python-list", read_objects(source, options)
@@ -79,7 +84,7 @@ def _read(
             options = replace(options, size=entry.size, seed=entry.seed)
         sources.aliases = {str(location): Path(location).name for location in locations}
     elif name != "-" and not os.path.lexists(name) and not expand(name):
-        near = get_close_matches(name, catalogue.entries(), n=1)
+        near = get_close_matches(name, [*catalogue.entries(), *LANGUAGES], n=1)
         hint = f"; did you mean {near[0]}?" if near else ""
         raise InputError(f"no such file, folder or named corpus: {name}{hint}")
     treebank = next(readings(sources.read(*locations), format_name, options))()
@@ -90,6 +95,22 @@ def _read(
     if sources.sections:
         name += f" (sections {sources.sections})"
     return name, replace(treebank, notes=(*sources.notes, *treebank.notes))
+
+
+def _drawn(name: str, lengths: range, options: ReadOptions) -> tuple[str, Treebank]:
+    require_count("--sample-size", options.size, 1, limits.GRAMMAR_SENTENCES)
+    builder, source = (
+        TreebankBuilder("language", options),
+        random.Random(derive(options.seed, name)),
+    )
+    try:
+        sample = LANGUAGES[name].labelled(options.size, lengths, source)
+    except InputError as error:
+        raise InputError(f"{name}: {error}; choose other lengths") from None
+    for number, (string, is_member) in enumerate(sample, 1):
+        with builder.sentence_at(name, number):
+            builder.add(string, label=1 if is_member else -1)
+    return f"{name} (lengths {spelt(lengths)})", builder.build(has_trees=False)
 
 
 def _read_parameters(path: str | os.PathLike[str]) -> EvalbParameters:

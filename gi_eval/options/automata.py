@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike
-from gi_eval.options.fitting import Display, Working
+from gi_eval.options.fitting import Display, TrainLengths, Working
 from gi_eval.options.reading import Loading, Reading
 
 if TYPE_CHECKING:
@@ -45,7 +45,14 @@ class Classes(StringSample, total=False):
     lower: Annotated[bool, Option("Give lower estimates (the default), which take time.", True)]
 
 
-class BoundsOptions(Classes, Loading, Working, Display, total=False):
+class Semiring(TypedDict, total=False):
+    semiring: Annotated[
+        Literal["real", "log", "tropical"] | None,
+        Option("What the weights of an automaton in AT&T text are, if it does not say."),
+    ]
+
+
+class BoundsOptions(Classes, Semiring, Loading, Working, Display, total=False):
     runs: Annotated[int, Option("Greatest number of Monte Carlo draws for a row.", 100)]
     constant: Annotated[
         float | None, Option("Add Corollary 5 as printed, with this constant.", metavar="C")
@@ -78,17 +85,21 @@ class SpectralOptions(StringSample, Loading, total=False):
     ]
 
 
-class LanguageTest(TypedDict, total=False):
+class LanguageTest(Semiring, TrainLengths, total=False):
     train: Annotated[
         "Corpus | Source | None", Option("The strings that learners learn from.", metavar="SAMPLE")
     ]
     target: Annotated[
         "PathLike | WFA | object",
-        Option("The truth: a grammar, an automaton, or a PAutomaC or SPiCe file.", metavar="FILE"),
+        Option(
+            "The truth: a named language, grammar, automaton, or PAutomaC or SPiCe file.",
+            metavar="FILE",
+        ),
     ]
     samples: Annotated[
         int, Option("Number of strings to draw for precision, and for recall.", 1000, least=1)
     ]
+    by: Annotated[Literal["length"] | None, Option("Give a row for each length of test string.")]
     sizes: Annotated[
         int | Sequence[int],
         Option("Learn from this many strings, for a learning curve.", (), "N,...", many="commas"),
@@ -99,7 +110,9 @@ class LanguageTest(TypedDict, total=False):
 
 
 class LanguageOptions(LanguageTest, Loading, Working, Display, total=False):
-    pass
+    per_sentence: Annotated[
+        bool, Option("Give each model's log_prob of each test string, in place of scores.", False)
+    ]
 
 
 class LanguageKeys(LanguageTest, Reading, total=False):

@@ -18,7 +18,14 @@ class Dev(TypedDict, total=False):
     ]
 
 
-class TrainingData(Dev, total=False):
+class TrainLengths(TypedDict, total=False):
+    train_lengths: Annotated[
+        str | int | None,
+        Option("Lengths of a named language's training strings, if not --lengths.", None, "1-10"),
+    ]
+
+
+class TrainingData(Dev, TrainLengths, total=False):
     train: Annotated[
         "Corpus | Source | None",
         Option("Fit the inducers on this corpus, not on the scored one.", metavar="CORPUS"),

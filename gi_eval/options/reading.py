@@ -45,7 +45,10 @@ class Reading(TypedDict, total=False):
     ]
     skip_bad: Annotated[bool, Option("Skip broken trees, and count them.", False)]
     sample_size: Annotated[
-        int, Option("Number of sentences to sample, if the corpus is a grammar.", 1000, least=1)
+        int, Option("Number of strings to draw from a grammar or named language.", 1000, least=1)
+    ]
+    lengths: Annotated[
+        str | int, Option("Lengths of the strings of a named language.", "1-20", "MIN-MAX")
     ]
 
 

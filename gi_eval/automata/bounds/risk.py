@@ -59,7 +59,7 @@ def margin_bound(margin_error: float, complexity: float, m: int, delta: float) -
 
 def risk_bound(automaton: WFA, strings: Strings, labels: Ints, delta: float) -> RiskBound:
     """With chance 1 - δ over a sample drawn independently, the true error is at most this."""
-    automaton, tally = _with_signs(automaton, strings.vocabulary), StringCounts.of(strings)
+    automaton, tally = with_signs(automaton, strings.vocabulary), StringCounts.of(strings)
     signs, logs = signed_logs(
         weights_of(automaton), strings.ids_in(automaton.alphabet), strings.offsets
     )
@@ -114,7 +114,7 @@ def _holders(automaton: WFA, tally: StringCounts) -> Iterator[_HoldingClass]:
                 )
 
 
-def _with_signs(automaton: WFA, symbols: tuple[str, ...]) -> WFA:
+def with_signs(automaton: WFA, symbols: tuple[str, ...]) -> WFA:
     """A DFA's 0 has no margin, so it becomes -1, and a missing arc leads to a state of -1."""
     initial, matrices, final = weights = weights_of(automaton)
     is_binary = all(np.isin(part, (0, 1)).all() for part in weights)

@@ -48,7 +48,16 @@ def _scaled_values(weights: Weights, ids: Ints, offsets: Ints) -> tuple[Floats, 
     parts = [np.ascontiguousarray(part).view() for part in weights]
     for part in parts:
         part.flags.writeable = False
-    _forward(parts[0], parts[1], parts[2], ids, offsets, values, exponents)
+    sizes = np.abs(np.append(weights.matrices[weights.matrices != 0], weights.final))
+    least, most = sizes[sizes > 0].min(initial=1), sizes.max(initial=1)
+    if most < 1e200:
+        _forward(parts[0], parts[1], parts[2], ids, offsets, 1e-290 / least, values, exponents)
+    if len(rows := np.flatnonzero(np.isnan(values) | (most >= 1e200))):
+        # The final weights are one more step, into state 0.
+        last = np.zeros((1, *weights.matrices.shape[1:]))
+        last[0, :, 0] = weights.final
+        steps = np.frexp(np.concatenate([weights.matrices, last]))
+        _forward_by_state(*np.frexp(weights.initial), *steps, ids, offsets, rows, values, exponents)
     return values, exponents
 
 
@@ -59,25 +68,34 @@ def _forward(
     final: Floats,
     ids: Ints,
     offsets: Ints,
+    floor: float,
     values: Floats,
     exponents: Ints,
 ) -> None:
-    """f is value × 2^exponent, so that no prefix overflows or underflows on the way."""
+    """f is value × 2^exponent. The states share the exponent, so one that falls below `floor`
+    could be lost, and the value is then NaN.
+    """
     states = len(initial)
     state, after = np.empty(states), np.empty(states)
     for string in range(len(values)):
         for i in range(states):
             state[i] = initial[i]
-        for at in range(offsets[string], offsets[string + 1]):
-            largest = 0.0
+        for at in range(offsets[string], offsets[string + 1] + 1):
+            largest, smallest = 0.0, math.inf
             for i in range(states):
-                largest = max(largest, abs(state[i]))
+                if state[i]:
+                    largest, smallest = max(largest, abs(state[i])), min(smallest, abs(state[i]))
                 after[i] = 0.0
             if largest > 1e30 or 0 < largest < 1e-30:
                 shift = math.frexp(largest)[1]
                 exponents[string] += shift
+                smallest = math.ldexp(smallest, -shift)
                 for i in range(states):
                     state[i] = math.ldexp(state[i], -shift)
+            if smallest < floor:
+                values[string] = math.nan
+            if smallest < floor or at == offsets[string + 1]:
+                break
             symbol = ids[at]
             if symbol >= 0:
                 for i in range(states):
@@ -88,3 +106,37 @@ def _forward(
                 state[i] = after[i]
         for i in range(states):
             values[string] += state[i] * final[i]
+
+
+@kernel
+def _forward_by_state(
+    initial: Floats,
+    initial_powers: Ints,
+    matrices: Floats,
+    matrix_powers: Ints,
+    ids: Ints,
+    offsets: Ints,
+    rows: Ints,
+    values: Floats,
+    exponents: Ints,
+) -> None:
+    """The slow way, in which each weight and each state has an exponent of its own."""
+    states = len(initial)
+    for string in rows:
+        state, powers = initial.copy(), initial_powers.astype(np.int64)
+        for at in range(offsets[string], offsets[string + 1] + 1):
+            symbol = ids[at] if at < offsets[string + 1] else len(matrices) - 1
+            after, after_powers = np.zeros(states), np.zeros(states, np.int64)
+            for i in range(states if symbol >= 0 else 0):
+                for j in range(states):
+                    term = state[i] * matrices[symbol, i, j]
+                    if term == 0:
+                        continue
+                    power = powers[i] + matrix_powers[symbol, i, j]
+                    top = power if after[j] == 0 else max(power, after_powers[j])
+                    total = math.ldexp(term, int(power - top))
+                    total += math.ldexp(after[j], int(after_powers[j] - top))
+                    fraction, shift = math.frexp(total)
+                    after[j], after_powers[j] = fraction, top + shift
+            state, powers = after, after_powers
+        values[string], exponents[string] = state[0], powers[0]

@@ -6,13 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.files.automata import (
-    att_text,
-    dot_text,
-    is_pautomac_model,
-    read_att,
-    read_pautomac_model,
-)
+from gi_eval.automata.files.att import att_files, read_att
+from gi_eval.automata.files.dot import dot_text
+from gi_eval.automata.files.pautomac import is_pautomac_model, read_pautomac_model
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document, decode
 from gi_eval.runtime.files import note_input, write_atomically
@@ -25,8 +21,12 @@ _MOST_BYTES = 1400 * 2**20
 
 
 def write(path: Path, alphabet: tuple[str, ...], weights: Weights) -> None:
-    writers = {".att": att_text, ".dot": dot_text, ".gv": dot_text}
-    write_atomically(path, writers.get(path.suffix.lower(), _json_text)(alphabet, weights))
+    if path.suffix.lower() == ".att":
+        for ending, text in att_files(alphabet, weights).items():
+            write_atomically(path.with_name(path.name + ending), text)
+    else:
+        writer = dot_text if path.suffix.lower() in (".dot", ".gv") else _json_text
+        write_atomically(path, writer(alphabet, weights))
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
@@ -47,17 +47,15 @@ def is_json(document: Document) -> bool:
     return bool(re.match(rb"\s*[{[]", document.data))
 
 
-def fields_of(document: Document) -> list[Any]:
+def fields_of(document: Document, semiring: str | None) -> list[Any]:
     """The initial weights, transitions and final weights, not yet checked."""
-    if re.match(rb"\s*digraph\b", document.data):
-        raise InputError(f"{document.name} is a drawing; to read it back, save it as .json or .att")
     is_json_by_name = document.name.lower().endswith(".json") and not document.data[:1].isdigit()
     if is_pautomac_model(document):
         alphabet, weights = read_pautomac_model(document)
     elif is_json(document) or is_json_by_name:
         return _json_fields(document)
     else:
-        alphabet, weights = read_att(document)
+        alphabet, weights = read_att(document, semiring)
     return [weights.initial, dict(zip(alphabet, weights.matrices, strict=True)), weights.final]
 
 

@@ -19,6 +19,7 @@ from gi_eval.automata.core.weights import (
     require_room,
     require_symbols,
 )
+from gi_eval.automata.files.dot import is_dot, read_dfa
 from gi_eval.automata.linear import one_blas_thread, p_norm
 from gi_eval.data.arrays import Floats
 from gi_eval.data.strings import Strings
@@ -73,9 +74,12 @@ class WFA:
         return cls(*hmm_weights(initial, transitions, emissions))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "WFA":
-        """From `save`'s JSON, a PAutomaC model or AT&T text, whichever the file holds."""
-        return automaton_in(storage.read_document(Path(path)))
+    def load(cls, path: str | os.PathLike[str], semiring: str | None = None) -> "WFA":
+        """From `save`'s JSON, a PAutomaC model, AT&T text, or a DFA in a .dot file.
+
+        `semiring` is "real", "log" or "tropical", for AT&T text that states none.
+        """
+        return automaton_in(storage.read_document(Path(path)), semiring)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As AT&T text if the name ends in .att, for Graphviz if in .dot or .gv, else as JSON."""
@@ -148,8 +152,10 @@ class WFA:
         return Minimal(self._weights)
 
 
-def automaton_in(document: Document) -> WFA:
-    fields = storage.fields_of(document)
+def automaton_in(document: Document, semiring: str | None = None) -> WFA:
+    if is_dot(document):
+        return WFA.from_dfa(*read_dfa(document))
+    fields = storage.fields_of(document, semiring)
     try:
         return WFA(*fields)
     except InputError as error:

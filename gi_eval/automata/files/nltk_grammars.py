@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gi_eval.automata.languages.grammar import Grammar, Rule
+from gi_eval.errors import InputError
 
 # The syntax has no escapes of its own, so it cannot hold a line break, or both kinds of quote.
 _ESCAPES = {'"': "&#34;", "\n": "&#10;", "\r": "&#13;"}
@@ -24,6 +25,9 @@ def from_nltk(grammar: Any) -> Grammar:
         left = numbers.setdefault(rule.lhs(), len(numbers))
         right = tuple(symbol(item) for item in rule.rhs() if item != "")
         weights[Rule(left, right)] += rule.prob() if hasattr(rule, "prob") else 1.0
+    defined = {rule.left for rule in weights}
+    if undefined := [name for name, number in numbers.items() if number not in defined]:
+        raise InputError(f"the grammar has no rule for {undefined[0]}; a word needs quotes")
     return Grammar(list(map(str, numbers)), weights)
 
 

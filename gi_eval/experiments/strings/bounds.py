@@ -46,7 +46,7 @@ def bounds(corpus: Corpus | Source, options: BoundsOptions) -> Table:
     automaton, seed = options["automaton"], options["seed"]
     wants_risk = "test" in options or "delta" in options
     if automaton is not None and not isinstance(automaton, WFA):
-        automaton = WFA.load(automaton)
+        automaton = WFA.load(automaton, options["semiring"])
     if automaton is None and wants_risk:
         raise InputError("--test and --delta are for the risk bound of --automaton FILE")
     loaded = open_strings(corpus, options, options["sample"] != "sentences")

@@ -1,8 +1,10 @@
 """Models and targets, from files or from Python objects."""
 
 import os
+import random
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,20 +14,50 @@ import numpy as np
 from gi_eval.automata.core import storage
 from gi_eval.automata.core.weights import finite_array
 from gi_eval.automata.core.wfa import WFA, automaton_in, weights_of
-from gi_eval.automata.files.automata import is_pautomac_model
+from gi_eval.automata.files.dot import is_dot
 from gi_eval.automata.files.nltk_grammars import from_nltk
+from gi_eval.automata.files.pautomac import is_pautomac_model
 from gi_eval.automata.files.probabilities import NextSymbols, Probabilities, lines_of
 from gi_eval.automata.languages.automaton import Automaton
+from gi_eval.automata.languages.base import Drawn, Language
 from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.data import arrays
+from gi_eval.data.arrays import Floats
+from gi_eval.data.languages import LANGUAGES, parse_lengths
+from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.formats.grammar import read_grammar
 from gi_eval.loading import catalogue
+from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.declaration import as_list
+from gi_eval.runtime.seeds import derive
 
-Content = Automaton | Grammar | Probabilities | NextSymbols
 # A rule starts its line. A drawing's arcs look the same, but end in a semicolon.
 _RULE = re.compile(r"^[ \t]*[\w/][\w/^<>-]*[ \t]*->.*(?<!;)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Named(Language):
+    """A named language, whose value is 1 or 0. It draws its strings of the given lengths."""
+
+    name: str
+    lengths: range
+
+    def log_values(self, strings: Strings) -> Floats:
+        return np.where([LANGUAGES[self.name].accepts(each) for each in strings], 0.0, -np.inf)
+
+    @property
+    def is_distribution(self) -> bool:
+        return False
+
+    def sample(self, count: int, seed: int) -> Drawn:
+        source = random.Random(derive(seed, "strings"))
+        return Drawn(
+            Strings.from_lists(LANGUAGES[self.name].members(count, self.lengths, source)), 0
+        )
+
+
+Content = Automaton | Grammar | Named | Probabilities | NextSymbols
 
 
 class Given(NamedTuple):
@@ -39,25 +71,27 @@ class Given(NamedTuple):
             return arrays.digest(repr(content.alphabet), *content.weights)
         if isinstance(content, Grammar):
             return arrays.digest(repr(content.rules))
+        if isinstance(content, Named):
+            return arrays.digest(repr(content))
         if isinstance(content, Probabilities):
             return arrays.digest(content.values)
         return arrays.digest(content.best, repr(content.chances))
 
 
-def open_models(models: object, strings: int, encoding: str | None) -> list[Given]:
+def open_models(models: object, strings: int, options: LanguageOptions) -> list[Given]:
     """One model, a list of them, or a dict from names to them."""
     if isinstance(models, Mapping):
         return [
-            open_model(each, strings, encoding)._replace(name=str(n)) for n, each in models.items()
+            open_model(each, strings, options)._replace(name=str(n)) for n, each in models.items()
         ]
     listed = as_list(models)
     listed = [listed] if listed and isinstance(listed[0], Real) else listed
-    return [open_model(each, strings, encoding) for each in listed]
+    return [open_model(each, strings, options) for each in listed]
 
 
-def open_model(source: Any, strings: int, encoding: str | None) -> Given:
+def open_model(source: Any, strings: int, options: LanguageOptions) -> Given:
     if isinstance(source, str | os.PathLike):
-        return Given(os.fspath(source), _read(source, strings, encoding))
+        return Given(os.fspath(source), _read(source, strings, options))
     if isinstance(source, WFA):
         return Given("automaton", Automaton(source.alphabet, weights_of(source)))
     if hasattr(source, "productions"):
@@ -71,14 +105,20 @@ def open_model(source: Any, strings: int, encoding: str | None) -> Given:
     return Given("probabilities", Probabilities.checked("the list", values, strings))
 
 
-def _read(source: str | os.PathLike[str], strings: int, encoding: str | None) -> Content:
+def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions) -> Content:
     path, named = Path(source), catalogue.entries().get(str(source))
+    if isinstance(source, str) and source in LANGUAGES and not path.is_file():
+        return Named(source, parse_lengths(options["lengths"]))
     if isinstance(source, str) and named and named.grammar:
         path = catalogue.CORPORA / named.grammar
-    document = storage.read_document(path, encoding)
-    if not storage.is_json(document) and not is_pautomac_model(document):
+    document = storage.read_document(path, options["encoding"])
+    if not (storage.is_json(document) or is_pautomac_model(document) or is_dot(document)):
         if _RULE.search(document.text):
-            return from_nltk(read_grammar([document]))
+            grammar = read_grammar([document])
+            try:
+                return from_nltk(grammar)
+            except InputError as error:
+                raise InputError(f"{document.name}: {error}") from None
         lines = lines_of(document)
         widths = [len(line.fields) for line in lines]
         if lines and max(widths) <= 2:
@@ -86,5 +126,5 @@ def _read(source: str | os.PathLike[str], strings: int, encoding: str | None) ->
         # AT&T text has a short line for each final state, and starts with a state's number.
         if lines and min(widths) > 2 and re.fullmatch(r"\d*\.\d+|1", lines[0].fields[0]):
             return NextSymbols.read(document.name, lines, strings)
-    automaton = automaton_in(document)
+    automaton = automaton_in(document, options["semiring"])
     return Automaton(automaton.alphabet, weights_of(automaton))

@@ -29,15 +29,20 @@ from gi_eval.experiments.strings.evaluation import (
     ScoreModel,
     StringTest,
 )
-from gi_eval.experiments.strings.models import Given, open_model, open_models
-from gi_eval.experiments.strings.samples import members, open_strings, reading, symbol_notes
+from gi_eval.experiments.strings.models import Given, Named, open_model, open_models
+from gi_eval.experiments.strings.samples import (
+    members,
+    open_strings,
+    open_training,
+    reading,
+    symbol_notes,
+)
 from gi_eval.experiments.systems import require_usable
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.outside.languages import Origins
 from gi_eval.loading.load import Source
 from gi_eval.options.automata import LanguageOptions
-from gi_eval.options.declaration import as_list, narrowed
-from gi_eval.options.reading import Loading
+from gi_eval.options.declaration import as_list
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.seeds import derive
@@ -55,21 +60,21 @@ def plan_language(
     test: Corpus | Source, models: object, inducers: object, options: LanguageOptions
 ) -> LanguageEvaluation:
     specs = as_list(inducers)
-    corpus, seed, encoding = open_strings(test, options), options["seed"], options["encoding"]
+    corpus, seed = open_strings(test, options), options["seed"]
     target = (
-        None if options["target"] is None else open_model(options["target"], len(corpus), encoding)
+        None if options["target"] is None else open_model(options["target"], len(corpus), options)
     )
     asked, notes = _test(corpus, target, options)
     strings, signature = asked.questions.test, corpus.signature(seed)
     signature += " | tokens:tags" * (options["tokens"] == "tags")
     entries = []
-    for model in open_models(models, len(corpus), encoding):
+    for model in open_models(models, len(corpus), options):
         entries.append(_of_model(model, asked))
         if isinstance(model.content, Automaton):
             notes += symbol_notes(model.name, model.content.alphabet, strings)
     configs = [InducerConfig.of(spec) for spec in specs]
     needs_training = any(c.traits.learns or not c.traits.learns_strings for c in configs)
-    train = _training(corpus, options) if needs_training else corpus
+    train = open_training(test, options) if needs_training else corpus
     entries += [entry for each in configs for entry in _of_config(each, train, asked, options)]
     if needs_training:
         notes += symbol_notes(
@@ -153,16 +158,9 @@ def _of_model(model: Given, test: StringTest) -> ModelRow:
         return ModelRow(model.name, content, Origins("file", "file"))
     if isinstance(content, Grammar):
         require_parsable(test.questions.test)
-    origin = "grammar" if isinstance(content, Grammar) else "automaton"
+    origin = {Grammar: "grammar", Named: "definition"}.get(type(content), "automaton")
     task = ScoreModel(test, model.name, content, model.digest)
     return ModelRow(model.name, task, Origins(origin, origin))
-
-
-def _training(test: Corpus, options: LanguageOptions) -> Corpus:
-    if (source := options["train"]) is None:
-        raise InputError("a learner needs strings to learn from; give --train SAMPLE")
-    # With the test's seed, a grammar would give the test's strings again.
-    return open_strings(source, narrowed(Loading, options, seed=derive(options["seed"], "train")))
 
 
 def _of_config(

@@ -1,15 +1,22 @@
 """Samples of strings, which are taken as they are: only a treebank is cleaned."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
 from gi_eval.data.protocol import make_protocol
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
+from gi_eval.data.table import Row
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import open_corpus
 from gi_eval.experiments.systems import require_usable
@@ -18,7 +25,9 @@ from gi_eval.loading.load import Source
 from gi_eval.options.declaration import narrowed
 from gi_eval.options.reading import Loading
 from gi_eval.runtime.feedback import plural
+from gi_eval.runtime.seeds import derive
 
+_BIN_STARTS = (*range(12), 16, 21, 31, 41, 51, 101, 201, 501)
 _CLEANING = ("protocol", "punctuation", "punctuation_list", "prm")
 _LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 _SEEM_LABELLED = (
@@ -50,6 +59,28 @@ def open_strings(
         read = replace(read, notes=(*read.notes, _SEEM_LABELLED.format(corpus.name)))
     cleaned = Corpus.clean(corpus.name, read, rules, selection)
     return replace(cleaned, passed_over=corpus.passed_over)
+
+
+def is_named(source: object) -> bool:
+    return isinstance(source, str) and source in LANGUAGES and not Path(source).is_file()
+
+
+def open_training(
+    test: Corpus | Source, options: Mapping[str, Any], seed: int | None = None
+) -> Corpus:
+    """The strings of `--train`. Without it, a named language gives another sample of itself."""
+    source = test if options["train"] is None and is_named(test) else options["train"]
+    if source is None:
+        raise InputError("a learner needs strings to learn from; give --train SAMPLE")
+    # With the test's seed, a grammar would give the test's strings again.
+    changes: dict[str, object] = {
+        "seed": derive(options["seed"], "train") if seed is None else seed
+    }
+    if (lengths := options["train_lengths"]) is not None:
+        if not is_named(source):
+            raise InputError("--train-lengths is for a named language, such as tomita4")
+        changes["lengths"] = spelt(parse_lengths(lengths, "--train-lengths"))
+    return open_strings(source, narrowed(Loading, options, **changes))
 
 
 def _seem_labelled(strings: Strings) -> bool:
@@ -92,6 +123,27 @@ def labelled_strings(split: Split, tokens: str = "words") -> tuple[Strings, Ints
         raise InputError(f"{split.corpus.name} has no accepted string to learn from")
     known = np.flatnonzero(labels)
     return strings.take(known), labels[known] if (labels < 0).any() else None
+
+
+class LengthBin(NamedTuple):
+    columns: Row
+    low: int = 0
+    high: float = math.inf
+
+    def holds(self, lengths: Ints) -> Bools:
+        return (self.low <= lengths) & (lengths <= self.high)
+
+
+def length_bins(lengths: Ints, by: str | None) -> list[LengthBin]:
+    """One for all strings; or by length, those that hold a string."""
+    if by is None:
+        return [LengthBin({})]
+    starts = [*_BIN_STARTS, max(int(lengths.max()), _BIN_STARTS[-1]) + 1]
+    bins = [
+        LengthBin({"by": by, "subset": spelt(range(low, stop))}, low, stop - 1)
+        for low, stop in pairwise(starts)
+    ]
+    return [each for each in bins if each.holds(lengths).any()]
 
 
 def reading(config: InducerConfig, tokens: str, *corpora: Corpus) -> InducerConfig:
