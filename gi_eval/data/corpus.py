@@ -11,7 +11,7 @@ from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.gaps import Phrases, gapped_nodes
 from gi_eval.data.protocol import Protocol
 from gi_eval.data.spans import NO_LABEL, Spans, brackets_at_words
-from gi_eval.data.strings import Strings
+from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.data.treebank import WRAPPERS, Treebank
 from gi_eval.errors import InputError, require_choice, require_count
 from gi_eval.runtime import limits
@@ -48,6 +48,8 @@ class Selection:
             count = int((passing & ~passes).sum())
             passing &= passes
             if not passing.any():
+                if not treebank.has_trees and lengths.max() == 1 and not left_out:
+                    reason += "; --tokenise characters reads a text without spaces"
                 raise InputError(
                     f"no sentences are left in {name}: {plural(count, 'sentence')} {reason}"
                 )
@@ -76,7 +78,7 @@ class Selection:
             found = treebank.tags.where(tag.__eq__)
             filters.append((f"without the tag {tag} (--with-tag)", holding(found)))
         for word in self.words:
-            found = treebank.words.map(str.lower).where(word.lower().__eq__)
+            found = treebank.words.map(lower_cased).where(lower_cased(word).__eq__)
             filters.append((f"without the word {word} (--with-word)", holding(found)))
         return filters
 
@@ -135,7 +137,7 @@ class Corpus:
     @cached_property
     def words(self) -> Strings:
         words = self.source.words.keep_tokens(self.kept).take(self.rows)
-        return words if self.protocol.keep_case else words.map(str.lower)
+        return words if self.protocol.keep_case else words.map(lower_cased)
 
     @cached_property
     def tags(self) -> Strings | None:

@@ -97,7 +97,9 @@ def code_version() -> str:
     return arrays.digest(*(re.sub(r"(?m)^ *(#.*)?\n", "", source) for source in sources))
 
 
-class _UsesModel(Task[T]):
+class UsesModel(Task[T]):
+    """A question to one fitted model about some sentences."""
+
     train: Train
     config: InducerConfig
     verb: str
@@ -118,7 +120,7 @@ class _UsesModel(Task[T]):
         return self.config.traits.parse_cost.of(self.split.lengths)
 
 
-class Parse(_UsesModel[Parses]):
+class Parse(UsesModel[Parses]):
     """A model's parses of some sentences, over the scored words even if it read punctuation."""
 
     verb = "parse"
@@ -147,7 +149,7 @@ class Parse(_UsesModel[Parses]):
         return self.split.punctuation.take_out(parses) if shown else parses
 
 
-class LogProb(_UsesModel[tuple[Floats, Floats]]):
+class LogProb(UsesModel[tuple[Floats, Floats]]):
     """For each sentence, ln P and the number of tokens that the model read."""
 
     verb = "log_prob of"

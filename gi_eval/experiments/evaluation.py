@@ -1,6 +1,6 @@
 """Which fits give a system's outputs. No learner is scored on trees that it saw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from gi_eval.data.arrays import Bools
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
+from gi_eval.engine.pricing import Price
 from gi_eval.engine.training import Train
 from gi_eval.errors import InputError, require_count, require_fraction
 from gi_eval.experiments.outputs import AveragedOutput, PlannedOutput, output_of
@@ -151,7 +152,7 @@ class Evaluation:
             self._outputs[system] = [AveragedOutput(self.scored, voters=voters, seed=self.seed)]
         if system not in self._outputs:
             seeds = self.seeds[:1] if system.config and system.config.saved else self.seeds
-            fitted = [self._of_seed(system.config, seed) for seed in seeds if system.config]
+            fitted = [self._priced(system.config, seed) for seed in seeds if system.config]
             self._outputs[system] = fitted or self._of_files(system)
         return self._outputs[system]
 
@@ -168,19 +169,43 @@ class Evaluation:
         return PlannedOutput.of_fits(parsed, fits, with_log_probs or self._wants_log_prob(config))
 
     def cross_validated(self, config: InducerConfig, seed: int) -> PlannedOutput:
+        folds = self._folds(config)
+        fits = [(self._train(config, seed, training, held), held) for training, held in folds]
+        return PlannedOutput.of_fits(self.sample, fits, self._wants_log_prob(config))
+
+    def _folds(self, config: InducerConfig) -> Iterator[tuple[Split, Split]]:
+        """For each fold, the other sentences and its own."""
         sample = self.sample
         if len(sample) < 2:
             raise InputError(
                 f"{config.label} is scored on held-out sentences, which takes at least 2; "
                 "give more sentences, or --train CORPUS"
             )
-        order, fits = sample.shuffled(self.seed, "folds"), []
+        order = sample.shuffled(self.seed, "folds")
         for fold in range(min(self.folds, len(sample))):
             held = sample.within(order[fold :: self.folds], f"fold {fold + 1}")
             others = np.setdiff1d(order, order[fold :: self.folds])
-            training = sample.within(others, f"all but fold {fold + 1}")
-            fits.append((self._train(config, seed, training, held), held))
-        return PlannedOutput.of_fits(sample, fits, self._wants_log_prob(config))
+            yield sample.within(others, f"all but fold {fold + 1}"), held
+
+    def _priced(self, config: InducerConfig, seed: int) -> PlannedOutput:
+        """A seed's output, with the bits of its sentences if a metric asks for those."""
+        output = self._of_seed(config, seed)
+        if not (config.traits.prices_text and any(each.needs_text_bits for each in self.metrics)):
+            return output
+        if self.train or (config.saved and config.saved.has_shared_code):
+            parts = [(self.train or self.scored, self.scored)]
+        elif self.labelled is None:
+            parts = list(self._folds(config))
+        else:
+            raise InputError("--metric compression with a supervised fraction needs --train")
+        for training, held in parts:
+            train = (
+                output.parses[0].train if self.train else self._train(config, seed, training, held)
+            )
+            output.prices.append(
+                Price(train, held, train.split if config.traits.learns else training)
+            )
+        return output
 
     def _train(
         self,
@@ -260,7 +285,7 @@ def open_evaluation(
     if needs_trees and wanting:
         corpus.require_trees(
             "this score",
-            "`gi-eval overfit`, `induce` and `rademacher --kind taught` work on plain text",
+            "--metric compression, `gi-eval run`, `overfit` and `induce` work on plain text",
         )
     return Evaluation(
         Split.whole(corpus),
@@ -280,12 +305,12 @@ def open_systems(
         systems := gather(evaluation.corpus, inducers, predictions, narrowed(Evaluating, given))
     ):
         raise InputError("there is nothing to measure; name an inducer, as in -i right")
-    if not any(metric.needs_log_prob for metric in evaluation.metrics):
+    if all(metric.needs_parses for metric in evaluation.metrics):
         for system in systems:
             if not system.gives_trees:
                 raise InputError(
                     f"{system.label} learns strings and has no method parse(sentences), so it "
-                    "gives no trees; use `gi-eval language`, or with log_prob --metric likelihood"
+                    "gives no trees; use `gi-eval language`, or with log_prob --metric compression"
                 )
     takes_dev = any(system.traits and "dev" in system.traits.fit_takes for system in systems)
     if evaluation.training.dev and not takes_dev:

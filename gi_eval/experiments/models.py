@@ -30,6 +30,7 @@ from gi_eval.inducers.registry import BUILT_IN, SAVED
 from gi_eval.inducers.saved import MANIFEST, SavedModel, require_replaceable
 from gi_eval.inducers.spec import Spec, options_of, spell
 from gi_eval.loading.load import Source
+from gi_eval.metrics.compression import SharedCode
 from gi_eval.options.declaration import as_list, declared, narrowed
 from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand, TrainOptions
 from gi_eval.options.reading import Loading
@@ -64,6 +65,11 @@ def induce(
     parsed, signature, notes = induced_trees(loaded, inducers, predictions, rest)
     assert parsed.spans is not None
     parsed = replace(parsed, spans=with_root(parsed.spans, parsed.words.lengths))
+    if "all-strings" in loaded.protocol.changes and not loaded.source.holds_strings:
+        notes.append(
+            "A grammar is of the strings as they stand, so case, punctuation and one-word "
+            "sentences were kept; --protocol standard cleans them as other commands do."
+        )
     return Written(grammar_text(read_off(parsed, empty)), [*notes, signature])
 
 
@@ -177,7 +183,8 @@ def _train_and_save(
         saved = SavedModel.of(fields)
         # A fit that was stopped by the dev sentences has seen those too.
         seen = [dev.tokens("words")] if dev and "dev" in traits.fit_takes else []
-        saved.write(folder, state, Strings.concat([corpus.words, *seen]))
+        shared_code = SharedCode.of(train.split) if traits.prices_text else None
+        saved.write(folder, state, Strings.concat([corpus.words, *seen]), shared_code)
     if trees:
         _warn_unless_same(folder, training.text, trees)
     row: Row = {"inducer": config.label, "sentences": len(corpus), "folder": str(folder)}

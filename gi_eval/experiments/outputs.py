@@ -10,6 +10,7 @@ import numpy as np
 from gi_eval.data.arrays import Floats
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
+from gi_eval.engine.pricing import Price
 from gi_eval.engine.tasks import LogProb, Parse, Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.inducers.shared.charts import Chart, best_trees
@@ -27,6 +28,8 @@ class PlannedOutput:
     parses: list[Parse] = field(default_factory=list)
     log_probs: list[LogProb] = field(default_factory=list)
     known: Output | None = None
+    # Their fits need not be those of `parses`, as none may have seen the sentences that it prices.
+    prices: list[Price] = field(default_factory=list)
 
     @classmethod
     def of_fits(
@@ -55,7 +58,13 @@ class PlannedOutput:
         columns = zip(*(results[task] for task in self.log_probs), strict=True)
         log_probs, tokens = [np.concatenate(column)[order] for column in columns] or _given(parses)
         spans = split.corpus.protocol.induced(parses.spans, split.lengths)
-        return Output(split, spans, parses, log_probs, tokens)
+        return Output(split, spans, parses, log_probs, tokens, text_bits=self._text_bits(results))
+
+    def _text_bits(self, results: Results) -> Floats | None:
+        if not self.prices:
+            return None
+        order = np.argsort(np.concatenate([task.split.rows for task in self.prices]))
+        return np.concatenate([results[task] for task in self.prices])[order]
 
 
 def _given(parses: Parses) -> tuple[Floats, Floats] | tuple[None, None]:
@@ -70,6 +79,7 @@ def tasks_of(planned: Iterable[PlannedOutput]) -> Iterator[Task[Any]]:
         yield from tasks_of(output.sources)
         yield from output.parses
         yield from output.log_probs
+        yield from output.prices
 
 
 @dataclass(eq=False)

@@ -13,6 +13,7 @@ import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.decoding import Decoder, plain
+from gi_eval.data.protocol import punctuation
 from gi_eval.data.spans import Spans
 from gi_eval.data.table import Row
 from gi_eval.errors import InducerError, InputError
@@ -164,7 +165,10 @@ def _of_inducer(config: InducerConfig, corpus: Corpus) -> System:
         return System(config.label, config, notes=(note,))
     if not (saved := config.saved):
         return System(config.label, config)
-    seen, notes = saved.count_seen(corpus.words), []
+    # Its protocol may have kept the punctuation that this one drops, or the other way round.
+    source = corpus.source
+    plain = source.words.keep_tokens(source.is_not_trace & ~punctuation(source)).take(corpus.rows)
+    seen, notes = saved.count_seen(corpus.words, corpus.with_punctuation.words, plain), []
     if seen:
         notes.append(f"{config.label} was trained on {seen:,} of these {len(corpus):,} sentences.")
     if saved.protocol != str(corpus.protocol):

@@ -6,20 +6,21 @@ import json
 import shutil
 import uuid
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 
 from gi_eval.data.arrays import Ints
-from gi_eval.data.strings import Strings
+from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.errors import GiEvalError, InputError
 from gi_eval.inducers.outside.reads import content_hash
 from gi_eval.runtime.files import copy_folder
 from gi_eval.version import __version__
 
 FORMAT = 1
-MANIFEST, STATE, SENTENCES = "model.json", "state", "sentences.npy"
+MANIFEST, STATE, SENTENCES, CODE = "model.json", "state", "sentences.npy", "spelling.json"
+T = TypeVar("T")
 
 
 class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
@@ -77,7 +78,7 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
             raise InputError(f"{folder / MANIFEST} is damaged ({error}); train it again") from None
         raise InputError(f"{folder} has format {found}, and this gi-eval reads {FORMAT}; upgrade")
 
-    def write(self, folder: Path, state: Path, training: Strings) -> None:
+    def write(self, folder: Path, state: Path, training: Strings, shared_code: object) -> None:
         """Write the model. An earlier one in `folder` stays whole until the new one is."""
         require_replaceable(folder)
         folder = folder.resolve()
@@ -86,6 +87,8 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
         try:
             copy_folder(state, staged / STATE)
             np.save(staged / SENTENCES, np.unique(sentence_hashes(training)))
+            if shared_code:
+                (staged / CODE).write_text(json.dumps(msgspec.to_builtins(shared_code)))
             files = sorted(filter(Path.is_file, staged.rglob("*")))
             fields["files"] = {f.relative_to(staged).as_posix(): content_hash(f) for f in files}
             (staged / MANIFEST).write_text(json.dumps(fields, indent=1) + "\n", encoding="ascii")
@@ -106,13 +109,23 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
                 )
         return self
 
-    def count_seen(self, sentences: Strings) -> int:
-        """How many of the sentences the model was trained on, word for word."""
+    @property
+    def has_shared_code(self) -> bool:
+        return CODE in self.files
+
+    def shared_code(self, kind: type[T]) -> T | None:
+        """What `--metric compression` needs of the training text, if it was saved."""
+        if not self.has_shared_code:
+            return None
+        return msgspec.convert(json.loads((self.folder / CODE).read_bytes()), kind)
+
+    def count_seen(self, *readings: Strings) -> int:
+        """How many of the sentences the model was trained on, in any of these readings."""
         try:
             seen = np.load(io.BytesIO((self.folder / SENTENCES).read_bytes()), allow_pickle=False)
         except (OSError, ValueError, EOFError) as error:
             raise InputError(f"{self.folder / SENTENCES} is damaged ({error})") from None
-        return int(np.isin(sentence_hashes(sentences), seen).sum())
+        return int(np.isin(list(map(sentence_hashes, readings)), seen).any(axis=0).sum())
 
 
 def require_replaceable(folder: Path) -> None:
@@ -120,10 +133,10 @@ def require_replaceable(folder: Path) -> None:
     if not folder.exists():
         return
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-    if not folder.is_dir() or names not in (set(), {MANIFEST, STATE, SENTENCES}):
+    if not folder.is_dir() or (names and names - {CODE} != {MANIFEST, STATE, SENTENCES}):
         raise InputError(f"{folder} exists and is not just a saved model; choose another folder")
 
 
 def sentence_hashes(sentences: Strings) -> Ints:
-    lines = ("\n".join(words).lower().encode(errors="replace") for words in sentences)
+    lines = (lower_cased("\n".join(words)).encode(errors="replace") for words in sentences)
     return np.frombuffer(b"".join(hashlib.sha256(line).digest()[:8] for line in lines), "<u8")

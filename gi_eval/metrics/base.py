@@ -86,6 +86,10 @@ class Metric(ABC):
         return ""
 
     @property
+    def needs_parses(self) -> bool:
+        return not (self.needs_log_prob or self.needs_text_bits)
+
+    @property
     def key(self) -> str:
         return next(iter(self.columns))
 

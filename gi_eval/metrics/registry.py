@@ -15,5 +15,6 @@ METRICS: Registry[Metric] = Registry(
         "discontinuous": ".discontinuous:Discontinuous",
         "branching": ".brackets:Branching",
         "likelihood": ".likelihood:Likelihood",
+        "compression": ".compression:Compression",
     },
 )

@@ -50,7 +50,7 @@ class Scored:
         self.lacking: dict[str, str] = {}
         for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
             try:
-                if not system.gives_trees and not metric.needs_log_prob:
+                if not system.gives_trees and metric.needs_parses:
                     raise NotMeasurable("it learns strings, and gives no trees")
                 self.statistics[metric] = [metric.measure(each, subset) for each in self.outputs]
             except NotMeasurable as error:
@@ -94,6 +94,8 @@ class Scored:
         row |= evaluation.provenance(self.system)
         if self.system.traits and any(metric.needs_log_prob for metric in self.statistics):
             row["unknown_words"] = self.system.traits.unknown_words
+        if row.get("scored_on") == "fitted text" and self._is_only_priced:
+            row["scored_on"] = "held out"
         if self._recall_only:
             row |= dict.fromkeys(_NEED_PREDICTED_LABELS & row.keys())
         return row | self._of_whole_corpus() if self.subset is WHOLE else row
@@ -107,6 +109,10 @@ class Scored:
     def seed_scores(self) -> list[float]:
         """The leading score of each seed, where there are several."""
         return self._values.get(self.evaluation.metrics[0].key, []) if self.outputs[1:] else []
+
+    @property
+    def _is_only_priced(self) -> bool:
+        return not self._counts and [each.needs_text_bits for each in self.statistics] == [True]
 
     @cached_property
     def _sentences(self) -> int:

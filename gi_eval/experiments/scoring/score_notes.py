@@ -9,6 +9,7 @@ from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.scoring.rows import Scored
 from gi_eval.experiments.systems import System
 from gi_eval.metrics.base import Metric, NotMeasurable
+from gi_eval.metrics.compression import NO_WHOLE_TEXT
 from gi_eval.metrics.likelihood import NO_LOG_PROB
 from gi_eval.metrics.matching import Match
 from gi_eval.metrics.significance import LEVEL
@@ -29,6 +30,9 @@ def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
         if metric.needs_log_prob and not has_log_prob:
             labels = ", ".join(system.label for system in systems)
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_LOG_PROB}")
+        if metric.needs_text_bits and not any(s.traits and s.traits.prices_text for s in systems):
+            labels = ", ".join(system.label for system in systems)
+            raise InputError(f"there is no score of --metric {name} for {labels}: {NO_WHOLE_TEXT}")
 
 
 def require_a_figure(scored: list[Scored]) -> None:
@@ -92,6 +96,9 @@ def on_metrics(evaluation: Evaluation, scored: list[Scored]) -> dict[str, list[s
         notes += [f"{doubt}: {_names(rows)}." for doubt, rows in doubted.items()]
         if metric.needs_log_prob:
             notes += on_fitted_likelihood(evaluation, [each.system for each in measured])
+        cased = [each for each in measured if "case" in each.system.marks]
+        if metric.needs_text_bits and cased and not evaluation.corpus.protocol.keep_case:
+            notes.append(f"All pay for lower-cased text, even {_names(cased)}; see --keep-case.")
         found |= {note: list(metric.columns) for note in notes}
     return found
 
