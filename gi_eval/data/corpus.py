@@ -8,8 +8,9 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.empties import by_tag
 from gi_eval.data.gaps import Phrases, gapped_nodes
-from gi_eval.data.protocol import Protocol
+from gi_eval.data.protocol import Protocol, punctuation, punctuation_with_notes
 from gi_eval.data.spans import NO_LABEL, Spans, brackets_at_words
 from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.data.treebank import WRAPPERS, Treebank
@@ -71,6 +72,11 @@ class Selection:
 
         short = f"with fewer than {plural(min_length, 'word')} after cleaning"
         filters = [(short, lengths >= min_length)]
+        if treebank.has_trees and "XX" in treebank.tags.vocabulary:
+            # OntoNotes gives a sentence that nobody parsed a wrapper over words tagged XX.
+            phrases = treebank.nodes.keep(~treebank.nodes.has_label(WRAPPERS.__contains__))
+            unparsed = holding(treebank.tags.where("XX".__eq__)) & (phrases.counts == 0)
+            filters.append(("without a parse (no phrase, and tags XX)", ~unparsed))
         if self.max_length:
             long = f"longer than --max-length {self.max_length}"
             filters.append((long, lengths <= self.max_length))
@@ -190,13 +196,26 @@ class Corpus:
         offsets = arrays.offsets_of(shown)[self.source.words.offsets]
         return self.kept[shown][arrays.take_rows(offsets, self.rows)[0]]
 
+    @cached_property
+    def _token_notes(self) -> list[str]:
+        source = self.source
+        if self.protocol.punctuation == "drop":
+            return punctuation_with_notes(source)[1]
+        if self.protocol.punctuation == "classic":
+            lost = source.is_not_trace & ~punctuation(source) & ~self.kept
+            if lost.any():
+                return [
+                    f"Removed for want of one of the 36 Penn word tags: {by_tag(source, lost)}."
+                ]
+        return []
+
     @property
     def notes(self) -> list[str]:
         """Everything that was left out on the way from the file."""
         return self.notes_on_use(keeps_gaps=False)
 
     def notes_on_use(self, keeps_gaps: bool) -> list[str]:
-        notes = list(self.source.notes)
+        notes = [*self.source.notes, *self._token_notes]
         if broken := self.source.broken:
             notes.append(f"Skipped {plural(len(broken), 'broken tree')}; the first: {broken[0]}.")
         notes += [f"Left out {plural(n, 'sentence')} {why}." for why, n in self.left_out.items()]

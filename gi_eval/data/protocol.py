@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -12,11 +13,13 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.gaps import Phrase
 from gi_eval.data.spans import Spans
-from gi_eval.data.treebank import NO_TAG, WRAPPERS, Treebank
+from gi_eval.data.treebank import NO_TAG, TRACE, WRAPPERS, Treebank
 from gi_eval.errors import InputError, require_choice, unknown
 
 # A tag set is recognised when it accounts for this share of the tagged words.
 _RECOGNISED = 0.8
+# A tag is taken for what this share of its tokens look like.
+NEARLY_ALL = 0.9
 Pairs = frozenset[frozenset[str]]
 # The words that QUOTE_LABEL applies to.
 QUOTES = frozenset({"'", '"', "/"})
@@ -45,13 +48,18 @@ CLASSIC_WORD_TAGS = _tags(
     "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB"
 )
 _PENN = _tags(", . : `` '' -LRB- -RRB- $ # HYPH NFP ( )")
-_UD_WORD_TAGS = _tags("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB")
+UD_WORD_TAGS = _tags("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB")
 # With the tags that only the 12-tag universal set has.
-_UNIVERSAL = _UD_WORD_TAGS | _tags("CONJ PRT .")
+_UNIVERSAL = UD_WORD_TAGS | _tags("CONJ PRT .")
 # Each of these tags gives its tag set away: UD, Alpino, Chinese, NEGRA and TIGER, CESS-ESP.
 _TELLING = _tags(
     "PUNCT punct PU $, $. $( $*LRB* $[ Faa Fat Fc Fca Fct Fd Fe Fg Fh Fia Fit Fp Fpa Fpt Fs Fx Fz"
 )
+KNOWN_TAGS = CLASSIC_WORD_TAGS | UD_WORD_TAGS | _PENN | _TELLING
+_SPELT_MARK = re.compile(r"`+|[-*][LR][RSC]B[-*]")
+_CURRENCY = re.compile(r"[A-Z]*[$£€¥]")
+# Marks that a treebank may count as words: per cent, "and", a possessive, "to".
+_SPOKEN_MARKS = frozenset("%‰&@§#*/-'’")
 
 
 def is_punctuation_mark(word: str) -> bool:
@@ -64,22 +72,62 @@ def is_punctuation_mark(word: str) -> bool:
 
 def punctuation(treebank: Treebank) -> Bools:
     """For each token, whether it is punctuation."""
+    return punctuation_with_notes(treebank)[0]
+
+
+def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
+    """The tags of the known lists, and those that the file gives to marks alone."""
+    tags, words = treebank.tags, treebank.words
+    if (CLASSIC_WORD_TAGS | _PENN | {TRACE}).issuperset(tags.vocabulary):
+        return tags.where(_PENN.__contains__), []
+    uses = _counts(treebank, treebank.is_not_trace)
+    is_mark = words.where(is_punctuation_mark)
+    looks_so = is_mark | words.where(lambda word: bool(_SPELT_MARK.fullmatch(word)))
+
+    def given_to(marks: Bools, share: float) -> set[str]:
+        counts = _counts(treebank, marks & treebank.is_not_trace)
+        found = {tag for tag, count in counts.items() if count >= share * uses[tag]}
+        return found - CLASSIC_WORD_TAGS - UD_WORD_TAGS - {NO_TAG, "X"}
+
+    def has(tag_set: frozenset[str], marks: set[str]) -> bool:
+        known = sum(uses[tag] for tag in tag_set | marks)
+        return any(uses[tag] for tag in tag_set) and known >= _RECOGNISED * tagged
+
+    tagged, evident = uses.total() - uses[NO_TAG], given_to(looks_so, NEARLY_ALL)
+    # The Penn Treebank counts $ as punctuation, under whatever name.
+    currency = words.where(lambda word: bool(_CURRENCY.fullmatch(word)))
+    with_currency = given_to(looks_so | currency, NEARLY_ALL)
+    if is_penn := has(CLASSIC_WORD_TAGS | _PENN, with_currency):
+        evident = with_currency
+    is_known = is_penn or has(_UNIVERSAL, evident) or not _TELLING.isdisjoint(uses)
+    listed = _PENN | _TELLING if is_known else frozenset()
+    if not is_known and not evident:
+        return is_mark, []
+    mixed = given_to(looks_so, 2 / 3) - evident - listed
+    found = tags.where((listed | evident).__contains__)
+    found |= is_mark & tags.where({NO_TAG, *mixed}.__contains__)
+    if not is_known:
+        found |= is_mark & ~words.where(_SPOKEN_MARKS.__contains__)
+    notes = []
+    if taken := " ".join(sorted(evident - _PENN - _TELLING)):
+        notes.append(f"Taken for tags of punctuation, since they mark little else: {taken}")
+    if mixed:
+        notes.append(
+            f"Only the marks were removed from these mixed tags: {' '.join(sorted(mixed))}"
+        )
+    return found, [f"{note} (--punctuation-list overrides)." for note in notes]
+
+
+def _counts(treebank: Treebank, tokens: Bools) -> Counter[str]:
+    """How many of these tokens have each tag."""
     tags = treebank.tags
-    if _share(treebank, CLASSIC_WORD_TAGS | _PENN) >= _RECOGNISED:
-        marks = _PENN | _TELLING
-    elif _TELLING & set(tags.vocabulary) or _share(treebank, _UNIVERSAL) >= _RECOGNISED:
-        marks = _TELLING | _tags_of_marks(treebank)
-    else:
-        return treebank.words.where(is_punctuation_mark)
-    found = tags.where(marks.__contains__)
-    if NO_TAG in tags.vocabulary:
-        found |= tags.where(NO_TAG.__eq__) & treebank.words.where(is_punctuation_mark)
-    return found
+    counts = np.bincount(tags.ids[tokens], minlength=len(tags.vocabulary)).tolist()
+    return +Counter(dict(zip(tags.vocabulary, counts, strict=True)))
 
 
 def classic_words(treebank: Treebank, protocol: str) -> Bools:
     """For each token, whether it has one of the 36 word tags of the Penn Treebank."""
-    classic = treebank.tags.where(CLASSIC_WORD_TAGS.__contains__)
+    classic = treebank.tags.where(CLASSIC_WORD_TAGS.__contains__) & treebank.is_not_trace
     words = int((treebank.is_not_trace & ~punctuation(treebank)).sum())
     if classic.sum() < 0.9 * words:
         raise InputError(
@@ -88,23 +136,6 @@ def classic_words(treebank: Treebank, protocol: str) -> Bools:
             "use --protocol standard, or say what goes with --punctuation-list"
         )
     return classic
-
-
-def _tags_of_marks(treebank: Treebank) -> frozenset[str]:
-    """The other tags that are given to punctuation alone, as `.` is in the 12-tag universal set."""
-    tags = treebank.tags
-    uses = np.bincount(tags.ids, minlength=len(tags.vocabulary))
-    on_marks = np.bincount(tags.ids, treebank.words.where(is_punctuation_mark), len(uses))
-    found = {
-        tag for tag, mostly in zip(tags.vocabulary, on_marks >= 0.9 * uses, strict=True) if mostly
-    }
-    found |= _PENN.intersection(tags.vocabulary)
-    return frozenset(found - _UD_WORD_TAGS - CLASSIC_WORD_TAGS - {NO_TAG, "X"})
-
-
-def _share(treebank: Treebank, known: frozenset[str]) -> float:
-    tagged = treebank.is_not_trace & treebank.tags.where(NO_TAG.__ne__)
-    return int(treebank.tags.where(known.__contains__).sum()) / max(int(tagged.sum()), 1)
 
 
 @dataclass(frozen=True)
@@ -198,6 +229,7 @@ class Protocol:
     labelled: bool = False
     keep_case: bool = False
     listed: frozenset[str] = frozenset()
+    empty_tags: frozenset[str] = frozenset()
     evalb: EvalbParameters | None = None
     changes: tuple[str, ...] = ()
 
@@ -316,6 +348,7 @@ def make_protocol(
     *,
     punctuation: str | None = None,
     listed: Sequence[str] = (),
+    empty_tags: Sequence[str] = (),
     keep_case: bool = False,
     parameters: EvalbParameters | None = None,
     unlabelled: bool = False,
@@ -342,6 +375,9 @@ def make_protocol(
     elif punctuation and (punctuation == "keep") != (protocol.punctuation == "keep"):
         protocol = replace(protocol, punctuation="keep" if punctuation == "keep" else "drop")
         changes.append(f"punctuation={punctuation}")
+    if empty_tags:
+        protocol = replace(protocol, empty_tags=frozenset(empty_tags))
+        changes.append(f"empty=[{' '.join(sorted(protocol.empty_tags))}]")
     if keep_case:
         changes.append("keep-case")
     return replace(protocol, keep_case=keep_case, changes=tuple(changes))

@@ -46,6 +46,8 @@ class Treebank:
     # Of predictions: as in `Parses`, and the bias with which their distances were decoded.
     likelihood: Floats | None = None
     bias: float = 0.0
+    # For each token, whether it is a trace or markup under another tag than TRACE.
+    empty: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -68,13 +70,16 @@ class Treebank:
 
     @cached_property
     def is_not_trace(self) -> Bools:
-        """For each token, whether it is a word and not a trace."""
-        return self.tags.where(lambda tag: tag != TRACE)
+        """For each token, whether it is a word, and not a trace or markup."""
+        found = self.tags.where(TRACE.__ne__)
+        return found if self.empty is None else found & ~self.empty
 
     @cached_property
     def digest(self) -> str:
         parts = (self.words.digest, self.tags.digest, self.nodes.digest, self.continues)
-        return arrays.digest(*parts, *([] if self.labels is None else [self.labels]))
+        return arrays.digest(
+            *parts, *(part for part in (self.labels, self.empty) if part is not None)
+        )
 
     def project(self, position: Ints) -> tuple[Spans, Ints]:
         """The nodes over new positions, given one for each token (-1 for a token that goes).

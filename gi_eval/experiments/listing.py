@@ -1,11 +1,11 @@
 """The commands `corpus` and `list`: what a treebank holds, and what gi-eval offers."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.empties import by_tag, looks_like_markup
 from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Row, Table, Written
 from gi_eval.errors import InputError
@@ -22,7 +22,6 @@ from gi_eval.options.reading import CorpusCommand
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.version import __version__
 
-_REMOVED_SHOWN = 15
 _SUPERVISION = {"optional": " Takes gold trees if given any.", "required": " Needs gold trees."}
 Line = tuple[str, str, str]
 
@@ -63,12 +62,14 @@ def _corpus_table(corpus: Corpus, seed: int) -> Table:
         "passed_over": len(corpus.passed_over),
     }
     notes = corpus.notes
-    if dropped.any():
-        counts = np.bincount(source.words.ids[dropped]).tolist()
-        ranked = (+Counter(dict(zip(source.words.vocabulary, counts, strict=False)))).most_common()
-        shown = "  ".join(f"{word} {count:,}" for word, count in ranked[:_REMOVED_SHOWN])
-        rest = f"  and {len(ranked) - _REMOVED_SHOWN} more" if len(ranked) > _REMOVED_SHOWN else ""
-        notes.insert(0, f"Removed as punctuation, from all that was read:  {shown}{rest}")
+    has_no_letter = source.words.where(lambda word: not any(map(str.isalnum, word)))
+    odd = corpus.kept & (has_no_letter | looks_like_markup(source.words))
+    shown = {
+        "Traces and markup removed": ~source.is_not_trace,
+        "Removed as punctuation": dropped,
+        "Kept, though they look like no words": odd & (not source.holds_strings),
+    }
+    notes[:0] = [f"{what}:  {by_tag(source, of)}" for what, of in shown.items() if of.any()]
     return Table("corpus", [row], corpus.signature(seed), notes)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools
+from gi_eval.data.empties import under, with_empty
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import TRACE, Treebank
 from gi_eval.formats.base import Format
@@ -19,6 +20,8 @@ _NOT_TEXT = re.compile(r"(ID|CODE|META|METADATA|COMMENT|VERSION|LB|BREAK)(-.*)?"
 _NUMBER_OR_MARK = re.compile(r"NUM.*|CD|PU.*|SYM|\W+")
 _TRACE = re.compile(r"\*[^*]+\*(-.*)?|\{\w+:.*\}")
 _TELLING_TRACE = re.compile(r"\*(T|ICH|pro|PRO|con|exp|arb)\*")
+# Here a trace stands right under its phrase. Penn style gives it a tag.
+_PHRASE = re.compile(r"W?(N|P|V|Q|C|I|ADJ|ADV)P(-|=|$)")
 _TELLING_LABEL = re.compile(r"IP-(MAT|SUB|INF|IMP)|CP-(THT|REL|ADV|QUE)")
 _DASH = re.compile(r"</?dash/?>")
 _LONE_DASH = re.compile(r"<(?<![^\n]<)/?dash/?>$", re.MULTILINE)
@@ -38,7 +41,7 @@ class CorpusSearch(Format):
     @staticmethod
     def fits(trees: Treebank) -> bool:
         """Whether trees that were read as Penn brackets follow these conventions."""
-        if TRACE in trees.tags.vocabulary:
+        if any(tag.startswith(TRACE) for tag in trees.tags.vocabulary):
             return False
         leaves = _leaves(trees, 0, _EXAMINED)
         with_lemma, own_lemma = _lemma_shares(leaves)
@@ -50,7 +53,7 @@ class CorpusSearch(Format):
 
     @staticmethod
     def from_penn(trees: Treebank) -> Treebank:
-        """Whatever is not a word gets the tag of a trace, which every protocol removes."""
+        """Whatever is not a word is marked as empty, which every protocol removes."""
         words, tags = trees.words, trees.tags
         vocabulary = np.array(words.vocabulary, object)
         first = vocabulary.astype("U1")
@@ -58,23 +61,22 @@ class CorpusSearch(Format):
         is_trace, may_be_trace = np.zeros((2, len(vocabulary)), bool)
         is_trace[special] = [bool(_TRACE.fullmatch(word)) for word in vocabulary[special]]
         may_be_trace[special] = [bool(re.fullmatch(r"0|\*(-\d+)?", w)) for w in vocabulary[special]]
-        goes = is_trace[words.ids] | _outside_text(trees)
+        outside = under(trees, _NOT_TEXT.fullmatch)
+        goes = is_trace[words.ids] | outside
         goes |= may_be_trace[words.ids] & ~tags.where(lambda t: bool(_NUMBER_OR_MARK.fullmatch(t)))
 
-        # Most dropped tokens are ids, each unlike any other, so they share one stand-in.
+        # Most tokens outside the text are ids, each unlike any other, so they share one stand-in.
         ids, names, has_lemmas = np.zeros(len(goes), np.int32), ["*"], _has_lemmas(trees)
         for cut in (False, True):
-            tokens = ~goes & (has_lemmas == cut)
+            tokens = ~outside & (has_lemmas == cut)
             is_used = np.bincount(words.ids[tokens], minlength=len(vocabulary)) > 0
             if is_used.any():
                 ids[tokens] = len(names) + arrays.offsets_of(is_used)[words.ids[tokens]]
                 text = "\n".join(vocabulary[is_used].tolist())
                 names += _with_dashes(_AFTER_WORD.sub("", text) if cut else text).split("\n")
-        tag_ids = np.where(goes, len(tags.vocabulary), tags.ids)
         return replace(
-            trees,
+            with_empty(trees, goes),
             words=Strings.from_ids(ids, words.offsets, names),
-            tags=Strings.from_ids(tag_ids, tags.offsets, [*tags.vocabulary, TRACE]),
             format="corpussearch",
         )
 
@@ -91,26 +93,13 @@ def _with_dashes(words: str) -> str:
 def _is_telling(tag: str, word: str) -> bool:
     is_markup = tag == "CODE" and word.startswith(("<", "{"))
     is_identifier = tag == "ID" and any(map(str.isdigit, word))
-    return is_markup or is_identifier or bool(_TELLING_TRACE.match(word))
+    return is_markup or is_identifier or bool(_TELLING_TRACE.match(word) and _PHRASE.match(tag))
 
 
 def _leaves(trees: Treebank, start: int, stop: int) -> list[tuple[str, str]]:
     tags, words = trees.tags, trees.words
     pairs = zip(tags.ids[start:stop].tolist(), words.ids[start:stop].tolist(), strict=True)
     return [(tags.vocabulary[tag], words.vocabulary[word]) for tag, word in pairs]
-
-
-def _outside_text(trees: Treebank) -> Bools:
-    """For each token, whether it is, or stands under, a node such as ID or META."""
-
-    def is_not_text(label: str) -> bool:
-        return bool(_NOT_TEXT.fullmatch(label))
-
-    nodes = trees.nodes.keep(trees.nodes.has_label(is_not_text))
-    found = trees.tags.where(is_not_text)
-    start = trees.words.offsets[nodes.sentence] + nodes.begin
-    found[arrays.ranges(start, nodes.widths)] = True
-    return found
 
 
 def _lemma_shares(leaves: list[tuple[str, str]]) -> tuple[float, float]:

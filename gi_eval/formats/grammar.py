@@ -94,7 +94,7 @@ def is_weight_first(document: Document) -> bool:
 
 
 def _weight_first_grammar(documents: list[Document]) -> "nltk.PCFG":
-    """The first rule has the start symbol, and a symbol without a rule is a word."""
+    """It starts at ROOT, TOP or else the first rule. A symbol without a rule is a word."""
     import nltk
 
     rules: dict[str, dict[tuple[str, ...], float]] = {}
@@ -122,7 +122,8 @@ def _weight_first_grammar(documents: list[Document]) -> "nltk.PCFG":
             ]
             head = nltk.Nonterminal(parent)
             productions.append(nltk.ProbabilisticProduction(head, symbols, prob=weight / total))
-    return nltk.PCFG(productions[0].lhs(), productions)
+    start = next((name for name in ("ROOT", "TOP") if name in rules), next(iter(rules)))
+    return nltk.PCFG(nltk.Nonterminal(start), productions)
 
 
 def _rules(name: str, grammar: Any) -> tuple[Any, Rules]:

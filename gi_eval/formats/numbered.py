@@ -55,15 +55,17 @@ class Numbered(Format):
     def recognises(self, head: Head) -> bool:
         if b"(" not in head.data:
             return False
-        numbered = trees = nested = depth = 0
+        numbered = trees = nested = depth = rows = 0
         # Ids such as #12 make every line look like a comment.
         for line in map(_Line.of, head.lines or head.data.split(b"\n")[:200]):
-            if depth <= 0 and (b"(" in line.tree or b"\t" not in line.tree):
+            if b"(" not in line.tree and b"\t" in line.tree:
+                rows += depth <= 0
+            elif depth <= 0:
                 numbered, depth = numbered + bool(line.columns), 0
                 trees += bool(line.tree)
                 nested += bool(_NESTED.match(line.tree))
             depth += line.tree.count(b"(") - line.tree.count(b")")
-        return numbered >= 0.9 * trees and 2 * nested > trees
+        return numbered >= 0.9 * trees and 2 * nested > trees + rows
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         return next(self.readings(documents, options))()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.data.corpus import Corpus, Selection
+from gi_eval.data.empties import mark_empty
 from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
 from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, parse_parameters
 from gi_eval.data.treebank import Treebank
@@ -44,6 +45,7 @@ def load(source: Source, given: Loading) -> Corpus:
     if not len(treebank):
         broken = f"; all are broken, the first: {treebank.broken[0]}" if treebank.broken else ""
         raise InputError(f"no sentences in {name}{broken}")
+    treebank = mark_empty(treebank, rules.empty_tags)
     if treebank.holds_strings:
         rules = rules.for_strings()
     return replace(Corpus.clean(name, treebank, rules, selection), passed_over=sources.passed_over)
@@ -125,6 +127,7 @@ def _protocol(given: Loading) -> Protocol:
         given["protocol"],
         punctuation=given["punctuation"],
         listed=[item for text in given["punctuation_list"] for item in text.split()],
+        empty_tags=[item for text in given["empty_tags"] for item in text.split()],
         keep_case=given["keep_case"],
         parameters=_read_parameters(given["prm"]) if given["prm"] else None,
         unlabelled=given["unlabelled"],

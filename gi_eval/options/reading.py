@@ -22,6 +22,15 @@ class Reading(TypedDict, total=False):
         str | Sequence[str],
         Option("The tags or words to drop as punctuation.", (), "'A B'", many="repeated"),
     ]
+    empty_tags: Annotated[
+        str | Sequence[str],
+        Option(
+            "More tags or labels whose tokens are no words; `none` stops gi-eval finding its own.",
+            (),
+            "'A B'",
+            many="repeated",
+        ),
+    ]
     keep_case: Annotated[bool, Option("Do not lower-case the words.", False)]
     prm: Annotated[
         PathLike | None, Option("EVALB parameter file, for --protocol evalb.", metavar="FILE")

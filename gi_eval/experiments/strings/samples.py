@@ -28,7 +28,7 @@ from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.seeds import derive
 
 _BIN_STARTS = (*range(12), 16, 21, 31, 41, 51, 101, 201, 501)
-_CLEANING = ("protocol", "punctuation", "punctuation_list", "prm")
+_CLEANING = ("protocol", "punctuation", "punctuation_list", "empty_tags", "prm")
 _LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 _SEEM_LABELLED = (
     "Each line of {} seems to start with a label, but it was read as a symbol. For labelled "

@@ -160,7 +160,9 @@ def _escape(leaf: re.Match[bytes]) -> bytes:
 
 
 def likely_styles(tokens: Ints, symbols: list[str]) -> list[str]:
-    head = tokens[:_TOKENS_EXAMINED]
+    # A long header is not what is examined.
+    start = max(int(np.argmax(tokens == OPEN)) - 100, 0) if len(tokens) else 0
+    head = tokens[start : start + _TOKENS_EXAMINED]
     head = head[head > FILE_END]
     if _has_lemmas(head, symbols):
         return ["ptb-lemma", "ptb", "bare"]

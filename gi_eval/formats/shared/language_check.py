@@ -31,6 +31,7 @@ _WORD = re.compile(r"[A-Za-z]{2}|[^\W\0-\x7f]")
 _TREE = re.compile(r"[\[{<][^\]}>]*[\[{<].*[^\W\d].*[\]}>]|\[.*\[.*[^\W\d].*\]\s*\]")
 _TOKENS_EXAMINED = 3_000
 _PHRASE_LABEL = re.compile(r"(s|np|vp|pp|sbar|adjp|advp|ap|ip|cp|dp|top|root|nt)([-_]\w+)?", re.I)
+_REMOVED = "which --empty-tags removes once --from has named the format"
 _IDENTIFIER_TAG = re.compile(r"(s|sent|sentence|doc|tree)?[-_]?(id|index)", re.I)
 
 
@@ -219,7 +220,14 @@ def require_trees(trees: Treebank) -> Treebank:
             f"not, so this is probably a notation that gi-eval does not know{way_out}"
         )
     count = min(int(np.searchsorted(trees.words.offsets, _TOKENS_EXAMINED)), len(trees))
-    leaves = [list(zip(trees.words[n], trees.tags[n], strict=True)) for n in range(count)]
+    is_word = iter(trees.is_not_trace[: trees.words.offsets[count]].tolist())
+    leaves = [
+        [
+            (word, tag if next(is_word) else TRACE)
+            for word, tag in zip(trees.words[n], trees.tags[n], strict=True)
+        ]
+        for n in range(count)
+    ]
     sample = [(n, [word for word, tag in row if tag != TRACE]) for n, row in enumerate(leaves)]
     doubt = (
         markup_among(sample)
@@ -256,7 +264,7 @@ def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
         if _IDENTIFIER_TAG.fullmatch(tag) and any(map(str.isdigit, word))
     ]
     if 2 * len(found) > len(leaves):
-        return Doubt(found[0][0], f"it has ids such as {found[0][1][:40]!r} for words")
+        return Doubt(found[0][0], f"it has ids such as {found[0][1][:40]!r} for words, {_REMOVED}")
     return None
 
 

@@ -14,11 +14,12 @@ from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Reading
-from gi_eval.formats.registry import FORMATS, detect, readings
+from gi_eval.formats.registry import detect, readings
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
 from gi_eval.loading.pairing.projection import Projection, Requoted, requote
 from gi_eval.loading.pairing.sentences import UNPAIRED, pair, pair_by_position, stray_error
+from gi_eval.loading.pairing.tokens import tokenisations
 from gi_eval.loading.pairing.words import WordMatcher
 from gi_eval.runtime.feedback import plural
 
@@ -66,10 +67,17 @@ def pair_best_reading(
     errors = []
     for read in ways:
         try:
-            return pair_predictions(corpus, read(), name, allow_missing, pair_by)
+            predicted = read()
+            found = pair_predictions(corpus, predicted, name, allow_missing, pair_by)
         except InputError as error:
             errors.append(error)
-    raise next((error for error in errors if isinstance(error, MissingPrediction)), errors[0])
+        else:
+            return replace(found, notes=[*predicted.notes, *found.notes])
+    raise _most_telling(errors)
+
+
+def _most_telling(errors: list[InputError]) -> InputError:
+    return next((error for error in errors if isinstance(error, MissingPrediction)), errors[0])
 
 
 def readings_of(
@@ -78,10 +86,9 @@ def readings_of(
     if format_name:
         yield from readings(documents, format_name, options)
         return
-    detected = detect(documents)
-    if detected == "text" and any(b"(" in document.data for document in documents):
+    if detect(documents) == "text" and any(b"(" in document.data for document in documents):
         yield from readings(documents, "bare", options)
-    yield from FORMATS[detected]().readings(documents, options)
+    yield from readings(documents, None, options)
 
 
 class MissingPrediction(InputError):
@@ -104,6 +111,18 @@ def pair_predictions(
 ) -> Predictions:
     if not len(predicted) and not predicted.broken:
         raise InputError(f"no trees in {name}")
+    errors = []
+    for trees in tokenisations(corpus, predicted):
+        try:
+            return _paired(corpus, trees, name, allow_missing, pair_by)
+        except InputError as error:
+            errors.append(error)
+    raise _most_telling(errors)
+
+
+def _paired(
+    corpus: Corpus, predicted: Treebank, name: str, allow_missing: bool, pair_by: str
+) -> Predictions:
     predicted = replace(predicted, nodes=without_scores(predicted.nodes))
     matcher = WordMatcher(corpus, predicted)
     if pair_by == "position":
