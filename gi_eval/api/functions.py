@@ -136,6 +136,7 @@ def agree(
     Returns:
         A DataFrame with a row for each pair (`inducer`, `versus`), and for each system with
         itself if it has several seeds: `f1` and `sentence_f1`, as means over `pairs` of outputs.
+        Two systems that give heads also have `directed` and `undirected`.
     """
     return _frame("agree", options, corpus, inducers, predictions)
 
@@ -151,7 +152,8 @@ def show(
 
     Returns:
         A DataFrame with a row for each system and sentence: its `tokens`, and the spans that
-        are `matched`, `missed`, `crossing` and `extra`.
+        are `matched`, `missed`, `crossing` and `extra`. Where both sides have heads, also
+        `gold_heads`, `heads` and `directed`.
     """
     return _frame("show", options, corpus, inducers, predictions)
 

@@ -264,7 +264,7 @@ def _of_parses(corpus: Corpus, lists: list[Any], decoder: Decoder) -> Prediction
         raise InputError(f"the predictions: {error}") from None
     failed = np.array([each is None for each in lists])
     spans = corpus.protocol.induced(parses.spans, corpus.lengths)
-    found = Predictions(spans, failed, 0, [], parses.heads, parses.classes)
+    found = Predictions(spans, failed, 0, [], parses.heads, parses.classes, gapped=parses.gapped)
     return replace(found, likelihood=parses.likelihood, bias=decoder.bias * has_distances(lists))
 
 

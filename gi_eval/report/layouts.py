@@ -63,7 +63,12 @@ def metrics_of(table: Table) -> list[Metric]:
 
 
 def columns_of(metric: Metric) -> list[Column]:
-    return [score(*item, metric.higher_is_better, metric.style) for item in metric.columns.items()]
+    return [
+        count(*item)
+        if item[0] in metric.counts
+        else score(*item, metric.higher_is_better, metric.style)
+        for item in metric.columns.items()
+    ]
 
 
 def has_values(rows: list[Row], key: str) -> bool:
@@ -219,7 +224,7 @@ _SCORES = Layout(
         SAW,
         READ,
         text("scored_on", "scored on"),
-        *map(count, ("sentences", "matched", "gold", "predicted")),
+        *map(count, ("sentences", "words", "matched", "gold", "predicted")),
         _all_scores,
         *_TESTED,
         diagnostics,
@@ -279,7 +284,12 @@ LAYOUTS = {
     ),
     "agreement": Layout(
         "Agreement",
-        [text("inducer"), text("versus"), score("f1", "F1"), score("sentence_f1", "sentence F1")],
+        [
+            *map(text, ("inducer", "versus")),
+            score("f1", "F1"),
+            score("sentence_f1", "sentence F1"),
+            *(score(key, key) for key in ("directed", "undirected")),
+        ],
         names=("inducer", "versus"),
         figure="scores:agreement_figure",
         is_symmetric=True,
@@ -328,6 +338,8 @@ LAYOUTS = {
             _RECALL_GAP,
             number("train_f1", "fitted F1"),
             number("heldout_f1", "held-out F1"),
+            number("train_directed", "fitted directed"),
+            number("heldout_directed", "held-out directed"),
             number("gap", style="+.2f"),
             interval("gap"),
             number("stability"),
@@ -405,6 +417,7 @@ LAYOUTS = {
             text("inducer"),
             count("sentence"),
             number("f1", "F1"),
+            number("directed"),
             Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False),
             *map(spans, ("matched", "missed", "crossing", "extra")),
         ],

@@ -70,14 +70,13 @@ def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
 
 
 def _on_most_memorised(rows: list[Row]) -> str:
-    learners = [
-        r for r in rows if r.get("memorised_percent") is not None and not r["memorised_note"]
-    ]
+    learners = [row for row in rows if row.get("memorised_of")]
     clear = [row for row in learners if row["memorised_percent_low"] > 0]
     if not clear:
-        return "No learner memorises clearly more than 0% of its brackets." * bool(learners)
+        return "No learner memorises clearly more than 0% of its trees." * bool(learners)
     most, *others = sorted(clear, key=lambda row: -row["memorised_percent"])
-    sentence = f"{most['inducer']} memorises {most['memorised_percent']:.1f}% of its brackets"
+    share = most["memorised_percent"]
+    sentence = f"{most['inducer']} memorises {share:.1f}% of its {most['memorised_of']}"
     sentence += ", the most here" * (len(learners) > 1)
     if most["gold_trees"] and (rest := [row for row in others if not row["gold_trees"]]):
         share = rest[0]["memorised_percent"]

@@ -10,7 +10,14 @@ from gi_eval.report.columns import Cell, Column, cells_of, is_ceiling, plain, sc
 from gi_eval.report.layouts import ERROR, READ, SAW, column_for, columns_in, has_values, layout_of
 
 Filled = list[tuple[Column, list[Cell]]]
-SUBSETS = {"label": "gold label", "length": "sentence length", "width": "span width"}
+SUBSETS = {
+    "label": "gold label",
+    "length": "sentence length",
+    "width": "span width",
+    "relation": "gold relation",
+    "tag": "gold tag",
+    "distance": "distance to the head",
+}
 
 
 @dataclass(frozen=True)
@@ -49,11 +56,11 @@ def sheets_of(table: Table) -> list[Sheet]:
     """The sheets of a table: one, or for a symmetric table a matrix for each score."""
     if not layout_of(table).is_symmetric or table.source:
         return [_sheet_of(table)]
-    displays: list[Arranging] = [
-        {"pivot": "versus", "columns": [key]} for key in ("f1", "sentence_f1")
-    ]
-    first, last = (_sheet_of(*arranged([table], display)) for display in displays)
-    return [replace(first, notes=[]), last]
+    keys = ["f1", "sentence_f1"] * (table.about.get("metrics", ["f1"])[0] != "attachment")
+    keys += [key for key in ("directed", "undirected") if has_values(table.rows, key)]
+    displays: list[Arranging] = [{"pivot": "versus", "columns": [key]} for key in keys or ["f1"]]
+    *first, last = (_sheet_of(*arranged([table], display)) for display in displays)
+    return [*(replace(sheet, notes=[]) for sheet in first), last]
 
 
 def _sheet_of(table: Table) -> Sheet:

@@ -92,6 +92,8 @@ class Halves:
         row: Row = {
             key: 100 * min(max(end, -1.0), 1.0) for key, end in zip(_KEYS, ends, strict=True)
         }
+        if self.fits:
+            row["memorised_of"] = "heads" if self.is_of_heads else "brackets"
         return row | {"memorised_sentences": len(self.sample)} | self._recalls(results, subset)
 
     def beside(self, results: Results) -> Row:

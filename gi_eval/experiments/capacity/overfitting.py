@@ -133,8 +133,6 @@ class Overfitting:
             row |= halves.beside(results)
             if halves.why_none:
                 notes.append(f"{system.label} has no memorised: {halves.why_none}.")
-            elif halves.is_of_heads:
-                notes.append(f"The memorised of {system.label} is of heads, not brackets.")
             seen = evaluation.provenance(system)
             rows.append(row | {key: value for key, value in seen.items() if key != "scored_on"})
             if system.traits and system.traits.transductive:

@@ -74,6 +74,7 @@ def rademacher_figure(table: Table) -> Figure:
 
 
 def overfit_figure(table: Table) -> Figure:
+    lead = metrics_of(table)[0]
     keys = [key for key in _MEASURES if has_values(table.rows, key)] or ["stability"]
     names = list(dict.fromkeys(row["inducer"] for row in table.rows))
     figure = new_figure(COLUMN if len(keys) == 1 else PAGE, dots_height(len(names)))
@@ -84,7 +85,7 @@ def overfit_figure(table: Table) -> Figure:
         axes.axvline(100 if key == "stability" else 0, color=GREY, linewidth=0.8, zorder=1)
         name_lines(axes, names)
         axes.locator_params(axis="x", nbins=4)
-        axes.set_xlabel(_MEASURES[key])
+        axes.set_xlabel(_MEASURES[key].replace("F1", lead.columns[lead.key]))
     return lay_out(figure, {"95% interval": sample(color=GREY, linewidth=0.9)})
 
 

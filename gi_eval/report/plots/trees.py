@@ -83,7 +83,9 @@ def _figure(diagrams: list[Diagram], fates: dict[str, str], title: str) -> Figur
     if fates:
         handles = [Line2D([], [], **_STROKES[fate]) for fate in fates]
         meanings = list(fates.values())
-        axes.legend(handles, meanings, loc="lower left", ncols=4, title=title, alignment="left")
+        axes.legend(
+            handles, meanings, loc="lower left", ncols=4, title=title, alignment="left"
+        ).set_in_layout(False)
     return lay_out(figure)
 
 
