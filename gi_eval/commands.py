@@ -75,7 +75,8 @@ COMMANDS = {
         "capacity.curves:curve",
         ("corpus", "inducers"),
         CurveOptions,
-        "Give learning curves, fitting anew at each size.",
+        "Give learning curves, fitting anew at each size.\n\nWith PRED, as in 'NAME=GLOB', the "
+        "files are the checkpoints of a training run, by the last number in their names.",
     ),
     "overfit": Command(
         "capacity.overfitting:overfit",

@@ -1,7 +1,7 @@
 """The public functions: one for each command, with the same options."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from gi_eval.data.table import Row, Table
 from gi_eval.errors import InputError
 from gi_eval.experiments.models import induced_trees
 from gi_eval.loading.load import Source, load
+from gi_eval.metrics.registry import METRICS
 from gi_eval.options.automata import BoundsOptions, LanguageOptions, SpectralOptions
 from gi_eval.options.capacity import CurveOptions, OverfitOptions, RademacherOptions
 from gi_eval.options.declaration import PathLike, with_defaults
@@ -176,9 +177,15 @@ def rademacher_scores(
 
 @with_options
 def curve(
-    corpus: Corpus | Source, inducers: object = (), **options: Unpack[CurveOptions]
+    corpus: Corpus | Source,
+    inducers: object = (),
+    predictions: object = (),
+    **options: Unpack[CurveOptions],
 ) -> pd.DataFrame:
     """Measure Rademacher scores and accuracy as the sample grows, fitting anew at each size.
+
+    With `predictions`, each system's files or outputs are the checkpoints of a training run. The
+    rows then have a `step`, its scores, `chosen_as`, and the run's `rank_correlation`.
 
     Returns:
         A DataFrame with the columns of `rademacher_scores`, for each `size`.
@@ -280,23 +287,27 @@ def train(
     return _frame("train", {**options, "output": output}, corpus, inducer)
 
 
-def plot(frame: pd.DataFrame) -> "Figure":
+def plot(frame: pd.DataFrame | Sequence[Any]) -> "Figure":
     """Draw a result, as `--image` does. Save the figure with its `savefig`.
 
     A result with nothing to chart, such as that of `describe`, is set as a table.
 
     Args:
-        frame: What any function of gi-eval returned, or some of its rows.
+        frame: What any function of gi-eval returned, or some of its rows. Or a list or DataFrame
+            of rows gathered in a training loop, each with a `step` or an `epoch` and a score.
 
     Returns:
         A matplotlib Figure, as wide as a column of a paper, or as a page if it has panels.
     """
     from gi_eval.report.plots.drawing import figure_of, picture_of
 
+    if training := _training_run(frame):
+        return figure_of(picture_of(training), [training])
     if not isinstance(frame, pd.DataFrame) or "table" not in frame.attrs:
         raise InputError(
             "plot needs a DataFrame that gi-eval returned; one that was read from a file, or "
-            "joined to another, has lost its attrs"
+            "joined to another, has lost its attrs. Rows from a training loop need a step and a "
+            "score, such as f1"
         )
     if frame.empty:
         raise InputError("the DataFrame has no rows to plot")
@@ -313,6 +324,25 @@ def plot(frame: pd.DataFrame) -> "Figure":
         if error.args[0] in frame.columns:
             raise
         raise InputError(f"plot needs the column {error}, which this DataFrame lacks") from None
+
+
+def _training_run(given: object) -> Table | None:
+    """Rows that were gathered step by step, as a table of checkpoints; None for anything else."""
+    parts = given if isinstance(given, list | tuple) else [given]
+    parts = [pd.DataFrame([p]) if isinstance(p, Mapping | pd.Series) else p for p in parts]
+    if not parts or not all(isinstance(part, pd.DataFrame) for part in parts):
+        return None
+    stored = parts[0].attrs.get("table", {"name": "scores", "about": {}})
+    frame, about = pd.concat(parts, ignore_index=True), stored["about"]
+    # A number that `fit` returned may have the same name.
+    steps = [k for k in ("step", "epoch") if k in frame and k not in about.get("diagnostics", ())]
+    asked = [name for name in about.get("metrics", ()) if name != "likelihood"]
+    names = [name for name in (*asked, "f1", *METRICS) if METRICS[name]().key in frame]
+    if stored["name"] != "scores" or not steps or not names:
+        return None
+    rows = [{"inducer": "run"} | row | {"step": row[steps[0]]} for row in _rows_of(frame)]
+    signature = parts[0].attrs.get("signature", "")
+    return Table("checkpoints", rows, signature, about={"metrics": names[:1]})
 
 
 def _rows_of(frame: pd.DataFrame) -> list[Row]:

@@ -28,7 +28,14 @@ class About(TypedDict, total=False):
     capacity_notes: list[str]
     capacity_keys: list[str]
     metric_notes: dict[str, list[str]]
+    # The notes on what was left out in reading the corpus.
+    reading_notes: list[str]
+    # For each system's first seed or file: matched brackets by induced, then gold label.
+    label_counts: dict[str, dict[str, dict[str, int]]]
     display: Arranging
+    # The values of --notes and --mean, which outlast any other `display`.
+    notes: str
+    mean: bool
     # Of a joined table: the `About` of each signature.
     parts: dict[str, Any]
 

@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -93,10 +93,12 @@ class System:
         }
         return {key: value for key, value in marks.items() if value}
 
-    def file_of(self, place: int) -> str | None:
-        """The file of one of its outputs, unless its label is that name already."""
+    def name_of(self, place: int, seeds: Sequence[int]) -> Row:
+        """The keys that name one of its outputs. Files are numbered from 1, in the order given."""
+        if self.config:
+            return {"seed": seeds[place]}
         file = self.predictions[place].file if self.predictions else None
-        return None if file == self.label else file
+        return {"seed": place + 1} | ({"file": file} if file not in (None, self.label) else {})
 
 
 def gather(

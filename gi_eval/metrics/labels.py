@@ -5,6 +5,7 @@ So each span carries its own term of every sum over that table, and a sentence n
 numbers. Intervals and tests thus hold the table fixed, as estimated from all the sentences.
 """
 
+from collections import Counter
 from typing import ClassVar
 
 import numpy as np
@@ -13,7 +14,9 @@ from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.splits import Split
 from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
-from gi_eval.metrics.subsets import Subset
+from gi_eval.metrics.subsets import WHOLE, Subset
+
+_FEW_BRACKETS = 20
 
 
 class Labels(Metric):
@@ -39,17 +42,17 @@ class Labels(Metric):
     def statistics(self, output: Output, subset: Subset) -> Floats:
         if output.spans.total and not _has_labels(output.spans):
             raise NotMeasurable("the predicted brackets have no labels")
-        # Of equal spans the first stays, which in a unary chain is the top one.
-        gold, predicted = (subset.of_spans(s).distinct() for s in (output.split.gold, output.spans))
-        shared = gold.keep(gold.among(predicted))
+        gold, shared, induced = _paired(output, subset)
         if not shared.total:
             raise NotMeasurable("no predicted bracket is also a gold one")
-        terms = clustering_terms(shared.label, predicted.label[predicted.among(gold)])
+        terms = clustering_terms(shared.label, induced.label)
         sums = [np.bincount(shared.sentence, term, len(gold)) for term in terms]
         return subset.of_sentences(np.stack([gold.counts, shared.counts, *sums], axis=1))
 
     def doubt(self, output: Output) -> str:
         labels = output.spans.label
+        if 2 * len(np.unique(labels)) > len(labels) > _FEW_BRACKETS:
+            return "Where most brackets have a label of their own, many-to-one says nothing"
         if len(labels) < 2 or (labels != labels[0]).any():
             return ""
         return "Where all brackets have one label, the label scores say nothing about the system"
@@ -64,6 +67,23 @@ class Labels(Metric):
             "v_measure": 200 * ratio(homogeneity * completeness, homogeneity + completeness),
             "recall_homogeneity": 100 * ratio(shared, gold) * homogeneity,
         }
+
+
+def label_counts(output: Output) -> dict[str, dict[str, int]]:
+    """For each induced category, how many of its matched brackets have each gold label."""
+    _, shared, induced = _paired(output, WHOLE)
+    counts: dict[str, dict[str, int]] = {}
+    pairs = Counter(zip(induced.label.tolist(), shared.label.tolist(), strict=True))
+    for (category, label), count in pairs.items():
+        counts.setdefault(induced.labels[category], {})[shared.labels[label]] = count
+    return counts
+
+
+def _paired(output: Output, subset: Subset) -> tuple[Spans, Spans, Spans]:
+    """The gold spans; those of them that are predicted; and the same with their induced labels."""
+    # Of equal spans the first stays, which in a unary chain is the top one.
+    gold, predicted = (subset.of_spans(s).distinct() for s in (output.split.gold, output.spans))
+    return gold, gold.keep(gold.among(predicted)), predicted.keep(predicted.among(gold))
 
 
 def clustering_terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from gi_eval.data.arrays import Floats
+from gi_eval.data.table import Row
 from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
 from gi_eval.metrics.subsets import Subset
 from gi_eval.runtime.feedback import plural
@@ -56,6 +57,19 @@ class Likelihood(Metric):
         log_loss = ratio(totals[..., 0], totals[..., 1])
         with_end = ratio(totals[..., 0], totals[..., 1] + totals[..., 2])
         return {"log_loss": log_loss, "perplexity": 2**log_loss, "perplexity_with_end": 2**with_end}
+
+
+def rank_correlation(rows: list[Row], key: str, loss: str) -> float | None:
+    """Spearman's correlation of a score with the likelihood, which falls as `loss` rises.
+
+    None for fewer than three rows with both, or where either never changes.
+    """
+    from scipy.stats import spearmanr
+
+    pairs = [(r[key], -r[loss]) for r in rows if None not in (r.get(key), r.get(loss))]
+    if len(pairs) < 3 or not np.ptp(pairs, axis=0).all():
+        return None
+    return float(spearmanr(np.array(pairs)).statistic)
 
 
 def bits(log_probs: Floats) -> Floats:

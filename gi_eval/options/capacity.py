@@ -63,7 +63,10 @@ class RademacherOptions(Evaluating, Signing, BracketsOrHeads, total=False):
 
 
 class CurveOptions(Evaluating, Kinds, Draws, Sizes, Metrics, total=False):
-    pass
+    select_on: Annotated[
+        int | None,
+        Option("Number of sentences whose trees choose a checkpoint. Default: a fifth.", least=1),
+    ]
 
 
 class OverfitOptions(Loading, Pairing, Dev, Seeds, BracketsOrHeads, Working, Display, total=False):

@@ -1,7 +1,7 @@
 """What inducers are fitted on, where the work is done, and how a result is shown."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike, another_name
 from gi_eval.options.reading import Loading, Pairing, Writing
@@ -113,6 +113,11 @@ class Arranging(TypedDict, total=False):
         Option("Give each value of this key a column, as in corpus or subset.", metavar="KEY"),
     ]
     top: Annotated[int | None, Option("Keep the N commonest subsets.", metavar="N", least=1)]
+    mean: Annotated[bool, Option("Give each corpus a column, and add one of their mean.", False)]
+    notes: Annotated[
+        Literal["full", "short", "none"],
+        Option("The notes under a table: all, the warnings alone, or none.", "full"),
+    ]
 
 
 class Display(Arranging, total=False):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
-from gi_eval.options.declaration import Option
+from gi_eval.options.declaration import Option, PathLike
 from gi_eval.options.fitting import Display, Folds, Seeds, SemiSupervised, TrainingData, Working
 from gi_eval.options.reading import Loading, Pairing
 
@@ -46,6 +46,13 @@ class PerSeed(TypedDict, total=False):
     ]
 
 
+class Publishing(TypedDict, total=False):
+    published: Annotated[
+        PathLike | None,
+        Option("A CSV file of figures from papers, to add as marked rows.", metavar="FILE"),
+    ]
+
+
 class AgreeOptions(Evaluating, BracketsOrHeads, total=False):
     pass
 
@@ -54,7 +61,7 @@ class CompareOptions(Evaluating, Metrics, SemiSupervised, total=False):
     pass
 
 
-class ScoreOptions(CompareOptions, Subsets, PerSeed, total=False):
+class ScoreOptions(CompareOptions, Subsets, PerSeed, Publishing, total=False):
     significance: Annotated[bool, Option("Give intervals and paired tests (the default).", True)]
 
 
@@ -64,3 +71,8 @@ class ShowOptions(Evaluating, BracketsOrHeads, SemiSupervised, total=False):
         Option("The sentences to show, counted from 1.", (), "N,...", ("--sentence",), "commas"),
     ]
     worst: Annotated[int, Option("Otherwise show the N sentences with the lowest F1.", 3)]
+    errors: Annotated[
+        int | None,
+        Option("List the N commonest wrong, and missed, brackets by their tags.", least=1),
+    ]
+    per_sentence: Annotated[bool, Option("Give a row of scores for every sentence.", False)]

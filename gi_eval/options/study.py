@@ -8,7 +8,7 @@ from gi_eval.options.capacity import KIND_HELP, Delta, Draws, Sizes
 from gi_eval.options.declaration import Option, PathLike, another_name
 from gi_eval.options.fitting import Arranging, Folds, Seeds, TrainingData, Working
 from gi_eval.options.reading import PROTOCOL_HELP, Pairing, Reading, Seed
-from gi_eval.options.scoring import Metrics, PerSeed, Subsets
+from gi_eval.options.scoring import Metrics, PerSeed, Publishing, Subsets
 
 
 class CorpusKeys(Reading, Pairing, TrainingData, total=False):
@@ -28,6 +28,7 @@ class Study(
     Metrics,
     Subsets,
     PerSeed,
+    Publishing,
     Arranging,
     Draws,
     Delta,

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from gi_eval.data.table import Row, Table
 from gi_eval.errors import InputError, require_choice, unknown
@@ -12,6 +13,8 @@ from gi_eval.options.fitting import Arranging
 from gi_eval.report.layouts import LAYOUTS, has_values, layout_of, leading_keys
 
 _SAME_AS = {"label": "subset", "length": "subset", "width": "subset", "protocol": "corpus"}
+# The keys that decide whether, and among whom, a row is ranked.
+_UNRANKED = ("gold_trees", "gold_tags", "scored_on", "published", "punctuation", "unknown_words")
 
 
 def corpus_of(signature: str) -> str:
@@ -57,7 +60,11 @@ def joined(tables: Sequence[Table], signed: bool = False) -> Table:
         signature = {"signature": first.signature} if signed else {}
         return replace(first, rows=[row | signature for row in first.rows])
     rows = [row | {"signature": t.signature} for t in tables for row in t.rows]
-    notes = list(dict.fromkeys(note for table in tables for note in table.notes))
+    names, notes = place_names(table.signature for table in tables), []
+    for note in dict.fromkeys(note for table in tables for note in table.notes):
+        places = dict.fromkeys(names[table.signature] for table in tables if note in table.notes)
+        is_own = len(places) < len(names) and any(places)
+        notes.append(f"{'; '.join(places)}: {note}" if is_own else note)
     about = first.about | {"parts": {table.signature: table.about for table in tables}}
     is_reshaped = any(table.source for table in tables)
     source = joined([table.source or table for table in tables]) if is_reshaped else None
@@ -81,6 +88,10 @@ def display_of(options: Arranging) -> Arranging:
         display["pivot"] = _SAME_AS.get(pivot, pivot)
     if top := options.get("top"):
         display["top"] = top
+    if options.get("mean"):
+        display |= {"mean": True, "pivot": display.get("pivot", "corpus")}
+    if notes := options.get("notes"):
+        display["notes"] = notes
     return display
 
 
@@ -90,6 +101,9 @@ def check_arranging(options: Arranging, by: str | None) -> None:
     if pivot:
         names = [name for layout in LAYOUTS.values() for name in layout.names]
         require_choice("--pivot", pivot, dict.fromkeys(["corpus", *names, *_SAME_AS]))
+    require_choice("--notes", display.get("notes", "full"), ("full", "short", "none"))
+    if "mean" in display and display["pivot"] != "corpus":
+        raise InputError(f"--mean is over corpora, so it cannot go with --pivot {pivot}")
     if not by and ("top" in display or display.get("pivot") == "subset"):
         flag = "--top" if "top" in display else f"--pivot {pivot}"
         raise InputError(f"{flag} needs subsets: add --by length, width or label")
@@ -109,10 +123,13 @@ def arranged(tables: Sequence[Table], display: Arranging) -> list[Table]:
     """The tables as the options ask for them. A pivot on the corpus makes one table of all."""
     require_keys(tables, display)
     tables = [_commonest(table, display.get("top")) for table in tables]
+    if "notes" in display:
+        tables = [replace(t, about=t.about | {"notes": display["notes"]}) for t in tables]
     if not display.keys() & {"columns", "pivot"}:
         return tables
     if display.get("pivot") == "corpus":
         tables = [with_places(joined(tables))]
+        tables = [_with_means(tables[0], display)] if display.get("mean") else tables
     return [_reshaped(replace(t, about=t.about | {"display": display})) for t in tables]
 
 
@@ -188,6 +205,24 @@ def _commonest(table: Table, top: int | None) -> Table:
     rows = [row for row in table.rows if "subset" not in row or row["subset"] in kept]
     note = f"Shown: the {top} commonest of {len(sizes)} subsets."
     return replace(table, rows=rows, notes=[note, *table.notes])
+
+
+def _with_means(table: Table, display: Arranging) -> Table:
+    """The table with "mean" as one more corpus, for each protocol. Each corpus weighs the same."""
+    plan, means = Arrangement.of(table, display), []
+    protocols = {signature: protocol_of(signature) for signature in signatures_of(table)}
+    for protocol, corpora in Counter(protocols.values()).items():
+        name = "mean" if corpora == len(protocols) else f"mean, {protocol}"
+        own = [r for r in table.rows if protocols[r.get("signature", table.signature)] == protocol]
+        for line in plan.lines(own):
+            rows = list(line.values())
+            mean = {key: rows[0][key] for key in (*plan.names, *_UNRANKED) if key in rows[0]}
+            for key in plan.keys:
+                values = [row[key] for row in rows if type(row.get(key)) in (int, float)]
+                # A mean over fewer corpora would not compare with the others.
+                mean[key] = fmean(values) if len(values) == corpora else None
+            means.append(mean | {"corpus": name, "signature": name, "is_mean": True})
+    return replace(table, rows=table.rows + means)
 
 
 def _reshaped(table: Table) -> Table:

@@ -126,7 +126,7 @@ def cells_of(column: Column, rows: list[Row]) -> list[Cell]:
         return cells
     contests, keys = defaultdict(list), (*_CONTEST, *_SAME_TOKENS.get(column.key, ()))
     for place, row in enumerate(rows):
-        if cells[place].text and not is_ceiling(row):
+        if cells[place].text and not is_ceiling(row) and not row.get("published"):
             contests[tuple(row.get(key) for key in keys)].append(place)
     for places in contests.values():
         choose = max if column.higher_is_better else min

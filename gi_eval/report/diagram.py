@@ -7,6 +7,7 @@ from wcwidth import wcswidth
 
 from gi_eval.data.table import Row, Table
 from gi_eval.report.escaping import printable
+from gi_eval.report.sheets import notes_as_asked
 from gi_eval.report.tables import footer, render
 
 FATES = {
@@ -40,7 +41,7 @@ class Diagram:
 
     @classmethod
     def of(cls, row: Row) -> "Diagram":
-        caption = f"{row['inducer']}, sentence {row['sentence']}: F1 {row['f1']:.1f}"
+        caption = f"{_name(row)}, sentence {row['sentence']}: F1 {row['f1']:.1f}"
         gold = _stack(row, ("matched", "missed"), labelled=True)
         predicted = _stack(row, ("matched", "crossing", "extra"), labelled=False)
         return cls(printable(caption), list(map(printable, row["tokens"])), gold, predicted)
@@ -55,7 +56,7 @@ class Diagram:
 
     @classmethod
     def of_heads(cls, row: Row) -> "Diagram":
-        caption = f"{row['inducer']}, sentence {row['sentence']}: directed {row['directed']:.1f}"
+        caption = f"{_name(row)}, sentence {row['sentence']}: directed {row['directed']:.1f}"
         gold, predicted = row["gold_heads"], row["heads"]
         bars = _arcs(gold, predicted, "missed"), _arcs(predicted, gold, "wrong")
         return cls(printable(caption), list(map(printable, row["tokens"])), *bars)
@@ -94,7 +95,7 @@ def diagrams_of(table: Table) -> list[Diagram]:
 
 def as_text(table: Table, width: int) -> str:
     """With --columns or --pivot, a table is wanted."""
-    if table.source:
+    if table.source or table.name != "examples":
         return render([table], "text")
     lines = [line for diagram in diagrams_of(table) for line in _lines(diagram, width)]
     legend = "   ".join(f"[{_STROKES[fate] * 3}] {meaning}" for fate, meaning in FATES.items())
@@ -104,10 +105,19 @@ def as_text(table: Table, width: int) -> str:
         legend = arcs if table.about.get("metrics") == ["attachment"] else f"{legend}\n{arcs}"
     return (
         "\n".join(
-            [*lines, "Gold above, predicted below.", legend, *footer(table.notes, table.signature)]
+            [
+                *lines,
+                "Gold above, predicted below.",
+                legend,
+                *footer(notes_as_asked(table, table.notes), table.signature),
+            ]
         )
         + "\n"
     )
+
+
+def _name(row: Row) -> str:
+    return f"{row['inducer']} ({row['file']})" if row.get("file") else str(row["inducer"])
 
 
 def _stack(row: Row, fates: tuple[str, ...], labelled: bool) -> list[Bar]:

@@ -43,6 +43,8 @@ def as_latex(sheet: Sheet) -> list[str]:
     environment = "table*" if is_wide else "table"
     for number, tabulars in enumerate(floats, 1):
         below = [*(notes if number == len(floats) else ()), *sheet.signatures]
+        if sheet.is_bare:
+            lines, below = lines + [f"% {latex(each)}" for each in below], []
         lines += [
             rf"\begin{{{environment}}}[{'tp' if is_wide else 'htbp'}]",
             rf"\caption{{{_prose(sheet.caption)}{' (continued)' if number > 1 else ''}}}",

@@ -7,7 +7,16 @@ from gi_eval.report.sections import CROSS_VALIDATED
 from gi_eval.runtime.feedback import plural
 
 # From the least help to the most.
-_SAW = ("not known", "words", "punctuation", "gold tags", "gold trees", "the answers", "")
+_SAW = (
+    "not known",
+    "words",
+    "punctuation",
+    "pretraining",
+    "gold tags",
+    "gold trees",
+    "the answers",
+    "",
+)
 
 
 def what_it_saw(row: Row) -> str:
@@ -18,7 +27,9 @@ def what_it_saw(row: Row) -> str:
         return "not known"
     if row["gold_trees"]:
         return "the answers" if is_ceiling(row) else "gold trees"
-    return "gold tags" if row["gold_tags"] else "punctuation" if row.get("punctuation") else "words"
+    if row["gold_tags"] or row.get("pretrained"):
+        return "gold tags" if row["gold_tags"] else "pretraining"
+    return "punctuation" if row.get("punctuation") else "words"
 
 
 def overview_of(comparison: Table) -> Table:
@@ -60,6 +71,7 @@ def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
         return ""
     best, *others = sorted(rows, key=lambda row: row[lead.key], reverse=metric.higher_is_better)
     name = best["inducer"] + " (on gold tags)" * (what_it_saw(best) == "gold tags")
+    name += " (with pretraining)" * bool(best.get("pretrained"))
     if not others:
         return f"{opening}, {name} has {lead.header} {lead.show(best)}."
     sentence = f"{opening}, {name} has the best {lead.header}"
@@ -89,6 +101,7 @@ def _remark(row: Row) -> str:
     remarks = [(row.get("memorised_note") or "").partition(":")[0]]
     for key, what in (("fallbacks", "no parse"), ("missing", "missing")):
         remarks += [f"{what}: {row[key]:,.0f}"] if row.get(key) else []
+    remarks += [f"bias {row['bias']:g}"] if row.get("bias") else []
     return ", ".join(filter(None, remarks))
 
 

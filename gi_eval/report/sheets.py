@@ -7,7 +7,16 @@ from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
 from gi_eval.report.arranging import Arrangement, arranged, corpus_of, signatures_of
 from gi_eval.report.columns import Cell, Column, cells_of, is_ceiling, plain, score, text
-from gi_eval.report.layouts import ERROR, READ, SAW, column_for, columns_in, has_values, layout_of
+from gi_eval.report.layouts import (
+    ERROR,
+    READ,
+    SAW,
+    column_for,
+    columns_in,
+    has_values,
+    layout_of,
+    metrics_of,
+)
 
 Filled = list[tuple[Column, list[Cell]]]
 SUBSETS = {
@@ -18,6 +27,7 @@ SUBSETS = {
     "tag": "gold tag",
     "distance": "distance to the head",
 }
+_SHORT_NOTES = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,8 @@ class Sheet:
     bold_note: str = ""
     # What the figures show, in a few sentences.
     conclusion: str = ""
+    # True where nothing is to be printed under it.
+    is_bare: bool = False
 
     @property
     def caption(self) -> str:
@@ -76,6 +88,7 @@ def _sheet_of(table: Table) -> Sheet:
     columns = [column_for(table, key) for key in plan.keys]
     columns = [replace(c, spread="") if c.spread in plan.keys else c for c in columns]
     names = [_name_column(table, name) for name in plan.names]
+    names += [text("file")] * ("seed" in plan.names and "file" not in plan.keys and not plan.pivot)
     subject, notes = _subject_of(table, plan.pivot), _notes_for(table, plan.keys)
     if not plan.pivot:
         filled = _filled([*names, *_marks(plan.keys), *columns, ERROR], table.rows)
@@ -194,4 +207,24 @@ def _notes_for(table: Table, keys: list[str]) -> list[str]:
         for note, own in about.get("metric_notes", {}).items():
             if not any(key.startswith(tuple(own)) for key in keys):
                 hidden.add(note)
-    return [note for note in table.notes if note not in hidden]
+    return _without(table.notes, hidden)
+
+
+def notes_as_asked(table: Table, notes: list[str]) -> list[str]:
+    """What --notes leaves of them. The short ones are the warnings, without the explanations."""
+    level = table.about.get("notes", "full")
+    if level != "short":
+        return notes if level == "full" else []
+    hidden = {metric.note for metric in metrics_of(table) if metric.note}
+    for about in table.about.get("parts", {"": table.about}).values():
+        hidden |= {*about.get("test_notes", ())[1:], *about.get("interval_notes", ())}
+        hidden |= {*about.get("capacity_notes", ()), *about.get("reading_notes", ())}
+    notes = _without(notes, hidden)
+    if len(notes) <= _SHORT_NOTES + 1:
+        return notes
+    return [*notes[:_SHORT_NOTES], f"--notes full has {len(notes) - _SHORT_NOTES} more warnings."]
+
+
+def _without(notes: list[str], hidden: set[str]) -> list[str]:
+    """In a table of several corpora, a note may have their names before it."""
+    return [note for note in notes if not note.endswith(tuple(hidden))]

@@ -15,7 +15,7 @@ from gi_eval.report.columns import Cell
 from gi_eval.report.latex import as_latex
 from gi_eval.report.overview import conclusions, overview_of
 from gi_eval.report.sections import summary_of
-from gi_eval.report.sheets import Sheet, sheets_of
+from gi_eval.report.sheets import Sheet, notes_as_asked, sheets_of
 
 FORMAT = 1
 FORMATS = ("text", "json", "csv", "markdown", "latex")
@@ -34,9 +34,16 @@ def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -
     if format_name in _FOR_PEOPLE:
         tables = [*tables, *(summary_of(tables) if summarised else ())]
         set_out = _first_screen if summarised and format_name == "text" else sheets_of
-        sheets = (sheet for table in tables if table.rows for sheet in set_out(table))
+        sheets = (_noted(sheet, t) for t in tables if t.rows for sheet in set_out(t))
         return "\n".join("\n".join(_FOR_PEOPLE[format_name](sheet)) + "\n" for sheet in sheets)
     return _json(tables) if format_name == "json" else _csv(joined(tables, signed=True))
+
+
+def _noted(sheet: Sheet, table: Table) -> Sheet:
+    sheet = replace(sheet, notes=notes_as_asked(table, sheet.notes))
+    return (
+        replace(sheet, bold_note="", is_bare=True) if table.about.get("notes") == "none" else sheet
+    )
 
 
 def _first_screen(table: Table) -> list[Sheet]:

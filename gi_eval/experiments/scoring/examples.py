@@ -17,6 +17,7 @@ from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring.mistakes import Mistakes, Sentences
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
@@ -24,7 +25,7 @@ from gi_eval.metrics.attachment import Attachment
 from gi_eval.metrics.base import Output
 from gi_eval.metrics.matching import f1
 from gi_eval.metrics.subsets import WHOLE
-from gi_eval.options.declaration import as_list
+from gi_eval.options.declaration import as_list, declared
 from gi_eval.options.scoring import ShowOptions
 
 _LONGEST_ON_PAGE = 10
@@ -35,6 +36,13 @@ def show(
 ) -> Table:
     evaluation, systems = open_experiment(corpus, inducers, predictions, options)
     require_measurable(evaluation, systems)
+    views = ("sentences", "worst", "errors", "per_sentence", "categories")
+    if len(asked := [declared(ShowOptions)[v].flag for v in views if options.get(v)]) > 1:
+        raise InputError(f"{' and '.join(asked)} show different things; choose one")
+    if options["errors"]:
+        return execute(Mistakes(evaluation, systems, options["errors"]), options)
+    if options["per_sentence"]:
+        return execute(Sentences(evaluation, systems), options)
     numbers = as_list(options["sentences"])
     return execute(Examples(evaluation, systems, numbers, options["worst"]), options)
 
@@ -117,6 +125,7 @@ def _row(system: System, output: Output, place: int) -> Row:
     total = int(match.gold.counts[place] + match.predicted.counts[place])
     return {
         "inducer": system.label,
+        **({"file": system.predictions[0].file} if system.predictions[1:] else {}),
         "sentence": int(split.corpus.rows[split.rows[place]]) + 1,
         "f1": float(f1(len(matched), total)),
         "tokens": split.corpus.words[int(split.rows[place])],

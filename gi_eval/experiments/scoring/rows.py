@@ -80,7 +80,7 @@ class Scored:
     def row(self) -> Row:
         evaluation, seeds = self.evaluation, len(self.outputs)
         row: Row = {"inducer": self.system.label}
-        row |= {} if self._only is None else self._name_of(self._only)
+        row |= {} if self._only is None else self.system.name_of(self._only, evaluation.seeds)
         row |= self.subset.columns | {"sentences": self._sentences}
         if self.subset.words is not None:
             row["words"] = int(self.subset.words.sum())
@@ -138,13 +138,6 @@ class Scored:
 
     def _mean(self, key: str) -> float | None:
         return fmean(self._values[key]) if key in self._values else None
-
-    def _name_of(self, place: int) -> Row:
-        """Files are numbered from 1, in the order in which they were given."""
-        if self.system.config:
-            return {"seed": self.evaluation.seeds[place]}
-        file = self.system.file_of(place)
-        return {"seed": place + 1} | ({"file": file} if file else {})
 
     def _bracket_scores(self) -> Row:
         row: Row = {}

@@ -13,6 +13,7 @@ from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.rows import Scored, add_diagnostics
 from gi_eval.experiments.scoring.score_notes import (
     ON_INTERVALS,
@@ -30,6 +31,7 @@ from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import NO_HEADS, as_pairs
 from gi_eval.metrics.base import Metric, Output
+from gi_eval.metrics.labels import Labels, label_counts
 from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, interval, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset, subsets_of
 from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
@@ -47,7 +49,14 @@ def score(
 ) -> Table:
     evaluation, systems = open_experiment(corpus, inducers, predictions, options)
     by, tests, per_seed = options["by"], options["significance"], options["per_seed"]
-    return execute(Scores(evaluation, systems, by, tests, per_seed, strict=True), options)
+    if by and options["published"]:
+        raise InputError("--published has figures of whole corpora, so it cannot go with --by")
+    figures = read_published(options["published"], [evaluation]) if options["published"] else []
+    table = execute(Scores(evaluation, systems, by, tests, per_seed, strict=True), options)
+    for published in figures:
+        table.rows.extend(published.rows)
+        table.notes.extend(published.notes)
+    return table
 
 
 def compare(
@@ -91,6 +100,7 @@ class OfSystems:
 
     def table(self, name: str, rows: list[Row], notes: list[str], **about: Unpack[About]) -> Table:
         notes = [*notes, *notes_of(self.systems), *self.evaluation.notes]
+        about["reading_notes"] = self.evaluation.corpus.notes
         about["metrics"] = list(self.evaluation.metric_names)
         return Table(name, rows, self.evaluation.signature, notes, about)
 
@@ -144,6 +154,9 @@ class Scores(OfSystems):
                 [each.row for each in scored], [each.outputs for each in scored]
             )
             about["seed_scores"] = {e.system.label: e.seed_scores for e in scored if e.seed_scores}
+            if isinstance(lead, Labels):
+                firsts = [each for each in reversed(scored) if each.leading]
+                about["label_counts"] = {e.system.label: label_counts(e.outputs[0]) for e in firsts}
         return self.table("scores", rows, test_notes + notes, **about)
 
     def _scored(self, outputs: Outputs, subset: Subset) -> list[Scored]:

@@ -157,6 +157,7 @@ def _register(path: str) -> str:
 
 def picture_of(table: Table) -> Callable[[], Figure]:
     whole = replace(table.source, source=None) if table.source else table
+    whole = replace(whole, rows=[row for row in whole.rows if not row.get("is_mean")])
     return partial(resolve_name(f"gi_eval.report.plots.{layout_of(table).figure}"), whole)
 
 

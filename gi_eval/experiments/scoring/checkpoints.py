@@ -1,0 +1,166 @@
+"""`curve` on files: the checkpoints of training runs, and three ways to choose among them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.table import Row, Table
+from gi_eval.engine.runner import execute
+from gi_eval.engine.tasks import Results
+from gi_eval.errors import InputError
+from gi_eval.experiments.evaluation import open_experiment
+from gi_eval.experiments.scoring.rows import Scored
+from gi_eval.experiments.scoring.score_notes import on_scores, require_a_figure, require_measurable
+from gi_eval.experiments.scoring.tables import OfSystems
+from gi_eval.experiments.systems import System
+from gi_eval.loading.load import Source
+from gi_eval.metrics.likelihood import rank_correlation
+from gi_eval.metrics.significance import interval
+from gi_eval.metrics.subsets import WHOLE
+from gi_eval.options.capacity import CurveOptions, Draws, Kinds, Sizes
+from gi_eval.options.declaration import declared
+from gi_eval.runtime.feedback import plural
+
+_CORRELATION = (
+    "rank correlation: Spearman's, of {} with the likelihood over one run's checkpoints; at +1 the "
+    "likelier checkpoint always scores higher."
+)
+
+
+def checkpoints(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: CurveOptions
+) -> Table:
+    for name, option in (declared(Kinds) | declared(Draws) | declared(Sizes)).items():
+        if name in options:
+            raise InputError(f"{option.flag} is for curves by size; files are drawn by their step")
+    if options["average"]:
+        raise InputError("--average makes one tree of all the checkpoints; use it with `score`")
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees=False)
+    names = evaluation.metric_names
+    if not evaluation.corpus.source.has_trees:
+        names = names if "metric" in options else ("likelihood",)
+    elif evaluation.metrics[0].needs_log_prob:
+        names = (*(name for name in names if name != "likelihood"), "f1")[:1] + names
+    if any(file.likelihood is not None for system in systems for file in system.predictions):
+        names = (*names, "likelihood")
+    evaluation = replace(evaluation, metric_names=tuple(dict.fromkeys(names)))
+    if any(metric.needs_trees for metric in evaluation.metrics):
+        evaluation.corpus.require_trees("this score", "give each parse a log_prob, and no --metric")
+    return execute(Checkpoints(evaluation, _as_runs(systems), options["select_on"]), options)
+
+
+@dataclass(frozen=True)
+class Checkpoints(OfSystems):
+    """A row for each run and step. An inducer beside them has one row, with no step."""
+
+    select_on: int | None = None
+
+    def __post_init__(self) -> None:
+        require_measurable(self.evaluation, self.systems)
+        if self.select_on and self.select_on >= len(self.evaluation.scored):
+            count = plural(len(self.evaluation.scored), "sentence")
+            raise InputError(f"--select-on {self.select_on} leaves none of the {count} to score")
+
+    def finish(self, results: Results) -> Table:
+        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
+        scored: list[Scored] = []
+        for system, outputs in self.outputs(results)[0].items():
+            if system.config:
+                scored.append(Scored(evaluation, system, outputs, WHOLE))
+                continue
+            run = []
+            for step, place in sorted(_steps(system)):
+                run.append(Scored(evaluation, system, outputs, WHOLE, place))
+                del run[-1].row["seed"]
+                run[-1].row["step"] = step
+            self._compare(run)
+            scored += run
+        require_a_figure(scored)
+        for each in scored:
+            each.row[f"test_{lead.key}"] = each.row[lead.key]
+            if each.leading:
+                ends = interval(lead, each.leading, evaluation.seed)
+                each.row[f"{lead.key}_low"], each.row[f"{lead.key}_high"] = ends
+        rows = [{"inducer": None, "step": None} | each.row for each in scored]
+        notes = [
+            *self._notes(rows),
+            *on_scores(evaluation, [e for e in scored if e.system.predictions]),
+        ]
+        return self.table("checkpoints", rows, notes)
+
+    @property
+    def _part(self) -> int:
+        """The number of sentences whose gold trees choose a checkpoint."""
+        sentences, lead = len(self.evaluation.scored), self.evaluation.metrics[0]
+        can_choose = lead.needs_trees and lead.higher_is_better is not None and sentences > 1
+        return (self.select_on or max(sentences // 5, 1)) if can_choose else 0
+
+    def _compare(self, run: list[Scored]) -> None:
+        """Mark the checkpoints that each rule chooses, and score them on the same sentences."""
+        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
+        rows, chosen = [each.row for each in run], {"last": run[-1]}
+        if likely := [each for each in run if each.row.get("log_loss") is not None]:
+            chosen["likeliest"] = min(likely, key=lambda each: each.row["log_loss"])
+        is_part = evaluation.scored.shuffled(evaluation.seed, "checkpoints") < self._part
+
+        def score(each: Scored, on_part: bool) -> float:
+            return float(lead.score(each.leading[0][is_part == on_part].sum(axis=0)))
+
+        if self._part and (measured := [each for each in run if each.leading]):
+            best = max if lead.higher_is_better else min
+            chosen["best by gold"] = best(measured, key=lambda each: score(each, on_part=True))
+        correlation = None if lead.needs_log_prob else rank_correlation(rows, lead.key, "log_loss")
+        for each in run:
+            rules = [rule for rule, choice in chosen.items() if choice is each]
+            rest = score(each, on_part=False) if rules and self._part and each.leading else None
+            each.row["chosen_as"] = ", ".join(rules) or None
+            each.row.update({f"rest_{lead.key}": rest, "rank_correlation": correlation})
+
+    def _notes(self, rows: list[Row]) -> Iterator[str]:
+        lead, rest = self.evaluation.metrics[0], len(self.evaluation.scored) - self._part
+        if self._part:
+            yield (
+                f"best by gold: on the trees of {plural(self._part, 'random sentence')}, which is "
+                f"supervision. The choices are compared on the rest, {rest:,}."
+            )
+        if any(row.get("rank_correlation") is not None for row in rows):
+            yield _CORRELATION.format(lead.columns[lead.key])
+        if "likelihood" not in self.evaluation.metric_names:
+            yield 'To follow the likelihood too, give each parse a "log_prob".'
+
+
+def _as_runs(systems: list[System]) -> list[System]:
+    """Files that are given one by one, as a shell spells out a glob, are one run."""
+    single = [s for s in systems if len(s.predictions) == 1 and s.predictions[0].file == s.label]
+    if len(single) < 2:
+        return systems
+    files = tuple(system.predictions[0] for system in single)
+    run = System("checkpoints", None, files, tuple(n for each in single for n in each.notes))
+    return [run, *(system for system in systems if system not in single)]
+
+
+def _steps(run: System) -> Iterator[tuple[int, int]]:
+    """Each checkpoint's step and place. Those given from Python are counted from 1."""
+    seen: dict[int, str | None] = {}
+    for place, file in enumerate(each.file for each in run.predictions):
+        step = place + 1 if file is None else step_of(file)
+        if step in seen:
+            raise InputError(
+                f"{seen[step]} and {file} are both step {step} of {run.label}; the step is the "
+                "last number in a file's name, and each run needs a NAME=GLOB of its own"
+            )
+        seen[step] = file
+        yield step, place
+
+
+def step_of(file: str) -> int:
+    """The last number in a file's name, or else in its folder's.
+
+    >>> step_of("seed1/v2-epoch08.jsonl.bz2"), step_of("checkpoint-500/dev.jsonl")
+    (8, 500)
+    """
+    name = "/".join(re.split(r"[/\\]", file.rstrip("/\\"))[-2:])
+    if not (numbers := re.findall("[0-9]{1,18}", name.removesuffix(".bz2"))):
+        raise InputError(f"{file} has no number in its name, so its step is not known")
+    return int(numbers[-1])
