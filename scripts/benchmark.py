@@ -3,6 +3,7 @@
 import shlex
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -64,6 +65,29 @@ def seeds() -> None:
     """How the time of `score` grows with the number of seeds or files."""
     with tempfile.TemporaryDirectory() as folder:
         _print(("Work", "50", "200", "Times slower"), _by_seeds(Path(folder)))
+
+
+@main.command()
+def decoding() -> None:
+    """Processor time of `score` in a training loop, on 1,700 sentences of ptb-sample."""
+    import numpy as np
+
+    import gi_eval
+
+    corpus = gi_eval.load_corpus(gi_eval.load_corpus("ptb-sample").to_nltk()[:1700])
+    draw, lengths = np.random.default_rng(0).random, corpus.lengths
+
+    def seconds(parses: object) -> float:
+        start = time.process_time()
+        gi_eval.score(corpus, predictions=parses)
+        return time.process_time() - start
+
+    given = {
+        "distances": [{"distances": draw(n - 1)} for n in lengths],
+        "scores": [{"scores": draw((n + 1, n + 1))} for n in lengths],
+    }
+    times = {key: [seconds(parses) for _ in range(6)][1:] for key, parses in given.items()}
+    _print(("Given", "Once warm"), ((key, f"{np.median(t):.2f} s") for key, t in times.items()))
 
 
 def _runs(checkout: Path, repeats: int) -> Iterator[Row]:
