@@ -62,7 +62,7 @@ class Treebank:
     @property
     def holds_strings(self) -> bool:
         """Whether these are strings of symbols, which no protocol should clean as sentences."""
-        return self.format == "pautomac" or self.labels is not None
+        return self.format in ("pautomac", "dyck") or self.labels is not None
 
     @property
     def has_tags(self) -> bool:

@@ -138,7 +138,7 @@ def unpack(stored: Arrays, model: Model, folder: Path) -> None:
 def first_answers(model: Model, traits: Traits, training: Text) -> str:
     """A hash of what it says of a few training sentences, by which to know the model again."""
     rows = np.arange(min(len(training.tokens), _SENTENCES_TO_CHECK))
-    text = Text(training.tokens.take(rows), training.tags and training.tags.take(rows))
+    text = training.take(rows)
     if traits.learns_strings:
         return arrays.digest(language_of(model, traits).log_values(text.tokens).round(6))
     parses = model.parse(text)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.empties import by_tag, looks_like_markup
+from gi_eval.data.languages import LANGUAGES
 from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Row, Table, Written
 from gi_eval.errors import InputError
@@ -102,6 +103,8 @@ def _corpora() -> Iterator[Line]:
     for name, entry in catalogue.entries().items():
         parts = f"[:{'|'.join(entry.parts)}]" if len(entry.parts) > 1 else ""
         yield "corpus", name + parts, ". ".join(filter(None, (entry.summary, entry.credit)))
+    for name, language in LANGUAGES.items():
+        yield "corpus", name, f"Synthetic labelled strings: {language.summary}"
     yield "corpus", "nltk:NAME", "Any treebank of NLTK's collection, in a format listed here"
 
 

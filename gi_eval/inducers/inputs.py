@@ -77,6 +77,9 @@ class Text:
         tags = shown.tokens("tags") if has_tags else None
         return cls(shown.tokens(traits.tokens), tags, Decoder(seed, traits.bias))
 
+    def take(self, rows: Ints) -> "Text":
+        return Text(self.tokens.take(rows), self.tags and self.tags.take(rows), self.decoder)
+
     @property
     def digest(self) -> str:
         return arrays.digest(self.tokens.digest, self.tags.digest if self.tags else "")

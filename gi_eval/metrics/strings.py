@@ -87,6 +87,13 @@ class Accuracy(StringMetric):
     answers = ("is_right",)
 
 
+class PairAccuracy(StringMetric):
+    """The share of minimal pairs whose good sentence is the likelier. A tie counts a half."""
+
+    columns: ClassVar = {"pair_accuracy": "pair accuracy"}
+    answers = ("wins",)
+
+
 class BalancedAccuracy(StringMetric):
     """The mean of the accuracies on each label that occurs."""
 
@@ -150,6 +157,7 @@ STRING_METRICS = {
         Recall,
         LanguageF1,
         Accuracy,
+        PairAccuracy,
         BalancedAccuracy,
         LogLoss,
     )

@@ -70,7 +70,7 @@ def _table_files(sections: Sequence[Section]) -> dict[str, bytes | str]:
 def _figures(section: Section) -> dict[str, Callable[[], Figure]]:
     figures = {
         name: picture_of(section.shown(name))
-        for name in ("subsets", "agreement", "language")
+        for name in ("subsets", "agreement", "language", "refit")
         if section.rows(name)
     }
     if has_values(section.rows("rademacher"), "memorised_percent"):

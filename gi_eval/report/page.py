@@ -18,6 +18,8 @@ _CAPTIONS = {
     "scores": "Each system's score",
     "subsets": "Each system's score on each subset",
     "agreement": "Agreement between the systems' trees",
+    "refit": "How well each learner fits random labels, under the bound of its class of automata. "
+    "An arrow marks a bound far above the axis",
     "language": "Each model's score",
     "memorised": "Each system's score against how much it memorises. Up and to the left is better",
     "capacity": "The score against the ability to fit random signs. The kinds are not comparable",
@@ -76,7 +78,7 @@ def page(
 
 def _overview(section: Section) -> Table:
     """The table that leads a section: the columns that the study asks for, or else a few."""
-    shown = section.shown("comparison" if section.has("scores") else "language")
+    shown = section.shown("comparison") if section.has("scores") else section.comparison()
     return overview_of(shown) if shown.name == "comparison" and not shown.source else shown
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
@@ -36,12 +36,15 @@ class Section:
 
     @property
     def slug(self) -> str:
-        row = self.tables["scores" if self.has("scores") else "language"].rows[0]
+        row = (self.tables["scores"] if self.has("scores") else self.comparison()).rows[0]
         name = f"{row['corpus'].rstrip('/').rpartition('/')[2]} {row.get('protocol', '')}"
         return re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:80]
 
     def comparison(self) -> Table:
         """The section's main table. A section of strings has only its own table to compare by."""
+        if refit := self.tables.get("refit"):
+            largest = max(row["size"] for row in refit.rows)
+            return replace(refit, rows=[row for row in refit.rows if row["size"] == largest])
         if "scores" not in self.tables:
             return self.tables["language"]
         rademacher = self.tables["rademacher"].rows if self.has("rademacher") else []
@@ -73,7 +76,7 @@ def headline(tables: Sequence[Table]) -> list[Table]:
     require_keys([*comparisons, *subsets], display)
     of_trees = [table for table in comparisons if table.name == "comparison"]
     shown = subsets if display.get("pivot") == "subset" else of_trees
-    of_strings = [table for table in comparisons if table.name == "language"]
+    of_strings = [table for table in comparisons if table.name != "comparison"]
     return [*as_asked(shown, display), *of_strings]
 
 

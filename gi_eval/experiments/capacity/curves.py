@@ -22,7 +22,9 @@ from gi_eval.experiments.capacity.tables import open_scored, require_points, sum
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import AveragedOutput, PlannedOutput, tasks_of
 from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, require_measurable
+from gi_eval.experiments.strings.capacity import is_about_strings, plan_command
 from gi_eval.experiments.systems import System
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.significance import band
 from gi_eval.metrics.subsets import WHOLE
@@ -33,6 +35,10 @@ from gi_eval.rademacher.memorised import Memorised
 
 def curve(corpus: Corpus | Source, inducers: object, options: CurveOptions) -> Table:
     """Without `--kind`, the rows are those of `fixed`, with `memorised` as further columns."""
+    inducers = [InducerConfig.of(each) for each in as_list(inducers)]
+    if is_about_strings(corpus, inducers, options):
+        sizes = as_list(options["sizes"])
+        return execute(plan_command(corpus, inducers, (), options, sizes), options)
     adds_memorised = "kind" not in options
     evaluation, systems, settings = open_scored(corpus, inducers, (), options, adds_memorised)
     require_measurable(evaluation, systems)

@@ -18,12 +18,14 @@ from gi_eval.experiments.capacity.settings import (
     with_random_points,
 )
 from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_systems
+from gi_eval.experiments.strings.capacity import is_about_strings, plan_command
 from gi_eval.experiments.systems import System, notes_of
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.subsets import WHOLE, subsets_of
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.options.capacity import RademacherOptions, Signing
-from gi_eval.options.declaration import narrowed
+from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.scoring import Evaluating
 from gi_eval.rademacher.registry import notes_on
 
@@ -36,6 +38,9 @@ REFITTED_ON_SAMPLE = (
 def rademacher(
     corpus: Corpus | Source, inducers: object, predictions: object, options: RademacherOptions
 ) -> Table:
+    inducers = [InducerConfig.of(each) for each in as_list(inducers)]
+    if is_about_strings(corpus, inducers, options):
+        return execute(plan_command(corpus, inducers, predictions, options), options)
     return execute(RademacherScores(*open_scored(corpus, inducers, predictions, options)), options)
 
 

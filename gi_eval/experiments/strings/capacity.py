@@ -18,6 +18,7 @@ from gi_eval.experiments.strings.evaluation import ScoreLearner, StringTest
 from gi_eval.experiments.strings.noise import Draws, FitToLabels, score_columns
 from gi_eval.experiments.strings.samples import (
     LengthBin,
+    has_labels,
     is_named,
     length_bins,
     members,
@@ -34,6 +35,7 @@ from gi_eval.options.reading import Loading
 from gi_eval.options.scoring import Metrics
 from gi_eval.rademacher.formulas import generalisation_bound
 from gi_eval.runtime import limits
+from gi_eval.runtime.registry import has_extra
 from gi_eval.runtime.seeds import derive
 
 # Each run is a fit, and its spread is small.
@@ -63,9 +65,12 @@ def is_about_strings(
     learners = [config.traits for config in configs if config.traits.learns_strings]
     if not learners or any(METRICS[m].needs_log_prob for m in narrowed(Metrics, options)["metric"]):
         return False
-    if not all(traits.has_parse for traits in learners):
-        return True
-    return open_strings(source, narrowed(Loading, options)).source.labels is not None
+    # On plain text, a model with probabilities is more likely meant as a model of that text.
+    only_labels = any(not traits.has_parse and not traits.has_log_prob for traits in learners)
+    asks_refit = as_list(options.get("kind")) == ["refit"] and not all(
+        t.has_parse for t in learners
+    )
+    return only_labels or asks_refit or has_labels(source, options)
 
 
 def plan_command(
@@ -88,6 +93,12 @@ def plan_command(
         raise InputError("a learner of strings is fitted to random labels; give --kind refit")
     runs = given.get("runs", USUAL_RUNS) if "refit" in kinds else 0
     return StringCapacity(source, configs, given, runs, sizes)
+
+
+def usual_learners() -> list[str]:
+    """Those of a study that names none."""
+    spectral = [f"spectral:states={states}" for states in (2, 8, 32)]
+    return [*["rpni"] * has_extra("aalpy"), *spectral, "ngram"]
 
 
 @dataclass(frozen=True)

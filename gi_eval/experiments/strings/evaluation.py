@@ -1,5 +1,6 @@
 """The table of `gi-eval language`: a row of scores for each model, and the tasks behind it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,17 +15,17 @@ from gi_eval.automata.languages.base import Language
 from gi_eval.automata.languages.grammar import read_off
 from gi_eval.automata.languages.questions import Questions
 from gi_eval.automata.string_counts import StringCounts
-from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.parses import Parses
 from gi_eval.data.protocol import with_root
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.store import Arrays, as_json, from_json
-from gi_eval.engine.tasks import Job, LogProb, Parse, Results, Task
+from gi_eval.engine.tasks import Job, Parse, Results, Task
 from gi_eval.engine.training import Train
-from gi_eval.errors import InducerError
-from gi_eval.experiments.strings.samples import members
+from gi_eval.errors import InducerError, InputError
+from gi_eval.experiments.strings.samples import length_bins, members
 from gi_eval.formats.base import Parsed
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.inputs import Text
@@ -36,9 +37,10 @@ from gi_eval.metrics.strings import STRING_METRICS, PautomacScore, with_stand_in
 from gi_eval.metrics.subsets import WHOLE
 
 # The first of these that a table has gets the paired tests.
-_LEADING = ("pautomac", "ndcg5", "language_f1", "accuracy", "log_loss")
+_LEADING = ("pair_accuracy", "pautomac", "ndcg5", "language_f1", "accuracy", "log_loss")
 _OWN_VALUES = "log_loss is from its own log_prob, which flatters it if it pools rare words"
 _NO_LOG_LOSS = "no log_loss, since its values do not sum to 1 or less"
+_NO_VALUE = "ln P is empty where the probability is 0."
 _STAND_IN = (
     "nonpositive counts values of 0 or less. Each is replaced by a thousandth of the string's "
     "chance under guessing: 0.001 / (k + 1)^(length + 1), for the k symbols of the test."
@@ -90,43 +92,50 @@ class ScoreModel(StringTask):
 
 
 class ScoreLearner(StringTask):
+    train: Train
+
     def __init__(self, test: StringTest, train: Train) -> None:
         fit = f"fit on {train.split.name} of {train.split.corpus.name}; "
         super().__init__(test, train.config.label, fit * train.config.traits.learns + "score")
-        self.train, self.config, self._fit = train, train.config, train
+        self.train, self.config = train, train.config
 
     def inputs(self) -> Iterable[str]:
-        return self.test.digest, self._fit.key
+        return self.test.digest, self.train.key
 
     def job(self) -> Job:
-        return partial(_learners_answers, self._fit.config.traits, self.test.questions)
+        return partial(_learners_answers, self.train.config.traits, self.test.questions)
 
 
-class ParsersLogProb(LogProb):
+class ScoreLogProb(ScoreLearner):
     """No tree has an empty string, so that gets probability 0 from a parser that cannot take it."""
 
-    is_inducers_own = False
+    def inputs(self) -> Iterable[str]:
+        return Text.of(self.test.split, self.train.config.traits).digest, self.train.key
 
     def job(self) -> Job:
-        text = Text.of(self.split, self.config.traits)
-        return partial(_parsers_log_probs, text, self.config.is_built_in)
+        config = self.train.config
+        return partial(
+            _log_probs,
+            Text.of(self.test.split, config.traits),
+            config.traits.has_parse,
+            config.is_built_in,
+        )
 
 
-def _parsers_log_probs(text: Text, is_built_in: bool, model: Model) -> Arrays:
-    lengths = text.tokens.lengths
-    logs = np.full(len(lengths), -np.inf)
+def _log_probs(text: Text, is_parser: bool, is_built_in: bool, model: Model) -> Arrays:
+    is_apart = is_parser & (text.tokens.lengths == 0)
+    logs = np.full(len(is_apart), -np.inf)
 
     def ask(rows: Ints) -> None:
         if len(rows):
-            logs[rows] = model.log_prob(
-                Text(text.tokens.take(rows), text.tags and text.tags.take(rows))
-            )
+            logs[rows] = model.log_prob(text.take(rows))
 
-    ask(np.flatnonzero(lengths))
+    ask(np.flatnonzero(~is_apart))
     if not is_built_in:
         with suppress(InducerError):
-            ask(np.flatnonzero(lengths == 0))
-    return {"log_probs": logs, "tokens": lengths}
+            ask(np.flatnonzero(is_apart))
+    remarks = ["its log_prob gives the empty string no probability"]
+    return {"logs": logs, "remarks": as_json(remarks * bool((logs[is_apart] == -np.inf).any()))}
 
 
 class ScoreInducedGrammar(StringTask):
@@ -167,22 +176,39 @@ class ModelRow:
     source: StringTask | Probabilities
     origins: Origins
     size: int | None = None
-    log_prob: LogProb | None = None
+    log_prob: ScoreLogProb | None = None
 
     def answers(self, results: Results) -> tuple[Answers, Origins]:
         if isinstance(self.source, Probabilities):
             logs = self.source.logs
             return Answers({"logs": logs, "accepts": logs > -np.inf}, []), self.origins
         (found, remarks), origins = results[self.source], self.origins
+        if origins.membership == "log_prob" and "logs" in found:
+            found = found | {"accepts": found["logs"] > -np.inf}
         if self.log_prob:
-            logs, lengths = results[self.log_prob]
-            found, remarks = found | {"logs": logs}, [*remarks, _OWN_VALUES]
-            if (logs[lengths == 0] == -np.inf).any():
-                remarks.append("its log_prob gives the empty string no probability")
+            own = results[self.log_prob]
+            logs, lengths = own.found["logs"], self.log_prob.test.split.lengths
+            found, remarks = found | {"logs": logs}, [*remarks, *own.remarks, _OWN_VALUES]
             # A log_prob that rules out no string says nothing about membership.
-            if not self.log_prob.config.is_built_in and (logs[lengths > 0] == -np.inf).any():
+            if not self.log_prob.train.config.is_built_in and (logs[lengths > 0] == -np.inf).any():
                 found["accepts"], origins = logs > -np.inf, origins._replace(membership="log_prob")
         return Answers(found, remarks), origins
+
+
+def numbered(entries: list[ModelRow]) -> list[ModelRow]:
+    seen: Counter[tuple[str, int | None]] = Counter()
+    rows = []
+    for entry in entries:
+        seen[key := (entry.label, entry.size)] += 1
+        rows.append(replace(entry, label=f"{key[0]} ({seen[key]})") if seen[key] > 1 else entry)
+    return rows
+
+
+class Part(NamedTuple):
+    """The test strings of one row of each model."""
+
+    columns: Row
+    holds: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,60 +219,97 @@ class LanguageEvaluation:
     target_logs: Floats | None
     signature: str
     notes: list[str]
+    by: str | None = None
+    per_sentence: bool = False
 
     def tasks(self) -> Iterator[Task[Any]]:
         for entry in self.entries:
             yield from (task for task in (entry.source, entry.log_prob) if isinstance(task, Task))
 
+    def parts(self) -> list[Part]:
+        lengths = self.test.split.lengths
+        return [Part(each.columns, each.holds(lengths)) for each in length_bins(lengths, self.by)]
+
+    def about_string(self, row: int) -> Row:
+        return {}
+
     def finish(self, results: Results) -> Table:
-        rows, measured, notes = [], [], []
-        has_sizes = any(entry.size for entry in self.entries)
+        if self.per_sentence:
+            return self._log_probs(results)
+        parts, notes = self.parts(), []
+        # For each part, each model's row and the statistics of each metric.
+        scored: list[list[tuple[Row, dict[str, Floats]]]] = [[] for _ in parts]
         for entry in self.entries:
-            row: Row = {"inducer": entry.label} | ({"size": entry.size} if has_sizes else {})
-            row["strings"] = len(self.test.split)
+            head = self._head(entry)
             try:
                 answers, origins = entry.answers(results)
             except InducerError as error:
-                row["error"], answers = str(error), Answers({}, [])
-                origins = entry.origins
-            found, counts, remarks = self._beside_the_truth(answers.found)
-            nothing = Spans.from_lists([])
-            output = Output(self.test.split, nothing, Parses(nothing), answers=found)
-            measures = {}
-            for key, metric in STRING_METRICS.items():
-                if found.keys() >= set(metric.answers):
-                    measures[key] = metric.statistics(output, WHOLE)
-                    row[key] = float(metric.score(measures[key].sum(axis=0)))
-                    ends = bootstrap_interval([measures[key]], metric.score, self._seed)
-                    row[f"{key}_low"], row[f"{key}_high"] = ends
-            rows.append(row | counts | _about_the_model(found, origins))
-            measured.append(measures)
-            notes += [f"{entry.label}: {remark}." for remark in answers.remarks + remarks]
-        leading = next((k for k in _LEADING if any(k in each for each in measured)), "log_loss")
-        self._add_tests(rows, measured, leading)
+                head["error"], answers, origins = str(error), Answers({}, []), entry.origins
+            for part, own in zip(parts, scored, strict=True):
+                found, counts, remarks = self.beside_the_truth(answers.found, part)
+                scores, measures = self._scores(found)
+                row = head | part.columns | {"strings": int(part.holds.sum())} | scores | counts
+                if "pairs" in row:
+                    del row["strings"]
+                own.append((row | _about_the_model(found, origins), measures))
+                notes += [f"{entry.label}: {remark}." for remark in answers.remarks + remarks]
+        keys = {key for own in scored for _, measures in own for key in measures}
+        leading = next((key for key in _LEADING if key in keys), "log_loss")
+        for own in scored:
+            self._add_tests([row for row, _ in own], [measures for _, measures in own], leading)
+        rows = [row for of_model in zip(*scored, strict=True) for row, _ in of_model]
         if any(row.get("nonpositive") for row in rows):
             notes.append(_STAND_IN)
         notes = list(dict.fromkeys([*notes, *self.notes]))
         return Table("language", rows, self.signature, notes, {"leading": leading})
 
+    def _head(self, entry: ModelRow) -> Row:
+        has_sizes = any(each.size for each in self.entries)
+        return {"inducer": entry.label} | ({"size": entry.size} if has_sizes else {})
+
+    def _scores(self, found: Arrays) -> tuple[Row, dict[str, Floats]]:
+        nothing = Spans.from_lists([])
+        output = Output(self.test.split, nothing, Parses(nothing), answers=found)
+        row, measures = {}, {}
+        for key, metric in STRING_METRICS.items():
+            if found.keys() >= set(metric.answers):
+                measures[key] = metric.statistics(output, WHOLE)
+                row[key] = float(metric.score(measures[key].sum(axis=0)))
+                ends = bootstrap_interval([measures[key]], metric.score, self._seed)
+                row[f"{key}_low"], row[f"{key}_high"] = ends
+        return row, measures
+
+    def _log_probs(self, results: Results) -> Table:
+        rows, strings = [], list(self.test.questions.test)
+        for entry in self.entries:
+            found = entry.answers(results)[0].found
+            if "logs" not in found or not found.get("is_distribution", True):
+                raise InputError(f"--per-sentence gives probabilities, and {entry.label} has none")
+            for at, (tokens, value) in enumerate(zip(strings, found["logs"].tolist(), strict=True)):
+                own = {"sentence": at + 1, "log_prob": value if value > -np.inf else None}
+                rows.append(self._head(entry) | self.about_string(at) | own | {"tokens": tokens})
+        return Table("log_probs", rows, self.signature, [_NO_VALUE])
+
     @property
     def _seed(self) -> int:
         return self.test.questions.seed
 
-    def _beside_the_truth(self, answers: Arrays) -> tuple[Arrays, Row, list[str]]:
+    def beside_the_truth(self, answers: Arrays, part: Part) -> tuple[Arrays, Row, list[str]]:
         """A model's answers with what the metrics compare them to; further columns; and remarks."""
-        found, labels = dict(answers), self.test.split.labels
+        found, labels, holds = dict(answers), self.test.split.labels, part.holds
         strings, is_labelled = self.test.questions.test, self.test.questions.membership
-        if "accepts" in found and labels is not None and is_labelled:
-            found["is_right"] = (found["accepts"] == (labels > 0))[labels != 0]
-            found["is_member"] = labels[labels != 0] > 0
+        if "gains" in found:
+            found["gains"] = found["gains"][holds]
+        if "accepts" in found and labels is not None and labels[holds].any() and is_labelled:
+            found["is_right"] = (found["accepts"] == (labels > 0))[holds & (labels != 0)]
+            found["is_member"] = labels[holds & (labels != 0)] > 0
         if (logs := found.get("logs")) is None:
             return found, {}, []
-        is_scored, filled = members(self.test.split), with_stand_ins(logs, strings)
+        is_scored, filled = members(self.test.split) & holds, with_stand_ins(logs, strings)
         counts: Row = {}
-        if self.target_logs is not None:
-            found |= {"filled_logs": filled, "target_logs": self.target_logs}
-            best = PautomacScore().of_answers(self.target_logs, self.target_logs)
+        if self.target_logs is not None and (self.target_logs[holds] > -np.inf).any():
+            found |= {"filled_logs": filled[holds], "target_logs": self.target_logs[holds]}
+            best = PautomacScore().of_answers(found["target_logs"], found["target_logs"])
             counts["pautomac_minimum"] = float(PautomacScore().score(np.sum(best, axis=1)))
         _, distinct = np.unique(StringCounts.of(strings).kind, return_index=True)
         total, remarks = np.logaddexp.reduce(logs[distinct]), []

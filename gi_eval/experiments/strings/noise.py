@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
@@ -12,6 +11,8 @@ import numpy as np
 from gi_eval.automata.bounds.holding import bounds_of, radii_of
 from gi_eval.automata.bounds.risk import with_signs
 from gi_eval.automata.bounds.theorems import expected_sum
+from gi_eval.automata.core.evaluation import signed_logs
+from gi_eval.automata.core.wfa import weights_of
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.splits import Split
@@ -20,13 +21,14 @@ from gi_eval.data.table import Row
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Task
 from gi_eval.engine.training import TrainJob
-from gi_eval.errors import InputError
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text, Training
 from gi_eval.inducers.outside.languages import language_of
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.montecarlo.signs import Signs
 from gi_eval.rademacher.formulas import chance
+
+_LARGEST_LOG = 300
 
 
 class Run(NamedTuple):
@@ -89,9 +91,12 @@ def _fit_to_signs(
         automaton = model.automaton() if traits.has_automaton else None
     if automaton is not None:
         signed = with_signs(automaton, strings.vocabulary)
-        # Values past the range of a float have no score, and so no bound.
-        with suppress(InputError):
-            values = signed.evaluate(strings)
+        value_signs, logs = signed_logs(
+            weights_of(signed), strings.ids_in(signed.alphabet), strings.offsets
+        )
+        # Values whose square no float holds have no score, and so no bound.
+        if logs.max() < _LARGEST_LOG:
+            values = value_signs * np.exp(logs)
             is_dfa = signed.weight_norm(1) == 1 and np.array_equal(values, decisions)
             found = as_json([signed.states, radii_of(signed, is_dfa)])
             return {"decisions": decisions, "values": values, "class": found}

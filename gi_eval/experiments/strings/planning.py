@@ -1,6 +1,5 @@
 """The command `language`, from its arguments to its experiment."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +8,6 @@ import numpy as np
 from gi_eval.automata.files.probabilities import NextSymbols, Probabilities
 from gi_eval.automata.languages.automaton import Automaton
 from gi_eval.automata.languages.base import Language
-from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.automata.languages.inside import require_parsable
 from gi_eval.automata.languages.questions import Questions, redrawn
 from gi_eval.data import arrays
@@ -19,17 +17,18 @@ from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.training import Train
-from gi_eval.errors import InputError, require_count
+from gi_eval.errors import InputError, require_choice, require_count
 from gi_eval.experiments.strings.evaluation import (
     LanguageEvaluation,
     ModelRow,
-    ParsersLogProb,
     ScoreInducedGrammar,
     ScoreLearner,
-    ScoreModel,
+    ScoreLogProb,
     StringTest,
+    numbered,
 )
-from gi_eval.experiments.strings.models import Given, Named, open_model, open_models
+from gi_eval.experiments.strings.models import Given, open_model, open_models, row_of_model
+from gi_eval.experiments.strings.pairs import are_pairs, plan_pairs
 from gi_eval.experiments.strings.samples import (
     members,
     open_strings,
@@ -59,7 +58,13 @@ def language(
 def plan_language(
     test: Corpus | Source, models: object, inducers: object, options: LanguageOptions
 ) -> LanguageEvaluation:
-    specs = as_list(inducers)
+    if are_pairs(test, options):
+        return replace(
+            plan_pairs(test, models, inducers, options), per_sentence=options["per_sentence"]
+        )
+    specs, by = as_list(inducers), options["by"]
+    if by is not None:
+        require_choice("--by", by, ["length"])
     corpus, seed = open_strings(test, options), options["seed"]
     target = (
         None if options["target"] is None else open_model(options["target"], len(corpus), options)
@@ -69,11 +74,11 @@ def plan_language(
     signature += " | tokens:tags" * (options["tokens"] == "tags")
     entries = []
     for model in open_models(models, len(corpus), options):
-        entries.append(_of_model(model, asked))
+        entries.append(row_of_model(model, asked))
         if isinstance(model.content, Automaton):
             notes += symbol_notes(model.name, model.content.alphabet, strings)
     configs = [InducerConfig.of(spec) for spec in specs]
-    needs_training = any(c.traits.learns or not c.traits.learns_strings for c in configs)
+    needs_training = any(_needs_training(config, options) for config in configs)
     train = open_training(test, options) if needs_training else corpus
     entries += [entry for each in configs for entry in _of_config(each, train, asked, options)]
     if needs_training:
@@ -100,7 +105,9 @@ def plan_language(
     if target:
         signature += f" | target:{target.name} #{target.digest[:10]}"
     logs = _target_logs(target, asked) if target else None
-    return LanguageEvaluation(asked, _numbered(entries), logs, signature, notes + corpus.notes)
+    return LanguageEvaluation(
+        asked, numbered(entries), logs, signature, notes + corpus.notes, by, options["per_sentence"]
+    )
 
 
 def _test(
@@ -121,7 +128,7 @@ def _test(
                 "Warning: the target has one line more than there are prefixes, as the contest's "
                 "own file for problem 4 has. Lines were paired from the top, and the last left out."
             )
-    elif target and isinstance(content, Language):
+    elif target and isinstance(content, Language) and not options["by"]:
         require_count("--samples", options["samples"], 1, limits.GRAMMAR_SENTENCES)
         try:
             drawn = content.sample(options["samples"], derive(seed, "target"))
@@ -130,7 +137,9 @@ def _test(
         questions = replace(questions, target=content, target_sample=drawn.strings)
         notes += [f"The target: {remark}." for remark in redrawn(drawn.abandoned)]
         notes.append(f"Precision and recall are each over {plural(len(drawn.strings), 'draw')}.")
-    settings = repr((seed, membership, options["samples"], target and target.digest))
+    elif isinstance(content, Language):
+        notes.append("Precision and recall are over draws, so --by length leaves them out.")
+    settings = repr((seed, membership, options["samples"], target and target.digest, options["by"]))
     return StringTest(split, questions, arrays.digest(questions.test.digest, settings)), notes
 
 
@@ -148,27 +157,30 @@ def _target_logs(target: Given, test: StringTest) -> Floats | None:
     return logs
 
 
-def _of_model(model: Given, test: StringTest) -> ModelRow:
-    content = model.content
-    if isinstance(content, NextSymbols):
-        raise InputError(f"{model.name} holds SPiCe's next symbols; give it as --target")
-    if test.questions.next_symbols and not isinstance(content, Automaton):
-        raise InputError(f"{model.name} cannot guess the next symbol; automata and n-grams can")
-    if isinstance(content, Probabilities):
-        return ModelRow(model.name, content, Origins("file", "file"))
-    if isinstance(content, Grammar):
-        require_parsable(test.questions.test)
-    origin = {Grammar: "grammar", Named: "definition"}.get(type(content), "automaton")
-    task = ScoreModel(test, model.name, content, model.digest)
-    return ModelRow(model.name, task, Origins(origin, origin))
+def _needs_training(config: InducerConfig, options: LanguageOptions) -> bool:
+    """A parser that learns nothing still needs strings to read a grammar off, or else log_prob."""
+    traits = config.traits
+    has_own_values = traits.has_log_prob and options["train"] is None
+    return traits.learns or not (traits.learns_strings or has_own_values)
+
+
+def _of_fixed_parser(
+    config: InducerConfig, split: Split, test: StringTest, tokens: str
+) -> ModelRow:
+    require_usable(config, split.corpus)
+    if test.questions.next_symbols or not _scores_the_same_strings(config, split, tokens):
+        raise InputError(f"{config.label} is scored here by a grammar; give --train SAMPLE")
+    task = ScoreLogProb(test, Train(config, test.questions.seed, split))
+    return ModelRow(config.label, task, Origins("log_prob", "log_prob"))
 
 
 def _of_config(
     config: InducerConfig, train: Corpus, test: StringTest, options: LanguageOptions
 ) -> Iterator[ModelRow]:
-    whole, tokens, traits = Split.whole(train), options["tokens"], config.traits
-    sizes = as_list(options["sizes"]) if traits.learns or not traits.learns_strings else []
-    row_of = _of_learner if traits.learns_strings else _of_inducer
+    whole, tokens = Split.whole(train), options["tokens"]
+    sizes = as_list(options["sizes"]) if _needs_training(config, options) else []
+    row_of = _of_inducer if _needs_training(config, options) else _of_fixed_parser
+    row_of = _of_learner if config.traits.learns_strings else row_of
     for size, (split,) in nested_samples(whole, sizes or [len(whole)], 1, options["seed"]).items():
         yield replace(row_of(config, split, test, tokens), size=size if sizes else None)
 
@@ -205,7 +217,7 @@ def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: s
     require_usable(config, test.split.corpus)
     grammar = ScoreInducedGrammar(test.without_values(), config.label, train, tokens, empty)
     origins = Origins(_OF_TREES, "log_prob")
-    return ModelRow(config.label, grammar, origins, log_prob=ParsersLogProb(train, test.split))
+    return ModelRow(config.label, grammar, origins, log_prob=ScoreLogProb(test, train))
 
 
 def _scores_the_same_strings(config: InducerConfig, test: Split, tokens: str) -> bool:
@@ -213,12 +225,3 @@ def _scores_the_same_strings(config: InducerConfig, test: Split, tokens: str) ->
     read = test.with_punctuation() if traits.punctuation == "shown" else test
     is_same = traits.tokens == tokens and np.array_equal(read.lengths, test.lengths)
     return traits.has_log_prob and is_same
-
-
-def _numbered(entries: list[ModelRow]) -> list[ModelRow]:
-    seen: Counter[tuple[str, int | None]] = Counter()
-    numbered = []
-    for entry in entries:
-        seen[key := (entry.label, entry.size)] += 1
-        numbered.append(replace(entry, label=f"{key[0]} ({seen[key]})") if seen[key] > 1 else entry)
-    return numbered

@@ -1,6 +1,7 @@
 """Samples of strings, which are taken as they are: only a treebank is cleaned."""
 
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -21,6 +22,7 @@ from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import open_corpus
 from gi_eval.experiments.systems import require_usable
 from gi_eval.inducers.config import InducerConfig
+from gi_eval.loading import catalogue
 from gi_eval.loading.load import Source
 from gi_eval.options.declaration import narrowed
 from gi_eval.options.reading import Loading
@@ -63,6 +65,24 @@ def open_strings(
 
 def is_named(source: object) -> bool:
     return isinstance(source, str) and source in LANGUAGES and not Path(source).is_file()
+
+
+def can_be_read_twice(source: object) -> bool:
+    """Whether it is a name or a path, and no pipe."""
+    if not isinstance(source, str | os.PathLike) or source == "-":
+        return False
+    return not os.path.lexists(source) or Path(source).is_file() or Path(source).is_dir()
+
+
+def has_labels(source: Corpus | Source, options: Mapping[str, Any]) -> bool:
+    if is_named(source) or (isinstance(source, str) and catalogue.lookup(source)):
+        return is_named(source)
+    if not isinstance(source, Corpus) and not can_be_read_twice(source):
+        return False
+    corpus = (
+        source if isinstance(source, Corpus) else open_strings(source, narrowed(Loading, options))
+    )
+    return corpus.source.labels is not None
 
 
 def open_training(

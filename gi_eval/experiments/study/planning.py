@@ -18,7 +18,9 @@ from gi_eval.experiments.scoring.examples import Examples, typical_sentences
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
+from gi_eval.experiments.strings.capacity import StringCapacity, is_about_strings, usual_learners
 from gi_eval.experiments.strings.planning import plan_language
+from gi_eval.experiments.strings.samples import has_labels
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
 from gi_eval.experiments.systems import System, gather
@@ -26,7 +28,7 @@ from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.spec import Spec
 from gi_eval.metrics.registry import METRICS
 from gi_eval.options.automata import LanguageKeys, LanguageOptions
-from gi_eval.options.capacity import Signing
+from gi_eval.options.capacity import CurveOptions, RademacherOptions, Signing
 from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.fitting import Arranging
 from gi_eval.options.scoring import ScoreOptions
@@ -43,6 +45,8 @@ SUITES = {
         *("chunker", "inside-outside", "neural-pcfg", "ensemble"),
     ),
 }
+
+_STRING_RUNS = 6
 
 
 def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list[str]]:
@@ -82,6 +86,31 @@ class LanguageSection:
     def finish(self, results: Results) -> list[Table]:
         table, name = self.evaluation.finish(results), self.evaluation.test.split.corpus.name
         return [replace(table, rows=[{"corpus": name} | row for row in table.rows])]
+
+
+class StringSection:
+    """A sample of strings: each learner's score, bound and accuracy, at each size."""
+
+    def __init__(
+        self, study: Study, source: Any, configs: list[InducerConfig], options: ScoreOptions
+    ) -> None:
+        given = {**options, "repeats": study["repeats"], "delta": study["delta"]}
+        runs = study["refit_runs"] or min(study["runs"], _STRING_RUNS)
+        has_scores = not study["scores_only"] and as_list(study["kind"]) != ["none"]
+        self.evaluation = StringCapacity(
+            source, configs, narrowed(_Strings, given), runs * has_scores, as_list(study["sizes"])
+        )
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return self.evaluation.tasks()
+
+    def finish(self, results: Results) -> list[Table]:
+        table, name = self.evaluation.finish(results), self.evaluation.corpus.name
+        return [replace(table, rows=[{"corpus": name} | row for row in table.rows])]
+
+
+class _Strings(CurveOptions, RademacherOptions, total=False):
+    pass
 
 
 class CorpusSection:
@@ -147,12 +176,13 @@ class PlannedStudy:
         self.sections: list[CorpusSection] = []
         # For each corpus, and for each section: what the file that repeats the run needs.
         self.corpora: list[Corpus] = []
+        self.strings: list[StringSection] = []
         self.inducers: list[list[str]] = []
         for index, (source, own) in enumerate(study.corpora):
             with self._key(f"corpora[{index}]"):
                 for protocol in dict.fromkeys(study.options["protocol"]):
-                    self._add_section(source, own, protocol, configs)
-            self.corpora.append(self.sections[-1].evaluation.corpus)
+                    corpus = self._add_section(source, own, protocol, configs)
+            self.corpora.append(corpus)
         self.languages: list[LanguageSection] = []
         for index, keys in enumerate(study.languages):
             with self._key(f"languages[{index}]"):
@@ -161,7 +191,9 @@ class PlannedStudy:
             (len(s.evaluation.train or s.evaluation.sample) for s in self.sections), default=0
         )
         with self._key("sizes"):
-            if (size := max(as_list(study.options["sizes"]), default=0)) > largest:
+            if (
+                size := max(as_list(study.options["sizes"]), default=0)
+            ) > largest and not self.strings:
                 raise InputError(f"--sizes {size} is more than the {largest:,} sentences")
 
     def tasks(self) -> Iterable[Task[Any]]:
@@ -175,8 +207,8 @@ class PlannedStudy:
         return "; ".join(part.evaluation.signature for part in self._parts)
 
     @property
-    def _parts(self) -> list[CorpusSection | LanguageSection]:
-        return [*self.sections, *self.languages]
+    def _parts(self) -> list[CorpusSection | StringSection | LanguageSection]:
+        return [*self.sections, *self.strings, *self.languages]
 
     def _check(self) -> None:
         study = self.request.study
@@ -198,7 +230,7 @@ class PlannedStudy:
 
     def _add_section(
         self, source: str, own: dict[str, Any], protocol: str, configs: list[InducerConfig]
-    ) -> None:
+    ) -> Corpus:
         study, objects = self.request.study, self.request.objects
         given: dict[str, Any] = {**study.options, **own, "protocol": protocol}
         given |= {key: objects[given[key]] for key in ("train", "dev") if given.get(key) in objects}
@@ -208,7 +240,19 @@ class PlannedStudy:
         if protocol != "evalb" and "evalb" in protocols:
             given.pop("prm", None)
         options = narrowed(ScoreOptions, given)
-        evaluation = open_evaluation(objects.get(source, source), options)
+        opened = objects.get(source, source)
+        if is_about_strings(opened, configs, given) or (
+            not configs and has_labels(opened, options)
+        ):
+            usual = [] if configs else usual_learners()
+            self.strings.append(
+                StringSection(
+                    study.options, opened, configs or list(map(InducerConfig.of, usual)), options
+                )
+            )
+            self.inducers.append(usual + study.specs())
+            return self.strings[-1].evaluation.corpus
+        evaluation = open_evaluation(opened, options)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):
             raise InputError(f"{evaluation.corpus.name} is listed twice")
         suite = study.options["suite"] or (None if configs else "default")
@@ -219,6 +263,7 @@ class PlannedStudy:
             require_measurable(evaluation, systems)
         self.sections.append(CorpusSection(study, evaluation, systems, notes))
         self.inducers.append(usual + study.specs())
+        return evaluation.corpus
 
     @contextmanager
     def _key(self, name: str) -> Iterator[None]:

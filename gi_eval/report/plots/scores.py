@@ -186,10 +186,30 @@ def agreement_figure(table: Table) -> Figure:
     return lay_out(figure)
 
 
+def _parts_figure(table: Table, part: str, key: str) -> Figure:
+    """A line for each length or file, with each model at the largest size."""
+    largest = max(row.get("size") or 0 for row in table.rows)
+    rows = [row for row in table.rows if row.get("size") in (None, largest)]
+    models, names = grouped(rows, "inducer", key), list(grouped(rows, part, key))
+    figure, style = new_figure(PAGE, dots_height(len(names), len(models))), styles(models)
+    axes = figure.subplots()
+    points = {name: [Point.of(row[part], row, key) for row in own] for name, own in models.items()}
+    dots(axes, names, points, style)
+    name_lines(axes, names, 44)
+    axes.set_xlabel(f"{STRING_METRICS[key].columns[key]} (95% interval)")
+    axes.set_ylabel("length" if part == "subset" else "")
+    return lay_out(figure, legend_of(style, linestyle=""))
+
+
 def language_figure(table: Table) -> Figure:
     # The interval of the PAutomaC score itself is too wide to tell models apart.
     keys = ["pautomac_excess" if key == "pautomac" else key for key in leading_keys(table)]
     grows = has_values(table.rows, "size")
+    if part := next((key for key in ("subset", "file") if has_values(table.rows, key)), None):
+        if part == "subset" or not grows:
+            return _parts_figure(table, part, keys[0])
+        # The last file of pairs stands for all of them.
+        table = replace(table, rows=[r for r in table.rows if r[part] == table.rows[-1][part]])
     names = list(grouped(table.rows, "inducer", keys[0]))
     style = styles(names)
     figure = new_figure(
