@@ -102,6 +102,25 @@ def test_a_missed_phrase_costs_all_f1_and_the_note_names_the_metric(save, progra
     assert "Dropped" not in program("score", *files, "--metric", "discontinuous").stdout
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#BOS 1\nwake VB -- HD 500\nthe DT -- NK 501\nowl NN -- NK 501\nup RP -- MO 500\n"
+        "#500 VP -- OC 502\n#501 NP -- OA 502\n#502 S -- -- 0\n#EOS 1\n",
+        """<corpus><body><s id="s1"><graph root="S"><terminals><t id="0" word="wake" pos="VB"/>
+        <t id="1" word="the" pos="DT"/><t id="2" word="owl" pos="NN"/><t id="3" word="up" pos="RP"/>
+        </terminals><nonterminals><nt id="V" cat="VP"><edge idref="0"/><edge idref="3"/></nt>
+        <nt id="N" cat="NP"><edge idref="1"/><edge idref="2"/></nt>
+        <nt id="S" cat="S"><edge idref="V"/><edge idref="N"/></nt>
+        </nonterminals></graph></s></body></corpus>""",
+    ],
+    ids=["export", "tiger"],
+)
+def test_gaps_are_read_from_other_formats(save, text):
+    row = score(save("gold", text), save("predicted", GOLD), protocol="evalb")
+    assert (row.all_f1, row.gap_f1, row.gap_gold) == (100, 100, 1)
+
+
 class Returns:
     def __init__(self, result, punctuation="hidden"):
         self.result, self.punctuation = result, punctuation

@@ -89,6 +89,11 @@ def overfit_figure(table: Table) -> Figure:
     return lay_out(figure, {"95% interval": sample(color=GREY, linewidth=0.9)})
 
 
+def what_is_memorised(rows: list[Row]) -> str:
+    items = {row["memorised_of"] for row in rows if row.get("memorised_of")}
+    return " or ".join(sorted(items)) or "brackets"
+
+
 def memorised_figure(comparison: Table) -> Figure:
     """The axis is logarithmic above 2, or the learners that memorise little would share a spot."""
     figure, key = new_figure(PAGE, 3.3), "memorised_percent"
@@ -100,7 +105,8 @@ def memorised_figure(comparison: Table) -> Figure:
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.set_xlim(min(1.2 * left, -2), 115)
     axes.axvline(0, **_CHANCE, zorder=0)
-    axes.set_xlabel("memorised: % of brackets owed to having seen the sentence (95% interval)")
+    items = what_is_memorised(rows)
+    axes.set_xlabel(f"memorised: % of {items} owed to having seen the sentence (95% interval)")
     across = {row["inducer"]: Point.of(None, row, key) for row in measured}
     legend, labels = _against(axes, comparison, rows, across)
     lay_out(figure, legend)

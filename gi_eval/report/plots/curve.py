@@ -12,6 +12,7 @@ from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.plots.capacity import what_is_memorised
 from gi_eval.report.plots.classes import class_bands, holds_inducers
 from gi_eval.report.plots.style import (
     COLUMN,
@@ -73,7 +74,8 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         titles.append(lead.columns[lead.key])
     if halved:
         _memorised(panels[len(titles)], halved, style)
-        titles.append("Brackets owed to having seen the sentence" if columns < 3 else "memorised")
+        owed = f"{what_is_memorised(halved).capitalize()} owed to having seen the sentence"
+        titles.append(owed if columns < 3 else "memorised")
     legend = legend_of(style) | ({"chance": sample(**_CHANCE)} if scores else {})
     for axes, ((kind, reads), own) in zip(panels[len(titles) :], scores.items(), strict=True):
         if KINDS[kind].on_usual_scale and all(row.get("reads") == tokens for row in own):
