@@ -41,6 +41,13 @@ def test_spans_and_types_are_those_of_a_pass_in_order(monkeypatch, seed, align, 
     assert typed(found) == naive_abl.hypotheses(sentences, part, align == "biased")
 
 
+@pytest.mark.parametrize("vocabulary", [3, 6, 12])
+def test_pairs_that_can_propose_nothing_new_are_passed_over(monkeypatch, vocabulary):
+    monkeypatch.setattr(alignment, "_RANGE", 8)
+    sentences = sentences_of(vocabulary, [3, 4, 5, 6, 7] * 24, vocabulary)
+    assert typed(parse(sentences, select="none")) == naive_abl.hypotheses(sentences, "unequal")
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_repeated_sentences_change_nothing(monkeypatch, seed):
     monkeypatch.setattr(alignment, "_RANGE", 7)

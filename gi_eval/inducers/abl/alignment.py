@@ -9,6 +9,7 @@ A word counts where another sentence has it with a different neighbour on that s
 edges of sentences are alike. These are the places where a suffix tree of the corpus branches.
 """
 
+from functools import cache
 from itertools import pairwise
 from threading import Lock
 
@@ -18,7 +19,13 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.abl.pairs import EQUAL, UNEQUAL, align_every_way, align_ranges
+from gi_eval.inducers.abl.pairs import (
+    EQUAL,
+    UNEQUAL,
+    align_every_way,
+    align_ranges,
+    settled_positions,
+)
 from gi_eval.inducers.shared.charts import Chart
 from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.threads import thread_map
@@ -42,6 +49,20 @@ def partners(
     lock = Lock()
     copy_of = _last_copies(sentences) if training is None else np.full(len(sentences), -1)
 
+    counts = np.bincount(sentences.ids)
+
+    @cache
+    def settled_by(own: Range, first: int) -> Ints:
+        corpus = sentences.ids, sentences.offsets, chart.offsets
+        return settled_positions(*corpus, counts, own, found, int(chart.offsets[first]))
+
+    def settled(own: Range, other: Range) -> Ints:
+        # Only the gaps of the cheapest alignment follow from the positions alone. Rounding the
+        # other's start down lets several ranges share one answer.
+        spare = max(other[0].bit_length() - 3, 0)
+        is_known = (align, part) == ("default", "unequal")
+        return settled_by(own, (other[0] >> spare << spare) * is_known)
+
     def compare(ranges: tuple[Range, Range]) -> None:
         shared = [found[chart.offsets[first] : chart.offsets[stop]] for first, stop in ranges]
         own = [np.full_like(table, NOT_PROPOSED) for table in shared]
@@ -49,7 +70,8 @@ def partners(
         if align == "all":
             align_every_way(*given)
         else:
-            align_ranges(*given, len(sentences.vocabulary), PARTS[part], align == "biased")
+            skipped = settled(*ranges), settled(ranges[1], ranges[0])
+            align_ranges(*given, len(sentences.vocabulary), PARTS[part], align == "biased", skipped)
         with lock:
             for table, update in zip(shared, own, strict=True):
                 np.minimum(table, update, out=table)

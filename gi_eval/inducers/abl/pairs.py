@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.data.arrays import Ints
+from gi_eval.data.arrays import Bools, Ints
 from gi_eval.runtime.kernels import inlined, kernel
 
 UNEQUAL, EQUAL = 1, 2
@@ -28,6 +28,8 @@ class _Space(NamedTuple):
     where: Ints
     # shared[b]: the positions of b whose words are in a. No other can change the alignment.
     shared: Ints
+    # is_new[b]: whether b shares a word of a that is not settled.
+    is_new: Bools
     matches: Ints
     # The tables of the three aligners.
     steps: Ints
@@ -48,10 +50,12 @@ def align_ranges(
     symbols: int,
     parts: int,
     biased: bool,
+    settled: tuple[Ints, Ints],
 ) -> None:
     """Lower each proposed span's entry to the cell of the span that it was proposed with.
 
     A pair is passed over if a copy of b stands between the two: `copy_of[b]` is the last one.
+    So is one that shares only positions that are `settled` on both sides.
     """
     a_longest, b_longest = (np.diff(offsets[i : j + 1]).max() for i, j in (a_range, b_range))
     b_tokens, blocks = offsets[b_range[1]] - offsets[b_range[0]], a_longest // _BITS + 1
@@ -61,6 +65,7 @@ def align_ranges(
         places=np.empty(b_tokens, np.uint64),
         where=np.zeros((blocks, symbols), np.uint64),
         shared=np.zeros(b_range[1] - b_range[0], np.uint64),
+        is_new=np.zeros(b_range[1] - b_range[0], bool),
         matches=np.empty((a_longest, 2), np.int64),
         steps=np.empty(_BITS, np.uint64),
         columns=np.empty(_BITS, np.int64),
@@ -68,7 +73,7 @@ def align_ranges(
         saved=np.zeros((a_longest + 1, b_longest + 1) if biased else (0, 0), np.int64),
     )
     corpus = (ids, offsets, cells, copy_of)
-    _align_all(*corpus, a_range, b_range, parts, biased, a_partners, b_partners, space)
+    _align_all(*corpus, a_range, b_range, parts, biased, a_partners, b_partners, settled, space)
 
 
 @kernel
@@ -83,22 +88,29 @@ def _align_all(
     biased: bool,
     a_partners: Ints,
     b_partners: Ints,
+    settled: tuple[Ints, Ints],
     space: _Space,
 ) -> None:
     (a_first, a_stop), (b_first, b_stop) = a_range, b_range
-    starts, holders, places, where, shared, matches, steps, columns, flat, saved = space
+    starts, holders, places, where, shared, is_new, matches, steps, columns, flat, saved = space
     _index_words(ids, offsets, b_first, b_stop, starts, holders, places)
     for a in range(a_first, a_stop):
         a_start, a_length = offsets[a], offsets[a + 1] - offsets[a]
         for i in range(a_length):
             word = ids[a_start + i]
+            if not settled[0][a - a_first] >> np.uint64(i % _BITS) & _ONE:
+                for entry in range(starts[word], starts[word + 1]):
+                    is_new[holders[entry]] = True
             if where[i // _BITS, word] == 0:
                 for entry in range(starts[word], starts[word + 1]):
                     shared[holders[entry]] |= places[entry]
             where[i // _BITS, word] |= _ONE << np.uint64(i % _BITS)
         for b in range(max(a + 1, b_first), b_stop):
             common = shared[b - b_first]
-            if common == 0 or copy_of[b] > a:
+            if (
+                not (is_new[b - b_first] | (common & ~settled[1][b - b_first] > 0))
+                or copy_of[b] > a
+            ):
                 continue
             b_start, b_length = offsets[b], offsets[b + 1] - offsets[b]
             if biased:
@@ -123,7 +135,45 @@ def _align_all(
                 a_end, b_end, run = i, j, run + 1 if adjacent else 1
         for i in range(a_length):
             where[i // _BITS, ids[a_start + i]] = 0
-        shared[:] = 0
+        shared[:], is_new[:] = 0, False
+
+
+@kernel
+def settled_positions(
+    ids: Ints,
+    offsets: Ints,
+    cells: Ints,
+    counts: Ints,
+    rows: tuple[int, int],
+    found: Ints,
+    limit: int,
+) -> Ints:
+    """For each sentence, a bit for each of some positions whose matches can propose nothing new.
+
+    Every gap between two of them, or one and an edge, has a partner before `limit`. Most pairs
+    share only common words, so the positions are tried in the order of their words' `counts`.
+    """
+    settled = np.zeros(rows[1] - rows[0], np.uint64)
+    chosen, earlier = np.empty(_BITS + 2, np.int64), np.empty(_BITS + 1, np.int64)
+    for row in range(rows[0], rows[1]):
+        words = ids[offsets[row] : offsets[row + 1]]
+        if len(words) > _BITS:
+            continue
+        # A match takes a word's first use after the match before, so no gap holds its end's word.
+        earlier[:] = -1
+        for right in range(len(words)):
+            for left in range(right):
+                earlier[right] = left if words[left] == words[right] else earlier[right]
+        chosen[0], chosen[1], size = -1, len(words), 2
+        for place in np.argsort(-counts[words]):
+            for other in chosen[:size]:
+                left, right = min(place, other), max(place, other)
+                if earlier[right] <= left and found[_cell(cells[row], left + 1, right)] >= limit:
+                    break
+            else:
+                chosen[size], size = place, size + 1
+                settled[row - rows[0]] |= _ONE << np.uint64(place)
+    return settled
 
 
 @inlined
