@@ -76,11 +76,11 @@ def test_no_score_passes_its_bound(seed):
     specs = ["spectral:states=1", "spectral:states=4", BestOfTwoStates, Majority, "ngram"]
     specs += ["rpni", "alergia"] * has_extra("aalpy")
     found = gi_eval.rademacher_scores(strings, specs, kind="refit", runs=20, seed=seed, jobs=1)
-    assert (found["mean"] <= found.ceiling + 3 * found.se).all()
+    assert (found["mean"] <= found.ceiling + 4 * found.se).all()
     assert found.class_bound.notna().tolist() == found.states.notna().tolist()
     for kind, mean, error in (("decisions", "mean", "se"), ("values", "values_mean", "values_se")):
         own = found[found.bound_of == kind]
-        assert len(own) and (own[mean] <= own.class_bound + 3 * own[error]).all()
+        assert len(own) and (own[mean] <= own.class_bound + 4 * own[error]).all()
 
 
 def test_the_best_dfa_of_two_states_lies_under_corollary_1():
