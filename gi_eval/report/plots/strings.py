@@ -25,9 +25,7 @@ from gi_eval.report.plots.style import (
 _CEILING: Style = {"color": "black", "linewidth": 1.4, "zorder": 1}
 _CHANCE: Style = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
 _CLASS_A: Style = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
-_BOUND: Style = {"marker": "_", "markersize": 9, "markeredgewidth": 1.4, "linestyle": ""}
-# A bound this far above its score would flatten everything else on the axis.
-_LOOSEST_DRAWN = 1e6
+_BOUND: Style = {"marker": "_", "markersize": 9, "markeredgewidth": 1.4, "linewidth": 0.4}
 
 
 def refit_figure(table: Table) -> Figure:
@@ -76,28 +74,13 @@ def refit_figure(table: Table) -> Figure:
 
 def _scores(axes: Axes, rows: list[Row], across: str, of: str, style: dict[str, Style]) -> None:
     """Each learner's score, and a dash at its class's bound where that is a bound on this score."""
-    prefix = "values_" if of == "values" else ""
-    for name, own in grouped(rows, "inducer", f"{prefix}mean").items():
-        own = [row for row in own if row.get(across) and (row[f"{prefix}mean"] or not prefix)]
-        scores = [{"mean": row[f"{prefix}mean"], "se": row[f"{prefix}se"]} for row in own]
-        line(
-            axes,
-            [Point.of(r[across], s, "mean") for r, s in zip(own, scores, strict=True)],
-            style[name],
-        )
-        for row, score in zip(own, scores, strict=True):
-            bound = row.get("class_bound") if row.get("bound_of") == of else None
-            if bound and bound < _LOOSEST_DRAWN * score["mean"]:
-                axes.plot(row[across], bound, color=style[name]["color"], **_BOUND)
-            elif row.get("bound_of") == of:
-                axes.annotate(
-                    "↑",
-                    (row[across], 1),
-                    xycoords=("data", "axes fraction"),
-                    ha="center",
-                    va="top",
-                    color=style[name]["color"],
-                )
+    key = "values_mean" if of == "values" else "mean"
+    for name, own in grouped(rows, "inducer", key).items():
+        own = [row for row in own if row.get(across)]
+        line(axes, [Point.of(row[across], row, key) for row in own], style[name])
+        bounded = [row for row in own if row.get("bound_of") == of and row["class_bound"]]
+        places, bounds = ([row[each] for row in bounded] for each in (across, "class_bound"))
+        axes.plot(places, bounds, color=style[name]["color"], **_BOUND)
 
 
 def _accuracy_figure(rows: list[Row], style: dict[str, Style]) -> Figure:
