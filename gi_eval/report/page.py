@@ -18,8 +18,7 @@ _CAPTIONS = {
     "scores": "Each system's score",
     "subsets": "Each system's score on each subset",
     "agreement": "Agreement between the systems' trees",
-    "refit": "How well each learner fits random labels, under the bound of its class of automata. "
-    "An arrow marks a bound far above the axis",
+    "refit": "How well each learner fits random labels, under the bound of its class of automata",
     "language": "Each model's score",
     "memorised": "Each system's score against how much it memorises. Up and to the left is better",
     "capacity": "The score against the ability to fit random signs. The kinds are not comparable",
