@@ -131,7 +131,7 @@ class InducerConfig:
 
 
 class _NoSuchInducer(InputError):
-    """Its message names the inducer already."""
+    """The error for an unknown inducer. Its message names the inducer already."""
 
 
 def spec_of_built_in(inducer: object) -> str | None:

@@ -93,6 +93,7 @@ class SavedModel(msgspec.Struct, frozen=True, kw_only=True):
             fields["files"] = {f.relative_to(staged).as_posix(): content_hash(f) for f in files}
             (staged / MANIFEST).write_text(json.dumps(fields, indent=1) + "\n", encoding="ascii")
             if folder.exists():
+                shutil.copymode(folder, staged)
                 folder.rename(earlier)
             staged.rename(folder)
         except OSError as error:

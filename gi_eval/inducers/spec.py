@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import numbers
 import os
 import re
 import types
@@ -24,6 +25,7 @@ _OPTION = re.compile(
 )
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a finite number"}
+_NUMBERS = {numbers.Integral: int, numbers.Real: float, numbers.Number: float}
 _PLAIN = (str, int, float, bool, type(None))
 REQUIRED = inspect.Parameter.empty
 
@@ -126,10 +128,13 @@ def construct(factory: Any, options: dict[str, Any]) -> Any:
 
 def options_of(factory: Any) -> dict[str, InducerOption]:
     """A constructor's options. Without an annotation, an option has the type of its default."""
-    try:
-        hints = get_type_hints(factory.__init__, include_extras=True)
-    except NameError:
-        hints = {}
+    hints: dict[str, Any] = {}
+    names = getattr(inspect.unwrap(factory.__init__), "__globals__", {})
+    # One by one, since a name that is imported only for type checkers spoils all the others.
+    for name, hint in getattr(factory.__init__, "__annotations__", {}).items():
+        with suppress(NameError):
+            one = types.SimpleNamespace(__annotations__={name: hint})
+            hints |= get_type_hints(one, names, include_extras=True)
     options = {}
     for name, parameter in inspect.signature(factory).parameters.items():
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
@@ -153,6 +158,7 @@ def spell(value: object) -> str:
 
 
 def _convert(kind: Any, text: str) -> Any:
+    kind = getattr(kind, "__supertype__", _NUMBERS.get(kind, kind))
     origin, inner = get_origin(kind) or kind, [k for k in get_args(kind) if k is not ...]
     if kind is bool:
         return _TRUTH[text.lower()]

@@ -154,3 +154,10 @@ def test_options_get_the_types_of_their_annotations(program, save):
         ("call=f", "Callable"),
     ]:
         assert expected in program.error("score", "trees", "-i", f"typed.py:M:{option}")
+
+
+def test_one_annotation_that_cannot_be_read_spoils_no_other(save):
+    source = "from __future__ import annotations\nimport numbers\n" + TYPED
+    source = source.replace("typing.Callable = print", "Unknown = 0, share: numbers.Real = 1")
+    spec = save("typed.py", source) + ":M:side=right,sizes=2,3,shape=4,5,folder=100,share=0.5"
+    assert gi_eval.score("trees", spec).f1[0] == 0
