@@ -13,20 +13,19 @@ from gi_eval.automata.learning.learners import Acceptor
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
-from gi_eval.errors import require_fraction
+from gi_eval.errors import InputError, require_fraction
 from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.strings import AutomatonLearner
 
 # The marks around each string for ALERGIA, whose symbols are numbered from 0.
 _START, _END = -2, -1
+# AALpy's ALERGIA follows a string by recursion.
+_LONGEST = 400
 
 
 @dataclass
 class Rpni(AutomatonLearner):
     """Labelled strings: a DFA, by merging each state into the first that agrees with it."""
-
-    # AALpy follows a string by recursion.
-    max_length = 400
 
     def costs(self) -> tuple[Cost, Cost]:
         return Cost(0.01, 1e-5, per_pair=2e-9), Cost(0.002, 1e-6)
@@ -68,8 +67,6 @@ class Alergia(AutomatonLearner):
 
     alpha: Annotated[float, "the level of that test; a lower one merges more"] = 0.05
 
-    max_length = Rpni.max_length
-
     def __post_init__(self) -> None:
         require_fraction("alpha", self.alpha)
 
@@ -80,6 +77,10 @@ class Alergia(AutomatonLearner):
         """AALpy learns a Markov chain, in which each state stands for the symbol that enters it."""
         from aalpy.learning_algs import run_Alergia
 
+        if strings.lengths.max() > _LONGEST:
+            raise InputError(
+                f"alergia learns from up to {_LONGEST} symbols; use --max-length {_LONGEST}"
+            )
         rows = np.split(strings.ids, strings.offsets[1:-1])
         chain = run_Alergia([[_START, *row.tolist(), _END] for row in rows], "mc", self.alpha)
         states = dict.fromkeys(q for q in (chain.initial_state, *chain.states) if q.output != _END)

@@ -14,6 +14,7 @@ from gi_eval import WFA
 from gi_eval.automata.bounds.theorems import corollary_1, theorem_1
 from gi_eval.data.strings import Strings
 from gi_eval.runtime.registry import has_extra
+from tests.test_docs import blocks, run
 
 DISTINCT = [list(s) for n in range(6) for s in product("ab", repeat=n)]
 
@@ -141,6 +142,14 @@ def test_a_run_resumes_and_has_the_curve_of_any_workers():
     assert "class bound" in Path("out/report.html").read_text()
     assert Path("out/refit.png").exists()
     assert gi_eval.run("out/study.toml", jobs=1).attrs["computed"] == 0
+
+
+def test_the_manual():
+    pytest.importorskip("aalpy")
+    Path("mine.py").write_text(*blocks("docs/strings.md", "python"))
+    printed = run("sh", "-ec", *blocks("docs/strings.md", "sh"))
+    assert "class bound" in printed and "21-30" in printed
+    assert Path("refit.png").exists()
 
 
 @pytest.mark.parametrize(
