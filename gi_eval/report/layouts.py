@@ -32,7 +32,8 @@ BRACKETS = {
     "exact_match": score("exact_match", "exact", True),
 }
 SAW = Column("gold_trees", "saw gold", gold_seen, numeric=False)
-READ = text("punctuation")
+# What a system was given, which stands beside each of its scores.
+GIVEN = [SAW, text("punctuation"), text("case"), flag("pretrained"), number("bias", style="g")]
 ERROR = Column("error", "error", lambda row: "FAILED: " + row["error"].split("\n")[0][:200], False)
 _MARK = Column("mark", "", lambda row: row["mark"], numeric=False)
 _WHO = [_MARK, *map(text, ("inducer", "seed", "file", "subset"))]
@@ -55,6 +56,7 @@ _SCORE = [
     count("members"),
     number("massart", "Massart", ".4f"),
 ]
+_WORDS = Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False)
 _CLASS = [text("class"), text("result"), text("kind"), count("states")]
 
 
@@ -140,6 +142,19 @@ def _tested_lead(table: Table) -> list[Column]:
     return [number(key, f"test {lead.header}", columns_of(metrics_of(table)[0])[0].style)]
 
 
+def _choice_of_checkpoint(table: Table) -> list[Column]:
+    lead = columns_of(metrics_of(table)[0])[0]
+
+    def once_a_run(row: Row) -> str:
+        return f"{row['rank_correlation']:+.2f}" if "last" in (row["chosen_as"] or "") else ""
+
+    return [
+        text("chosen_as", "chosen as"),
+        number(f"rest_{lead.key}", f"{lead.header} on the rest", lead.style),
+        Column("rank_correlation", "rank correlation", once_a_run),
+    ]
+
+
 def _language_scores(table: Table) -> list[Column]:
     columns = {key: columns_of(metric)[0] for key, metric in STRING_METRICS.items()}
     lead, least = columns.pop(table.about["leading"]), number("pautomac_minimum", "minimum", ".3f")
@@ -221,14 +236,14 @@ _SCORES = Layout(
     "Scores",
     [
         *_WHO,
-        SAW,
-        READ,
+        *GIVEN,
         text("scored_on", "scored on"),
         *map(count, ("sentences", "words", "matched", "gold", "predicted")),
         _all_scores,
         *_TESTED,
         diagnostics,
         _evalb_columns,
+        text("source"),
     ],
     figure="scores:scores_figure",
     is_scores=True,
@@ -241,8 +256,7 @@ LAYOUTS = {
         title="Comparison",
         columns=[
             *_WHO,
-            SAW,
-            READ,
+            *GIVEN,
             _lead_with_interval,
             _other_metrics,
             *_MEMORISED,
@@ -300,8 +314,7 @@ LAYOUTS = {
         [
             *_WHO,
             text("kind"),
-            SAW,
-            READ,
+            *GIVEN,
             *_MEMORISED,
             _RECALL_GAP,
             *_SCORE,
@@ -320,19 +333,32 @@ LAYOUTS = {
     ),
     "curve": Layout(
         "Learning curve",
-        [*_WHO, text("kind"), SAW, READ, count("size"), _tested_lead, *_MEMORISED, *_SCORE],
+        [*_WHO, text("kind"), *GIVEN, count("size"), _tested_lead, *_MEMORISED, *_SCORE],
         names=("inducer", "kind", "size"),
         leading=_first_with_values("mean"),
         figure="curve:curve_picture",
         spread_over="runs",
         is_of_run=True,
     ),
+    "checkpoints": Layout(
+        "Checkpoints",
+        [
+            text("inducer"),
+            count("step"),
+            *GIVEN,
+            _lead_with_interval,
+            lambda table: [c for c in _other_metrics(table) if not c.key.startswith("perplexity")],
+            *_TESTED,
+            _choice_of_checkpoint,
+        ],
+        names=("inducer", "step"),
+        figure="checkpoints:checkpoints_figure",
+    ),
     "overfit": Layout(
         "Gap and stability",
         [
             *_WHO,
-            SAW,
-            READ,
+            *GIVEN,
             *map(count, ("splits", "seeds")),
             *_MEMORISED,
             _RECALL_GAP,
@@ -404,7 +430,7 @@ LAYOUTS = {
             *map(count, ("size", "sentence")),
             text("label"),
             number("log_prob", "ln P", ".4f"),
-            Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False),
+            _WORDS,
         ],
     ),
     "bounds": Layout(
@@ -450,11 +476,11 @@ LAYOUTS = {
     "examples": Layout(
         "Brackets",
         [
-            text("inducer"),
+            *map(text, ("inducer", "file")),
             count("sentence"),
             number("f1", "F1"),
             number("directed"),
-            Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False),
+            _WORDS,
             *map(spans, ("matched", "missed", "crossing", "extra")),
         ],
         names=("inducer", "sentence"),
@@ -466,11 +492,35 @@ LAYOUTS = {
             text("inducer"),
             count("sentence"),
             _MEMORISED[0],
-            Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False),
+            _WORDS,
             spans("spans"),
         ],
         names=("inducer", "sentence"),
         leading=_first_with_values("memorised_percent"),
+    ),
+    "errors": Layout(
+        "Commonest errors",
+        [
+            *_WHO,
+            *map(text, ("kind", "tags", "label")),
+            count("count"),
+            number("percent", "%", ".1f"),
+            *map(count, ("crossing", "sentence")),
+            text("example"),
+        ],
+        names=("inducer", "seed", "kind", "tags"),
+        leading=_first_with_values("count"),
+    ),
+    "sentences": Layout(
+        "Scores of each sentence",
+        [
+            *_WHO,
+            *map(count, ("sentence", "length", "matched", "gold", "predicted", "crossing")),
+            number("f1", "F1"),
+            number("log_prob", "ln P"),
+            _WORDS,
+        ],
+        names=("inducer", "seed", "sentence"),
     ),
     "files": Layout("Files", [text("file"), number("read", style=","), text("reason")]),
     "list": Layout("What gi-eval offers", [*map(text, ("kind", "name", "summary"))]),

@@ -128,7 +128,8 @@ def summary_of(tables: Sequence[Table]) -> list[Table]:
         return []
     asked = comparisons[0].about.get("display", {}).get("columns", ())
     columns = [key for key in asked if any(key in table.columns for table in comparisons)]
-    return arranged(comparisons, {"pivot": "corpus", "columns": columns})
+    has_mean = comparisons[0].about.get("mean", False)
+    return arranged(comparisons, {"pivot": "corpus", "columns": columns, "mean": has_mean})
 
 
 def _memorised(score: Row) -> Row:

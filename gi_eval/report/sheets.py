@@ -9,8 +9,7 @@ from gi_eval.report.arranging import Arrangement, arranged, corpus_of, signature
 from gi_eval.report.columns import Cell, Column, cells_of, is_ceiling, plain, score, text
 from gi_eval.report.layouts import (
     ERROR,
-    READ,
-    SAW,
+    GIVEN,
     column_for,
     columns_in,
     has_values,
@@ -111,7 +110,7 @@ def _marks(keys: list[str]) -> list[Column]:
     """The columns that go with any score: what its system saw, and a capacity's kind."""
     letter = [replace(text("mark"), header="")] if "beats" in keys else []
     kind = [text("capacity_kind", "kind")] if "capacity" in keys else []
-    return [column for column in (*letter, SAW, READ, *kind) if column.key not in keys]
+    return [column for column in (*letter, *GIVEN, *kind) if column.key not in keys]
 
 
 def _filled(columns: list[Column], rows: list[Row]) -> Filled:

@@ -15,6 +15,7 @@ from gi_eval.experiments.capacity.settings import Settings
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores
 from gi_eval.experiments.evaluation import Evaluation, open_evaluation
 from gi_eval.experiments.scoring.examples import Examples, typical_sentences
+from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
@@ -183,6 +184,9 @@ class PlannedStudy:
                 for protocol in dict.fromkeys(study.options["protocol"]):
                     corpus = self._add_section(source, own, protocol, configs)
             self.corpora.append(corpus)
+        with self._key("published"):
+            path, evaluations = study.options["published"], [s.evaluation for s in self.sections]
+            self._published = read_published(path, evaluations) if path else []
         self.languages: list[LanguageSection] = []
         for index, keys in enumerate(study.languages):
             with self._key(f"languages[{index}]"):
@@ -200,7 +204,17 @@ class PlannedStudy:
         return (task for part in self._parts for task in part.tasks())
 
     def finish(self, results: Results) -> list[Table]:
-        return [table for part in self._parts for table in part.finish(results)]
+        options = self.request.study.options
+        tables = [table for part in self._parts for table in part.finish(results)]
+        for table, published in zip(
+            (t for t in tables if t.name == "scores"), self._published, strict=False
+        ):
+            where = {key: table.rows[0][key] for key in ("corpus", "protocol")}
+            table.rows.extend(where | row for row in published.rows)
+            table.notes.extend(published.notes)
+        for table in tables:
+            table.about.update({"notes": options["notes"], "mean": options["mean"]})
+        return tables
 
     @property
     def signature(self) -> str:

@@ -1,6 +1,7 @@
 """Figures of scores: by system, by subset, between pairs, and on strings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sized
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +39,7 @@ _AGREEMENTS = ("f1", "sentence_f1", "directed", "undirected")
 _MOST_LABELS, _MOST_LETTERS_ACROSS = 12, 36
 _CHANCE: Style = {"marker": "+", "linestyle": "", "color": "black", "markersize": 5}
 _MOST_IN_A_COLUMN = 9
+_MOST_MAPS, _MOST_CATEGORIES = 4, 20
 
 
 def scores_figure(table: Table) -> Figure:
@@ -45,6 +47,10 @@ def scores_figure(table: Table) -> Figure:
     if has_values(table.rows, "subset"):
         return subsets_figure(table)
     key, places = drawn_key(table), place_names(signatures_of(table))
+    counts = table.about.get("label_counts", {})
+    mapped = {row["inducer"]: row for row in table.rows if row["inducer"] in counts}
+    if key == "many_to_one" and len(places) == 1 and 0 < len(mapped) <= _MOST_MAPS:
+        return _label_maps({name: counts[name] for name in mapped})
     series = {}
     for signature, place in places.items():
         rows = [row for row in table.rows if row.get("signature", signature) == signature]
@@ -69,6 +75,44 @@ def scores_figure(table: Table) -> Figure:
     if has_seeds:
         legend["one seed"] = sample(**_SEED)
     return lay_out(figure, legend)
+
+
+def _label_maps(systems: dict[str, dict[str, dict[str, int]]]) -> Figure:
+    """For each system, how many matched brackets of each induced category have each gold label."""
+    across = min(len(systems), 2)
+    down, most = -(-len(systems) // across), min(max(map(len, systems.values())), _MOST_CATEGORIES)
+    figure = new_figure(COLUMN if across == 1 else PAGE, down * (1.25 + 0.16 * most))
+    titles = shortened(systems, 36)
+    for number, (name, counts) in enumerate(systems.items(), 1):
+        totals = sum(map(Counter, counts.values()), Counter[str]())
+        gold = [label for label, _ in totals.most_common(_MOST_IN_A_COLUMN)]
+        common = sorted(counts, key=lambda each: -sum(counts[each].values()))[:_MOST_CATEGORIES]
+        # Categories stand under their commonest gold label, which makes a diagonal.
+        common.sort(key=lambda each: int(np.argmax([counts[each].get(g, 0) for g in gold])))
+        cells = np.array([[counts[each].get(label, 0) for label in gold] for each in common])
+        shares = cells / np.array([[sum(counts[each].values())] for each in common])
+        axes = figure.add_subplot(down, across, number)
+        edges = (np.arange(len(side) + 1) - 0.5 for side in (gold, common))
+        axes.pcolormesh(*edges, shares, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
+        for (row, column), count in np.ndenumerate(cells):
+            colour = "white" if shares[row, column] > 0.6 else "black"
+            shown = f"{count // 1000}k" if count >= 10_000 else str(count or "")
+            axes.text(column, row, shown, ha="center", va="center", color=colour, size=7)
+        axes.set_xticks(range(len(gold)), list(shortened(gold, 8).values()), rotation=90)
+        axes.set_yticks(range(len(common)), list(shortened(common, 12).values()))
+        axes.invert_yaxis()
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        axes.set(
+            title=titles[name],
+            xlabel=f"gold label{_of(gold, totals)}\nmatched brackets, shaded by share of the row",
+            ylabel=f"induced{_of(common, counts)}",
+        )
+    return lay_out(figure)
+
+
+def _of(shown: Sized, every: Sized) -> str:
+    return f" ({len(shown)} commonest of {len(every):,})" * (len(shown) < len(every))
 
 
 def pairs_figure(table: Table) -> Figure:

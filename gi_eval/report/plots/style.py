@@ -97,7 +97,7 @@ def shortened(labels: Iterable[str], width: int = 28) -> dict[str, str]:
 
     >>> names = [f"runs/wsj/neural-pcfg/lr-{rate}/hidden-256/test.jsonl" for rate in (0.1, 0.01)]
     >>> list(shortened(names, 20).values())
-    ['runs/wsj…0.1…jsonl', 'runs/wsj…0.01…jsonl']
+    ['runs/wsj/…0.1….jsonl', 'runs/wsj…0.01….jsonl']
     """
     full = {label: printable(label) for label in labels}
     cut = {label: _cut(text, full.values(), width) for label, text in full.items()}

@@ -1,0 +1,53 @@
+"""Error analysis, against counts made by plain loops."""
+
+from collections import Counter
+
+import gi_eval
+from gi_eval.report.plots.style import shortened
+from tests.support import OWLS
+
+
+def test_the_commonest_errors(small):
+    expected = {"wrong": Counter(), "missed": Counter()}
+    for tags, gold in zip(small.tags, small.gold, strict=True):
+        right = {(begin, len(tags)) for begin in range(1, len(tags) - 1)}
+        for kind, spans in (("wrong", right - set(gold)), ("missed", set(gold) - right)):
+            expected[kind].update(" ".join(tags[begin:end]) for begin, end in spans)
+    table = gi_eval.show(small, "right", errors=4)
+    for kind, counts in expected.items():
+        rows = table[table.kind == kind]
+        assert list(rows["count"]) == [count for _, count in counts.most_common(4)]
+        for row in rows.to_dict("records"):
+            assert row["count"] == counts[row["tags"]]
+            assert row["percent"] == 100 * row["count"] / counts.total()
+            words = row["example"].partition("[")[2].partition("]")[0]
+            assert len(words.split()) == len(row["tags"].split())
+            assert words in " ".join(small.words[row["sentence"] - 1])
+
+
+def test_a_row_for_each_sentence_adds_up(program, save):
+    gold = save("owls.mrg", OWLS)
+    rows = program.rows("show", gold, "-i", "right", "--per-sentence")
+    (total,) = program.rows("score", gold, "-i", "right")
+    assert [row["sentence"] for row in rows] == [1, 3, 4]
+    for key in ("matched", "gold", "predicted", "crossing"):
+        assert sum(row[key] for row in rows) == total[key]
+    assert "[the owl] saw" in program("show", gold, "-i", "right", "--errors", 2).stdout
+    assert "choose one" in program.error("show", gold, "-i", "right", "--errors", 2, "--worst", 1)
+
+
+def test_labels_are_drawn_as_a_heat_map(save):
+    spans = [[(0, 2, "a"), (2, 5, "b"), (3, 5, "a")], [(0, 3, "a")], [(1, 4, "a"), (0, 2, "c")]]
+    axes = gi_eval.plot(gi_eval.score(save("owls.mrg", OWLS), (), spans, metric="labels")).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["NP", "VP"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["a", "b"]
+    assert [text.get_text() for text in axes.texts] == ["3", "1", "", "1"]
+
+
+def test_figure_labels_keep_what_differs():
+    names = [
+        f"experiments/wsj/{m}/hidden256/seed{s}/test.jsonl" for m in ("tn", "cp") for s in "12"
+    ]
+    for name, label in shortened(names, 24).items():
+        assert len(label) <= 24
+        assert name.split("/")[2] in label and name[-12] in label
