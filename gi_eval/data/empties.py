@@ -25,10 +25,10 @@ from gi_eval.runtime.feedback import plural
 
 # In `--empty-tags`, this turns off the lists and the evidence.
 NOTHING_ELSE = "none"
-_EMPTY_TAG = re.compile(r"-NONE-.+|-DFL-")
+_EMPTY_TAG = re.compile(r"-NONE-.+|-DFL-|-?(EMPTY|TRACE|NULL|NONE)-?(?<!-NONE-)|NULL__.+")
 _NUMBER_TAG = re.compile(r"num.*|card", re.IGNORECASE)
-# What a token looks like: a word; `0` or `*`, which may be either; markup; surely a trace.
-_WORD, _EITHER, _MARKUP, _TRACE = range(4)
+# What a token looks like, if not a word: `0` or `*`, which may be either; markup; surely a trace.
+_EITHER, _MARKUP, _TRACE = 1, 2, 3
 _SURE = r"\*[A-Za-z?]+\*[-=]?\d+|\*-\d+|\*(?:T|U|NULL|PRO|pro|ICH|EXP|RNR|PPA|OP|[0?])\*"
 _STANDS_FOR_WORD = r".(?i:unk|oov|num|url|user|name|[LR][RSC]B)"
 _MARKS = r"\*[^*\n]+\*(?:-.*)?|<.*\w.*>|\{.*\w.*\}|\[[^\W\d].+\]|-[A-Z]{3,}-|[A-Z]_[A-Z]|\\[][+]|∅"
@@ -50,7 +50,7 @@ def mark_empty(trees: Treebank, named: Collection[str] = ()) -> Treebank:
     found, notes = _named(trees, set(named) - {NOTHING_ELSE})
     if NOTHING_ELSE not in named and trees.format != "grammar":
         guessed = _listed(trees) & ~found
-        shape = np.where(trees.is_not_trace & ~found & ~guessed, _shapes(trees.words), _WORD)
+        shape = _shapes(trees.words) * (trees.is_not_trace & ~found & ~guessed)
         if shape.any():
             shown, doubtful = _by_evidence(trees, shape)
             guessed |= shown
@@ -153,10 +153,12 @@ def _named(trees: Treebank, names: set[str]) -> tuple[Bools, list[str]]:
 
 
 def _listed(trees: Treebank) -> Bools:
-    """The traces of the CHILDES Treebank; Switchboard's marks, and its lines that name speakers."""
+    """Tokens whose tag says that they are empty, and Switchboard's lines that name speakers."""
     found = np.zeros(len(trees.words.ids), bool)
     if any(map(_EMPTY_TAG.fullmatch, trees.tags.vocabulary)):
-        found = under(trees, _EMPTY_TAG.fullmatch)
+        found = trees.tags.where(lambda tag: bool(_EMPTY_TAG.fullmatch(tag)))
+        # Unless it is a dummy tag, which every word has.
+        found &= not found.all()
     if "CODE" in trees.nodes.labels and _has_penn_tags(trees):
         found |= under(trees, "CODE".__eq__)
     return found

@@ -56,10 +56,13 @@ _TELLING = _tags(
     "PUNCT punct PU $, $. $( $*LRB* $[ Faa Fat Fc Fca Fct Fd Fe Fg Fh Fia Fit Fp Fpa Fpt Fs Fx Fz"
 )
 KNOWN_TAGS = CLASSIC_WORD_TAGS | UD_WORD_TAGS | _PENN | _TELLING
+_NAMED_PUNCTUATION = re.compile(r"p[uo]nc.*", re.IGNORECASE)
 _SPELT_MARK = re.compile(r"`+|[-*][LR][RSC]B[-*]")
 _CURRENCY = re.compile(r"[A-Z]*[$£€¥]")
-# Marks that a treebank may count as words: per cent, "and", a possessive, "to".
-_SPOKEN_MARKS = frozenset("%‰&@§#*/-'’")
+# Marks that are read aloud, and with them the others that a treebank may count as words.
+_SPOKEN = frozenset("%‰&@§")
+_MAY_BE_WORDS = _SPOKEN | frozenset("#*/-'’")
+_KINDS = ("word", "mark", "spoken", "currency", "symbol")
 
 
 def is_punctuation_mark(word: str) -> bool:
@@ -80,49 +83,63 @@ def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
     tags, words = treebank.tags, treebank.words
     if (CLASSIC_WORD_TAGS | _PENN | {TRACE}).issuperset(tags.vocabulary):
         return tags.where(_PENN.__contains__), []
-    uses = _counts(treebank, treebank.is_not_trace)
-    is_mark = words.where(is_punctuation_mark)
-    looks_so = is_mark | words.where(lambda word: bool(_SPELT_MARK.fullmatch(word)))
+    kinds = _kinds_by_tag(treebank)
+    uses = Counter({tag: counts.total() for tag, counts in kinds.items()})
+    judged = set(uses) - CLASSIC_WORD_TAGS - UD_WORD_TAGS - {NO_TAG, "X"}
 
-    def given_to(marks: Bools, share: float) -> set[str]:
-        counts = _counts(treebank, marks & treebank.is_not_trace)
-        found = {tag for tag, count in counts.items() if count >= share * uses[tag]}
-        return found - CLASSIC_WORD_TAGS - UD_WORD_TAGS - {NO_TAG, "X"}
+    def given_to(*wanted: str, share: float = NEARLY_ALL) -> set[str]:
+        return {t for t in judged if sum(kinds[t][kind] for kind in wanted) >= share * uses[t]}
 
     def has(tag_set: frozenset[str], marks: set[str]) -> bool:
         known = sum(uses[tag] for tag in tag_set | marks)
-        return any(uses[tag] for tag in tag_set) and known >= _RECOGNISED * tagged
+        return not tag_set.isdisjoint(uses) and known >= _RECOGNISED * (uses.total() - uses[NO_TAG])
 
-    tagged, evident = uses.total() - uses[NO_TAG], given_to(looks_so, NEARLY_ALL)
-    # The Penn Treebank counts $ as punctuation, under whatever name.
-    currency = words.where(lambda word: bool(_CURRENCY.fullmatch(word)))
-    with_currency = given_to(looks_so | currency, NEARLY_ALL)
-    if is_penn := has(CLASSIC_WORD_TAGS | _PENN, with_currency):
-        evident = with_currency
-    is_known = is_penn or has(_UNIVERSAL, evident) or not _TELLING.isdisjoint(uses)
-    listed = _PENN | _TELLING if is_known else frozenset()
-    if not is_known and not evident:
-        return is_mark, []
-    mixed = given_to(looks_so, 2 / 3) - evident - listed
-    found = tags.where((listed | evident).__contains__)
-    found |= is_mark & tags.where({NO_TAG, *mixed}.__contains__)
+    signs, with_marks = given_to(*_KINDS[1:]), {tag for tag in judged if kinds[tag]["mark"]}
+    evident = given_to("mark", "spoken") | (signs & given_to("mark", share=0.51))
+    is_known = has(_UNIVERSAL, evident) or not _TELLING.isdisjoint(uses)
     if not is_known:
-        found |= is_mark & ~words.where(_SPOKEN_MARKS.__contains__)
-    notes = []
-    if taken := " ".join(sorted(evident - _PENN - _TELLING)):
-        notes.append(f"Taken for tags of punctuation, since they mark little else: {taken}")
-    if mixed:
-        notes.append(
-            f"Only the marks were removed from these mixed tags: {' '.join(sorted(mixed))}"
-        )
-    return found, [f"{note} (--punctuation-list overrides)." for note in notes]
+        evident &= with_marks
+    evident |= set(filter(_NAMED_PUNCTUATION.fullmatch, judged))
+    # The Penn Treebank counts $ as punctuation, under whatever name.
+    as_in_penn = evident | given_to("mark", "currency")
+    if has(CLASSIC_WORD_TAGS | _PENN, as_in_penn):
+        is_known, evident = True, as_in_penn
+    whole = evident | (_PENN | _TELLING if is_known else set())
+    mixed = (with_marks & given_to(*_KINDS[1:], share=2 / 3)) - whole
+
+    is_mark = words.where(is_punctuation_mark)
+    found = tags.where(whole.__contains__) | is_mark & tags.where({NO_TAG, *mixed}.__contains__)
+    if not is_known:
+        found |= is_mark & ~words.where(_MAY_BE_WORDS.__contains__) if evident else is_mark
+    notes = {
+        "Taken for tags of punctuation": evident - _PENN - _TELLING,
+        "These tags lost their punctuation marks, but their other tokens count as words": mixed,
+    }
+    return found, [
+        f"{what}: {' '.join(sorted(which))} (--punctuation-list overrides)."
+        for what, which in notes.items()
+        if which
+    ]
 
 
-def _counts(treebank: Treebank, tokens: Bools) -> Counter[str]:
-    """How many of these tokens have each tag."""
-    tags = treebank.tags
-    counts = np.bincount(tags.ids[tokens], minlength=len(tags.vocabulary)).tolist()
-    return +Counter(dict(zip(tags.vocabulary, counts, strict=True)))
+def _kind(word: str) -> str:
+    if word.isalnum():
+        return "word"
+    if is_punctuation_mark(word) or _SPELT_MARK.fullmatch(word):
+        return "spoken" if word in _SPOKEN else "mark"
+    if _CURRENCY.fullmatch(word):
+        return "currency"
+    return "word" if any(map(str.isalnum, word)) else "symbol"
+
+
+def _kinds_by_tag(treebank: Treebank) -> dict[str, Counter[str]]:
+    """For each tag, how many of its tokens are of each kind."""
+    tags, words = treebank.tags, treebank.words
+    kind = np.array([_KINDS.index(_kind(word)) for word in words.vocabulary], np.int32)
+    cells = (tags.ids * len(_KINDS) + kind[words.ids])[treebank.is_not_trace]
+    table = np.bincount(cells, minlength=len(tags.vocabulary) * len(_KINDS))
+    rows = zip(tags.vocabulary, table.reshape(-1, len(_KINDS)).tolist(), strict=True)
+    return {tag: Counter(dict(zip(_KINDS, row, strict=True))) for tag, row in rows if any(row)}
 
 
 def classic_words(treebank: Treebank, protocol: str) -> Bools:

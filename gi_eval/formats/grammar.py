@@ -27,7 +27,7 @@ _WEIGHT_FIRST = re.compile(
     rf"(?:({_NUMBER})\s+(?:{_NUMBER}\s+)*)?(\S+)\s+(?(1)--?>|-->)(?:\s+(.*))?$", re.ASCII
 )
 # Alternatives, a weight at the end, or Prolog's full stop.
-_OTHER_SYNTAX = re.compile(r"\s\|\s|\[[\d.]+\]$|[a-z\])]\.$")
+_OTHER_SYNTAX = re.compile(r"\s\|\s|(\[[\d.]+\]|\s\d*\.\d+)$|[a-z\])]\.$")
 _QUOTED = re.compile(r"""^(['"])(.*\w.*)\1$""")
 _TERMINAL_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 

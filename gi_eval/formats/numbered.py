@@ -16,7 +16,7 @@ from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime.feedback import plural
 
-_COLUMNS_AFTER = re.compile(rb"(?<=\))(\s+-?\d+\.\d+(e-?\d+)?|\t[^()]+)$")
+_COLUMNS_AFTER = re.compile(rb"(?<=\))([ |]+-?\d+(\.\d+)?(e-?\d+)?| *\t[^()]+)$")
 _SCORE = re.compile(rb"-\d.*|\d+\.\d+(e-?\d+)?")
 _INDEX_FIELD = re.compile(rb"[!-'*-~]*\d[!-'*-~]*|[|:#!=-]+")
 # Words may be columns too, where a tab or a labelled tree shows that they are outside it.
@@ -38,7 +38,7 @@ class _Line(NamedTuple):
             return cls([], line)
         tree = (bracket + rest if fields else line).rstrip()
         if tree.count(b"(") <= tree.count(b")") and (after := _COLUMNS_AFTER.search(tree)):
-            return cls([*fields, after[0].strip()], tree[: after.start()])
+            return cls([*fields, after[0].strip(b" \t|")], tree[: after.start()])
         return cls(fields, tree)
 
     @property
@@ -102,8 +102,11 @@ def _without_columns(document: Document, notes: list[str]) -> list[_Line]:
     )
     depth = 0
     for number, (line, text) in enumerate(zip(lines, texts, strict=True)):
-        if depth and text[:1].isspace() and not _COLUMNS_AFTER.search(text):
+        left_open = depth + text.count(b"(") - text.count(b")")
+        if depth and left_open > 0 and text[:1].isspace():
             lines[number] = _Line([], text)
+        elif depth and text[:1].isspace():
+            lines[number] = _Line([], _COLUMNS_AFTER.sub(b"", text.rstrip()))
         elif not number and _HEADER.fullmatch(text):
             lines[number] = _Line([], b"")
             notes.append(f"Took the first line of {document.name} for the names of its columns.")
@@ -116,7 +119,7 @@ def _without_columns(document: Document, notes: list[str]) -> list[_Line]:
                 f"{document.name}, line {number + 1}: the row has several columns of trees; "
                 "keep one of them"
             )
-        depth = max(depth + text.count(b"(") - text.count(b")"), 0) if text.strip() else 0
+        depth = max(left_open, 0) if text.strip() else 0
     return lines
 
 

@@ -63,7 +63,7 @@ def readings(
     if format_name:
         yield lambda: FORMATS[format_name]().read(documents, options)
     else:
-        if known := next(filter(None, map(known_but_unread, documents[:3])), None):
+        if known := known_but_unread(documents[0]):
             # The other readings remain for predictions, where the gold words may prove one right.
             yield partial(_refuse, known)
         yield from FORMATS[detect(documents)]().readings(documents, options)

@@ -225,3 +225,33 @@ def test_an_external_subcorpus_is_read_or_asked_for(save):
     with pytest.raises(gi_eval.InputError, match=r"main.xml, line \d+: .*'part.xml'.*folder"):
         gi_eval.load_corpus(save("tiger/main.xml", main))
     assert len(gi_eval.load_corpus("tiger")) == 4
+
+
+@pytest.mark.parametrize(
+    ("leaves", "kept"),
+    [
+        ("(DET 4) (NC %) (V monte) (Z .)", "4 % monte"),
+        ("(N a) (Z ,) (Z .) (Z +) (V b)", "a b"),
+        ("(N a) (Punc COMMA) (V b)", "a b"),
+        ("(EMPTY e) (V go) (N home)", "go home"),
+        ("(NONE go) (NONE home)", "go home"),
+        ("(U <unk>) (V go) (CARD 0) (EC *pro*)", "<unk> go 0"),
+    ],
+)
+def test_what_a_tag_is_taken_for(save, leaves, kept):
+    assert gi_eval.load_corpus(save("tree", f"(S {leaves})")).words[0] == kept.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("yes ((a b) c)\nno ((d e) f)\n" * 3, "a class stands before each tree"),
+        ("4 S NP VP\n3 NP DT NN\n4 VP V NP\n2 VP V\n", "without their arrows"),
+        ("S --> NP VP 0.7\nNP --> owls 1.0\n", "expected one rule"),
+        ("owls hunt mice\n1 owls 2 hunt\n2 hunt 3 mice\n", "link parses"),
+        ("(S (NN owls/x) (VB eat/y) (NN mice/x))\n(S (NN (\n", "words joined to tags"),
+    ],
+)
+def test_other_notations_are_refused_for_their_cause(save, text, cause):
+    with pytest.raises(gi_eval.InputError, match=f"odd, line 1: .*{cause}"):
+        gi_eval.load_corpus(save("odd", text))

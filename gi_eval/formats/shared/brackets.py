@@ -46,7 +46,7 @@ class BracketedText:
 
     def __init__(self, documents: list[Document]) -> None:
         self._files = tuple(document.name for document in documents)
-        self._lines_before = arrays.offsets_of([d.data.count(b"\n") + 1 for d in documents])
+        self._lines_before = arrays.offsets_of([d.data.count(b"\n") + 1 for d in documents[:-1]])
         data = b"".join(part for d in documents for part in (b"\n", d.data, b"\0"))
         if b"<" in data and b"\n<" in data:
             data = _SGML_BEFORE_TREE.sub(b"\n", data)

@@ -269,7 +269,7 @@ def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
 
 
 def _numbering(trees: Treebank, sample: Sample) -> Doubt | None:
-    """Most sentences start with the number after that of the one before."""
+    """Most sentences start with their number, or all with one of a few words outside the tree."""
     if trees.format != "bare":
         return None
     firsts = [(n, words[0]) for n, words in sample if words]
@@ -277,6 +277,10 @@ def _numbering(trees: Treebank, sample: Sample) -> Doubt | None:
     steps = sum(after == before + 1 for (_, before), (_, after) in pairwise(found))
     if steps >= max(0.5 * len(sample), 3):
         return Doubt(found[0][0], "it has the numbers of its sentences for words")
+    long = [(n, words) for n, words in sample if len(words) > 2]
+    outside = [words[0] for n, words in long if trees.nodes[n][:1] == [(1, len(words))]]
+    if len(long) == len(outside) >= 3 * len(set(outside)) > 0:
+        return Doubt(long[0][0], "a class stands before each tree, with no tab after it")
     return None
 
 

@@ -11,36 +11,34 @@ _WORD = r"[\d.-]*[^\s\d.-]\S*"
 _LINK = rf"\d+ +{_WORD} +\d+ +{_WORD}( +[\d.e-]+)?"
 _ARC = r"\d+[ \t]+\d+([ \t]+\S+){1,3}[ \t]*"
 _FINAL = r"\d+([ \t]+-?[\d.e-]+)?[ \t]*"
-# What the file holds, a text without which it need not be searched, its pattern, and what to do.
+_ACTION = r"(SHIFT|REDUCE\S*|(NT|GEN|PJ)\(\S+\)|(LEFT|RIGHT)[-_]ARC\S*)"
+_RULE = r"[ \t]+[A-Z]\S*([ \t]+\S+)+\n+\d[\d.e-]*"
+# What the file holds, a pattern that shows it, and what to do.
 _NOTATIONS = (
-    ("CCG derivations", "(<", r"\(<[TL] \S+ \S+ ", _CONVERT),
+    ("CCG derivations", r"\(<[TL] \S+ \S+ ", _CONVERT),
     (
         "Sejong trees, whose leaves are morphemes joined to tags",
-        "+",
         r"\([A-Z]\S*\s+\S+/[A-Z]{2,3} ?\+ ?\S+/[A-Z]{2,3}[ +)]",
         "Give each leaf one word; --from ptb reads the morphemes as words",
     ),
     (
-        "the actions of an RNNG oracle",
-        "NT(",
-        r"^NT\(\S+\)\s+(NT\(\S+\)\s+)*(SHIFT|GEN\(\S+\))\s",
+        "a parser's actions, as in an RNNG oracle",
+        rf"^({_ACTION}\s+){{4}}",
         "Use the trees that the oracle was made from; --from text reads its lines as sentences",
     ),
     (
         "link parses",
-        "\n1 ",
-        rf"^\d+ ###LEFT-WALL### \d|(\A|\n\n)(?!{_LINK}$).+\n({_LINK}\n)+\n(?!{_LINK}$).+\n{_LINK}$",
+        rf"^(\d+ ###LEFT-WALL### \d|(\A|\n)(?!{_LINK}$).+\n(?=[0-2] )({_LINK}\n){{2,}}$)",
         "Links have no direction, so convert them to CoNLL heads; --from text reads the lines",
     ),
     (
-        "an automaton in Graphviz DOT",
-        "digraph",
-        r"^\s*(strict\s+)?digraph\b[^{\n]*\s*\{",
-        _AS_MODEL,
+        "the rules of a grammar without their arrows",
+        rf"\A(#.*\n|\n)*\d[\d.e-]*(?=[ \t]+(S1?|ROOT|TOP|START)\s)(?!.*->)({_RULE}){{3}}",
+        "Write them as `0.7 S --> NP VP`; --from text reads the lines as sentences",
     ),
+    ("an automaton in Graphviz DOT", r"^ *(strict +)?digraph\b[^{\n]*\n? *\{", _AS_MODEL),
     (
         "an automaton in AT&T text",
-        "\n",
         rf"\A(?=[^#]*[^\s\d-])({_ARC}\n)+{_FINAL}(\n({_ARC}|{_FINAL}))*\s*\Z",
         _AS_MODEL + "; --from text reads its lines as strings",
     ),
@@ -52,8 +50,8 @@ def known_but_unread(document: Document) -> str | None:
     text = document.data[:_BYTES_EXAMINED].decode(errors="replace")
     if len(document.data) > _BYTES_EXAMINED:
         text = text.rpartition("\n")[0] or text
-    for name, clue, pattern, advice in _NOTATIONS:
-        if clue in text and (found := re.search(pattern, text, re.MULTILINE)):
+    for name, pattern, advice in _NOTATIONS:
+        if found := re.search(pattern, text, re.MULTILINE):
             line = text.count("\n", 0, found.start()) + 1
             return (
                 f"{document.name}, line {line}: the file holds {name}, "
