@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from gi_eval.data.treebank import Treebank
+from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
+from gi_eval.formats.prose import columns_of, is_named_table, needs_column
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document, split_words
 from gi_eval.formats.shared.language_check import require_text
@@ -14,8 +16,9 @@ from gi_eval.formats.shared.language_check import require_text
 _JOINED_STOP = re.compile(rb"[a-z\x80-\xff]{2}[.!?]\"?$")
 _UNTOKENISED = (
     "Punctuation is joined to the words of {}, and only spaces separate words here. "
-    "Tokenise the text first."
+    "Tokenise the text first, or add --tokenise words."
 )
+_INNER_STOP = re.compile(rb"[a-z\x80-\xff]{3}[.!?]\"? +\"?[A-Z\xc3-\xd4]")
 
 
 class Text(Format):
@@ -42,9 +45,20 @@ class Text(Format):
 
     def _checked(self, documents: list[Document], options: ReadOptions) -> Treebank:
         for document in documents:
-            require_text(document)
-        found = self.read(documents, options)
-        if Head.of(documents[0]).share(_JOINED_STOP.search) > 0.5:
+            if is_named_table(document) and len(columns_of(document)) > 1:
+                raise InputError(f"{needs_column(document)}; --from text reads whole lines")
+            try:
+                require_text(document)
+            except InputError as error:
+                hint = "; --column NAME reads one column" * (len(columns_of(document)) > 1)
+                raise InputError(f"{error}{hint}") from None
+        found, head = self.read(documents, options), Head.of(documents[0])
+        if len(found) == 1 and len(_INNER_STOP.findall(head.data)) > 1:
+            raise InputError(
+                f"{documents[0].name} is one line, so it would be all one sentence; "
+                "--tokenise words cuts it at its stops, and --from text reads it as it stands"
+            )
+        if head.share(_JOINED_STOP.search) > 0.5 or head.share(_INNER_STOP.search) > 0.3:
             return replace(found, notes=(*found.notes, _UNTOKENISED.format(documents[0].name)))
         return found
 

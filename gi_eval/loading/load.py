@@ -14,10 +14,12 @@ from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
 from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, parse_parameters
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
-from gi_eval.formats.registry import FORMATS, readings
+from gi_eval.formats.prose import is_named_table, read_column, read_prose
+from gi_eval.formats.registry import FORMATS, detect, readings
 from gi_eval.formats.shared import python_trees as trees
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
+from gi_eval.formats.speech import of_speakers
 from gi_eval.loading import catalogue
 from gi_eval.loading.sources import Sources, expand
 from gi_eval.options.reading import Loading
@@ -32,7 +34,14 @@ def load(source: Source, given: Loading) -> Corpus:
     require_count("--seed", given["seed"], 0, limits.SEED)
     rules, from_format, sections = _protocol(given), given["from_format"], given["sections"]
     selection = Selection(given["max_length"], tuple(given["with_tag"]), tuple(given["with_word"]))
-    options = ReadOptions(given["skip_bad"], given["sample_size"], given["seed"])
+    options = ReadOptions(
+        given["skip_bad"],
+        given["sample_size"],
+        given["seed"],
+        column=given["column"],
+        speakers=tuple(name for names in given["speakers"] for name in names.split(",") if name),
+        tokenise=given["tokenise"],
+    )
     sources = Sources(given["encoding"], None if sections is None else str(sections))
     if isinstance(source, str) and source in LANGUAGES and not Path(source).is_file():
         name, treebank = _drawn(source, parse_lengths(given["lengths"]), options)
@@ -89,7 +98,7 @@ def _read(
         near = get_close_matches(name, [*catalogue.entries(), *LANGUAGES], n=1)
         hint = f"; did you mean {near[0]}?" if near else ""
         raise InputError(f"no such file, folder or named corpus: {name}{hint}")
-    treebank = next(readings(sources.read(*locations), format_name, options))()
+    treebank = _read_as_asked(name, sources.read(*locations), format_name, options)
     if treebank.format == "grammar":
         name += " (synthetic)"
     elif treebank.format == "bare" and not format_name:
@@ -97,6 +106,33 @@ def _read(
     if sources.sections:
         name += f" (sections {sources.sections})"
     return name, replace(treebank, notes=(*sources.notes, *treebank.notes))
+
+
+def _read_as_asked(
+    name: str, documents: list[Document], format_name: str | None, options: ReadOptions
+) -> Treebank:
+    """With --column, --speakers and --tokenise. Where one is of no use, it may be for --train."""
+    if not (options.column or options.speakers or options.tokenise):
+        return next(readings(documents, format_name, options))()
+    found, notes = format_name or detect(documents), []
+    is_table = is_named_table(documents[0])
+    if options.speakers and found == "conll":
+        documents, note = of_speakers(documents, options.speakers)
+        notes.append(note)
+    if options.column and (found == "text" or is_table):
+        found, treebank = "csv", read_column(documents, options)
+    elif options.tokenise and found == "text":
+        read = read_column if is_table and not format_name else read_prose
+        found, treebank = "prose", read(documents, options)
+    else:
+        treebank = next(readings(documents, format_name, options))()
+    if options.speakers and found != "chat" and not treebank.has_trees:
+        raise InputError(f"--speakers is for CHAT and CoNLL-U, and {name} names no speakers")
+    uses = {"column": ("csv",), "speakers": ("chat", "conll"), "tokenise": ("csv", "prose")}
+    for option, formats in uses.items():
+        if getattr(options, option) and found not in formats:
+            notes.append(f"--{option} does not apply to {name}, read as {found}; see --from.")
+    return replace(treebank, notes=(*notes, *treebank.notes))
 
 
 def _drawn(name: str, lengths: range, options: ReadOptions) -> tuple[str, Treebank]:

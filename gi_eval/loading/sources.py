@@ -43,7 +43,7 @@ _DAMAGE = (
 _MOST_LAYERS = 4
 _BLOCK = 2**22
 # A distribution often holds one text several ways. The first suffix present is the one read.
-_TREE_SUFFIXES = (".mrg", ".tbf", ".conllu", ".conll", ".psd")
+_TREE_SUFFIXES = (".mrg", ".tbf", ".conllu", ".conll", ".psd", ".cha")
 _PACKED = re.compile(r"(\.(gz|bz2|xz|zip|tar|tgz))+$")
 _BACKUPS = ("~", ".bak", ".orig")
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)

@@ -45,6 +45,20 @@ class Reading(TypedDict, total=False):
     sections: Annotated[
         str | None, Option("Read these sections of a Penn Treebank folder.", metavar="02-21")
     ]
+    column: Annotated[str | None, Option("Read this column of a CSV or TSV file.", metavar="NAME")]
+    speakers: Annotated[
+        str | Sequence[str],
+        Option(
+            "Keep these speakers of CHAT or CoNLL-U; --speakers=-CHI leaves one out.",
+            (),
+            "MOT,...",
+            many="commas",
+        ),
+    ]
+    tokenise: Annotated[
+        Literal["words", "characters"] | None,
+        Option("Cut raw text into sentences, and those into words or characters."),
+    ]
     from_format: Annotated[
         str | None,
         Option("Format of the corpus, if not the one detected.", None, "FORMAT", ("--from",)),

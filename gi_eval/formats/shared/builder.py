@@ -27,6 +27,10 @@ class ReadOptions:
     seed: int = 0
     # The right-branching bias for a file of distances.
     bias: float = 0.0
+    # For spreadsheets, transcripts and raw text.
+    column: str | None = None
+    speakers: tuple[str, ...] = ()
+    tokenise: str | None = None
 
 
 class BrokenTreeError(Exception):

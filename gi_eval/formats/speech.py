@@ -1,0 +1,111 @@
+"""CHAT transcripts (MacWhinney 2000), and the choice of speakers in them and in CoNLL-U."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from gi_eval.data.treebank import Treebank
+from gi_eval.errors import InputError
+from gi_eval.formats.base import Format, Head
+from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder
+from gi_eval.formats.shared.documents import Document
+from gi_eval.runtime.feedback import plural
+
+_TIER = re.compile(rb"\*[\w-]+:|%\w+:|@[A-Z]")
+_UTTERANCE = re.compile(r"\*[\w-]+:\s")
+_NOT_TRANSCRIBED = re.compile(r"\b(xxx|yyy|www)\b")
+# Special terminators such as `+...` and `+/?`, and colons that draw a sound out.
+_DECORATION = re.compile(r"^\+\W*(?=[.?!]$)|(?<=[^\W\d]):+")
+_COMMAS = ("‡", "„")
+_CONLLU_SPEAKER = re.compile(r"(?im)^#\s*speaker(?:[_ ](?:id|code|name|role))?\s*=\s*(.*\S)")
+
+
+class Chat(Format):
+    """CHAT transcripts, as in CHILDES: what was said, without tiers, retracings and fillers"""
+
+    example = "@UTF8\n@Begin\n*MOT:\t&-um the [/] the owl slept .\n%com:\twhispers\n@End\n"
+
+    def recognises(self, head: Head) -> bool:
+        is_tiered = head.share(_TIER.match) > 0.5 and any(line[:1] == b"*" for line in head.lines)
+        return is_tiered or head.starts_with((b"@UTF8", b"@Begin"))
+
+    def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
+        said = [(each.name, *utterance) for each in documents for utterance in _utterances(each)]
+        chosen, note = _chosen([[speaker] for _, _, speaker, _, _ in said], options.speakers)
+        builder, with_gaps = TreebankBuilder("chat", options), 0
+        for (file, line, _, tier, words), is_chosen in zip(said, chosen, strict=True):
+            if is_chosen:
+                with builder.sentence_at(file, line):
+                    if any("[" in word or "]" in word for word in words):
+                        raise BrokenTreeError("a code in square brackets is not closed")
+                    builder.add(["," if w in _COMMAS else _DECORATION.sub("", w) for w in words])
+                    with_gaps += bool(_NOT_TRANSCRIBED.search(tier))
+        gaps = f"Dropped xxx, yyy or www from {plural(with_gaps, 'utterance')}."
+        return builder.build(has_trees=False, notes=[note, gaps] if with_gaps else [note])
+
+
+def _utterances(document: Document) -> list[tuple[int, str, str, list[str]]]:
+    """Each one's line, speaker, main tier and words."""
+    import pylangacq
+
+    text = textwrap.dedent(document.text)
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.lstrip()[:1] == "*"]
+    for number, line in lines:
+        if not _UTTERANCE.match(line):
+            raise InputError(
+                f"{document.name}, line {number}: an utterance of CHAT starts at the margin with "
+                f"its speaker, a colon and a tab, as in '*MOT:'; not {line[:30]!r}"
+            )
+    # Not strict, since older transcripts have codes that the present standard forbids.
+    chat = pylangacq.CHAT.from_strs(
+        [text], parallel=False, strict=False, mor_tier=None, gra_tier=None
+    )
+    found = [
+        (speaker, (each.tiers or {}).get(speaker, ""), [token.word for token in each.tokens or ()])
+        for each in chat.utterances()
+        if (speaker := each.participant)
+    ]
+    if len(found) != len(lines):
+        raise InputError(
+            f"{document.name}: only {len(found):,} of its {len(lines):,} utterances are valid CHAT"
+        )
+    return [(number, *each) for (number, _), each in zip(lines, found, strict=True)]
+
+
+def of_speakers(documents: list[Document], wanted: Sequence[str]) -> tuple[list[Document], str]:
+    """CoNLL-U files with the sentences of all other speakers blanked out, and a note on that."""
+    files = [re.split(r"(?<=\n)(?=[ \t]*\n)", document.text) for document in documents]
+    sentences = [block for blocks in files for block in blocks if block.strip()]
+    chosen, note = _chosen(map(_CONLLU_SPEAKER.findall, sentences), wanted)
+    stays = iter(chosen)
+    texts = (
+        "".join(b if not b.strip() or next(stays) else "\n" * b.count("\n") for b in blocks)
+        for blocks in files
+    )
+    return [replace(d, data=t.encode()) for d, t in zip(documents, texts, strict=True)], note
+
+
+def _chosen(speakers: Iterable[list[str]], wanted: Sequence[str]) -> tuple[list[bool], str]:
+    """Which utterances to keep, given the names of each one's speaker, and a note on that.
+
+    >>> _chosen([["MOT"], ["CHI"], ["FAT"]], ["-chi"])
+    ([True, False, True], 'Left out 1 utterance of other speakers (--speakers).')
+    """
+    speakers = list(speakers)
+    present = sorted({name for names in speakers for name in names})
+    if not wanted:
+        return [True] * len(speakers), f"Read all speakers: {', '.join(present)}; see --speakers."
+    names = {name.strip().lstrip("-*").casefold(): name for name in wanted}
+    if lacking := [names[name] for name in sorted(names.keys() - set(map(str.casefold, present)))]:
+        there = f"its speakers are {', '.join(present)}" if present else "it names none"
+        raise InputError(f"--speakers: the corpus has no {lacking[0].lstrip('-')}; {there}")
+    signs = {name.strip().startswith("-") for name in wanted}
+    if len(signs) > 1:
+        raise InputError("--speakers names those to keep, or each of those to leave out with a -")
+    leaves_out = signs.pop()
+    chosen = [names.keys().isdisjoint(map(str.casefold, each)) == leaves_out for each in speakers]
+    if not any(chosen):
+        raise InputError(f"--speakers leaves out every speaker: {', '.join(present)}")
+    others = plural(chosen.count(False), "utterance")
+    return chosen, f"Left out {others} of other speakers (--speakers)."
