@@ -28,7 +28,7 @@ from gi_eval.data.languages import LANGUAGES, parse_lengths
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.experiments.strings.evaluation import ModelRow, ScoreModel, StringTest
-from gi_eval.formats.grammar import read_grammar
+from gi_eval.formats.grammar import is_weight_first, read_grammar
 from gi_eval.inducers.outside.languages import Origins
 from gi_eval.loading import catalogue
 from gi_eval.options.automata import LanguageOptions
@@ -131,7 +131,7 @@ def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions
         path = catalogue.CORPORA / named.grammar
     document = storage.read_document(path, options["encoding"])
     if not (storage.is_json(document) or is_pautomac_model(document) or is_dot(document)):
-        if _RULE.search(document.text):
+        if _RULE.search(document.text) or is_weight_first(document):
             grammar = read_grammar([document])
             try:
                 return from_nltk(grammar)
