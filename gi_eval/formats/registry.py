@@ -17,6 +17,7 @@ FORMATS: Registry[Format] = Registry(
     "gi_eval.formats",
     {
         "dyck": ".contests:Dyck",
+        "chat": ".speech:Chat",
         "alpino": ".xml_trees:Alpino",
         "tiger": ".xml_trees:Tiger",
         "export": ".export:Export",

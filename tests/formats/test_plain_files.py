@@ -1,0 +1,114 @@
+"""Synthetic transcripts, spreadsheets and prose."""
+
+import pytest
+
+import gi_eval
+
+CHAT = """@UTF8
+@Begin
+@Participants:\tCHI Target_Child , MOT Mother , FAT Father
+*CHI:\tmore cookie . [+ IMP] \x15120_456\x15
+%mor:\tqn|more .
+*MOT:\t&-um <you want> [/] you want (.) more [//] some
+\tcookies ?
+@Comment:\tthe door opens
+*FAT:\tno:: ‡ (be)cause xxx it goed [: went] &=laughs +...
+@End
+"""
+SAID = ["more cookie .", "you want some cookies ?", "no , because it went ."]
+CONLLU = "".join(
+    f"# speaker_role = {who}\n1\t{word}\t_\tINTJ\t_\t_\t0\troot\t_\t_\n"
+    "2\tthere\t_\tADV\t_\t_\t1\tadvmod\t_\t_\n\n"
+    for who, word in (("Mother", "hello"), ("Target_Child", "hi"), ("Mother", "look"))
+)
+
+
+def read(path, **options):
+    corpus = gi_eval.load_corpus(path, punctuation="keep", keep_case=True, **options)
+    return [" ".join(words) for words in corpus.words]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [CHAT, CHAT.replace("\n", "\r\n").encode("utf-16"), CHAT.replace("\t", "  "), CHAT[13:]],
+    ids=["clean", "utf-16", "spaces", "no header"],
+)
+def test_a_transcript_gives_what_was_said(save, content):
+    assert read(save("a.cha", content)) == SAID
+
+
+def test_speakers_are_kept_or_left_out(save):
+    assert read(save("a.cha", CHAT), speakers="MOT,fat") == SAID[1:]
+    assert read("a.cha", speakers="-CHI") == SAID[1:]
+    assert read(save("a.conllu", CONLLU), speakers="Mother") == ["hello there", "look there"]
+    assert read("a.conllu", speakers="-Mother") == ["hi there"]
+
+
+def test_a_training_corpus_is_read_with_the_same_options(save):
+    options = {"train": save("a.cha", CHAT), "speakers": "-CHI", "metric": "compression"}
+    rows = gi_eval.score(save("b.cha", CHAT), "ngram", jobs=1, **options)
+    assert any("Training corpus: Left out 1 utterance" in note for note in rows.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,text\n1,"yes , it is"\n2,"say "" hi """\n',
+        'My corpus;;\n\nid; Text ;\n1;yes , it is;\n;;\n3;;\n2;"say "" hi """;\n',
+        'text\tid\nyes , it is\t1\nsay " hi "\t2\n',
+        'text\nyes , it is\nsay " hi "\n',
+    ],
+)
+def test_a_column_is_read_however_it_was_saved(save, content):
+    assert read(save("a.csv", content), column="text") == ["yes , it is", 'say " hi "']
+
+
+def test_tabs_without_quoting_keep_their_quotation_marks(save):
+    content = 'id\ttext\n1\t" go , now\n2\tstop " he said\n'
+    assert read(save("a.tsv", content), column="text") == ['" go , now', 'stop " he said']
+
+
+@pytest.mark.parametrize(
+    ("content", "unit", "expected"),
+    [
+        (
+            'Mr. Owl didn’t\nwake. "Why not?" So we left—sadly.',
+            "words",
+            ["Mr. Owl did n't wake .", '" Why not ? "', "So we left — sadly ."],
+        ),
+        ("“Go home.” She went.", "words", ["“ Go home . ”", "She went ."]),
+        ("the owl\nthe bat\n", "words", ["the owl", "the bat"]),
+        ("「猫が寝た。」犬も\n寝た。", "characters", ["「 猫 が 寝 た 。 」", "犬 も 寝 た 。"]),
+    ],
+)
+def test_prose_is_cut_into_sentences_and_tokens(save, content, unit, expected):
+    assert read(save("a.txt", content), tokenise=unit) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.cha", CHAT, {"speakers": "GRA"}, "no GRA; its speakers are CHI, FAT, MOT"),
+        ("a.cha", CHAT, {"speakers": "MOT,-CHI"}, "those to keep, or"),
+        ("a.cha", CHAT.replace("*FAT:", "*FAT"), {}, "line 9: an utterance"),
+        ("a.cha", CHAT.replace("went]", "went"), {}, "line 9: a code"),
+        ("a.txt", "the owl slept\n", {"speakers": "MOT"}, "names no speakers"),
+        ("a.csv", "id,text\n1,the owl\n", {}, "--column: id, text"),
+        ("a.csv", "id;text\n1;the owl\n", {"column": "txt"}, "no column 'txt'.*: id, text"),
+        ("a.csv", "id,text\n1,yes , it is\n", {"column": "text"}, "line 2: the row has 3 cells"),
+        ("a.csv", 'id,text\n1,"yes\n2,no\n', {"column": "text"}, "line 2: the quotation marks"),
+        ("a.txt", "The owl slept. We left. It woke.", {}, "all one sentence.*--tokenise words"),
+        ("a.txt", "the owl slept " * 50, {"tokenise": "words"}, "all one sentence"),
+        ("a.txt", "猫が寝た。\n犬も寝た。\n", {}, "--tokenise characters"),
+    ],
+)
+def test_a_refusal_names_its_cause(save, name, content, options, message):
+    with pytest.raises(gi_eval.InputError, match=message):
+        gi_eval.load_corpus(save(name, content), **options)
+
+
+def test_a_dotted_capital_i_is_lowered_to_a_plain_one(save):
+    corpus = gi_eval.load_corpus([["İstanbul", "istanbul"]], with_word="İSTANBUL")
+    assert corpus.words.vocabulary == ("istanbul",)
+    trees = save("gold.mrg", "(S (NP (N İstanbul) (A güzel)) (V mi))")
+    assert gi_eval.score(trees, predictions=save("p.txt", "((istanbul güzel) mi)"))["f1"][0] == 100
