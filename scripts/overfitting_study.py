@@ -1,9 +1,9 @@
-"""Do the measures of overfitting without supervision agree? Writes results/overfitting."""
+"""Does `memorised` follow the measured gap, where `taught` does not? Writes results/overfitting."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +27,20 @@ FAMILIES = {
     "inside-outside": [f"nonterminals={size}" for size in (2, 4, 8)],
 }
 MEASURES = {
+    "memorised": "memorised %",
+    "gap_size": "size of the gap in gold recall (points)",
     "taught": "taught, less chance",
-    "instability": "instability (100 - stability)",
     "log_loss_gap": "likelihood gap (bits a token)",
 }
+# The figure draws the first three.
+PAIRS = [
+    ("memorised", "gap_size"),
+    ("taught", "gap_size"),
+    ("memorised", "log_loss_gap"),
+    ("taught", "log_loss_gap"),
+    ("instability", "gap_size"),
+    *(("memorised", key) for key in ("recall_gap", "taught", "instability", "f1")),
+]
 _LOOKS = {"abl": "o#0072B2", "ccm": "s#D55E00", "chunker": "^#009E73", "inside-outside": "D#5B3794"}
 
 
@@ -45,7 +55,7 @@ def main(jobs: int | None) -> None:
         if not any(((each["size"] == size) & (each.language == language)).any() for each in done):
             done.append(_measured(language, size, jobs))
             pd.concat(done).to_csv(file, index=False, float_format="%.5g")
-    rows = pd.read_csv(file)
+    rows = pd.read_csv(file).assign(gap_size=lambda rows: rows.recall_gap.abs())
     caption = f"sentences of up to 10 words | protocol:standard | gi-eval:{gi_eval.__version__}"
     images = draw(lambda: _figure(rows), [Table("study", [], caption)], ["png"])
     (FOLDER / "measures.png").write_bytes(images["png"])
@@ -107,7 +117,7 @@ def _together(rows: pd.DataFrame) -> Iterator[str]:
     yield "| Spearman's ρ (95% interval) | Words and tags | Words | Tags |\n|---|---|---|---|"
     largest = rows[rows["size"] == max(SIZES)]
     samples = [largest, *(largest[largest.tokens == tokens] for tokens in ("words", "tags"))]
-    for pair in (*combinations(MEASURES, 2), ("taught", "f1_gap"), ("taught", "f1")):
+    for pair in PAIRS:
         cells = [_correlation(sample.dropna(subset=list(pair)), *pair) for sample in samples]
         yield f"| `{pair[0]}` and `{pair[1]}` | {' | '.join(cells)} |"
 
@@ -155,10 +165,10 @@ def _figure(rows: pd.DataFrame) -> Figure:
         look = {"marker": marker, "color": colour, "markersize": 5}
         look |= {"markerfacecolor": "white", "linestyle": "--"} if tokens == "tags" else {}
         largest, means = own[own["size"] == max(SIZES)], own.groupby("size")[list(MEASURES)].mean()
-        for axes, (x, y) in zip(pairs, combinations(MEASURES, 2), strict=True):
+        for axes, (x, y) in zip(pairs, PAIRS, strict=False):
             axes.plot(largest[x], largest[y], **look | {"linestyle": ""})
             axes.set(xlabel=MEASURES[x], ylabel=MEASURES[y])
-        for axes, key in zip(trends, MEASURES, strict=True):
+        for axes, key in zip(trends, MEASURES, strict=False):
             axes.plot(means.index, means[key], label=f"{family}, {tokens}", linewidth=1, **look)
             axes.set(xlabel="sentences", ylabel=MEASURES[key], xticks=SIZES)
     pairs[0].set_title(f"Each system and language, at {max(SIZES)} sentences")

@@ -4,21 +4,29 @@ import logging
 import re
 import shutil
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import click
 import pandas as pd
 
 import gi_eval
-from gi_eval.data.table import Row
-from gi_eval.report.columns import gold_seen
+from gi_eval.cli.main import cli
 from gi_eval.report.escaping import markdown
+from gi_eval.report.folder import read_tables
+from gi_eval.report.overview import overview_of
+from gi_eval.report.sections import sections_of
+from gi_eval.report.sheets import sheets_of
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS, RUNS, STUDIES = ROOT / "results", ROOT / "runs/reproduction", ROOT / "scripts/studies"
 
 # Table 1 of the paper: mean and standard deviation over 100 runs on ATIS3.
 PUBLISHED = {"abl": (0.0267, 0.0227), "left": (0.0295, 0.0215), "right": (0.0304, 0.0219)}
+HEADLINE = """run ptb-sample --max-length 10 --kind memorised --sizes 542 --no-bounds \\
+  -i right punct abl emile chunker ccm neural-pcfg ensemble pcfg:horizontal=0 lookup"""
+GUIDED = dict.fromkeys(
+    ("neural-pcfg", "ensemble"), "guided by punct and chunker; defaults chosen on this treebank"
+)
 KEPT = {
     "katrenko": ("curve*.png", "rademacher.csv", "curve.csv"),
     "capacity": ("[bc]*.png", "comparison.md", "bounds.md", "rademacher.csv", "bounds.csv"),
@@ -50,7 +58,7 @@ def main(atis3: str | None, jobs: int | None) -> None:
             shutil.copy(path, RESULTS / name)
     _fill(RESULTS / "README.md", "table-1", _table_1(tables))
     _fill(RESULTS / "README.md", "languages", _languages(comparisons["languages"]))
-    _fill(ROOT / "README.md", "headline", _headline(comparisons["taught"]))
+    _fill(ROOT / "README.md", "headline", _headline(jobs))
 
 
 def _run(name: str, source: str | Path, jobs: int | None, **settings: object) -> pd.DataFrame:
@@ -76,7 +84,7 @@ def _table_1(tables: list[pd.DataFrame]) -> list[str]:
         rows.append(
             [str(corpus), f"{first.sentences:,}", f"{first.n:,}", *scores, f"{first.chance:.4f}"]
         )
-    return _markdown(["Corpus", "Sentences", "n", *PUBLISHED, "Chance"], rows, tables)
+    return _markdown(["Corpus", "Sentences", "n", *PUBLISHED, "Chance"], rows, _signatures(tables))
 
 
 def _languages(table: pd.DataFrame) -> list[str]:
@@ -86,31 +94,36 @@ def _languages(table: pd.DataFrame) -> list[str]:
         for name, group in table.groupby("inducer", sort=False)
     ]
     header = [f"{corpus} ({sentences:,} sentences)" for corpus, sentences in columns.items()]
-    return _markdown(["F1 / capacity", *header], rows, [table])
+    return _markdown(["F1 / capacity", *header], rows, _signatures([table]))
 
 
 def _capacity(row: Any) -> float:
     return float(row.chance if pd.isna(row.capacity) else row.capacity)
 
 
-def _headline(table: pd.DataFrame) -> list[str]:
-    def capacity(row: Row) -> list[str]:
-        if pd.isna(row["capacity"]):
-            return [f"{row['chance']:.3f}", "chance: it does not learn"]
-        return [f"{row['capacity']:.3f} ± {row['capacity_se']:.3f}", row["capacity_kind"]]
+def _headline(jobs: int | None) -> list[str]:
+    """The README's command, and the table that it prints."""
+    folder = RUNS / "headline"
+    where = ["--out", str(folder), *(["--jobs", str(jobs)] if jobs else [])]
+    cli.main([*HEADLINE.replace("\\", "").split(), *where], standalone_mode=False)
+    (section,) = sections_of(read_tables(folder))
+    overview = overview_of(section.comparison())
+    for row in overview.rows:
+        row["remark"] = GUIDED.get(row["inducer"], row["remark"])
+    (sheet,) = sheets_of(overview)
+    cells = [[cell.text for cell in row] for row in sheet.cells]
+    table = _markdown([column.header for column in sheet.columns], cells, sheet.signatures)
+    return ["```shell", f"scripts/gi-eval {HEADLINE}", "```", "", *table]
 
-    rows = [
-        [row["inducer"], gold_seen(row), f"{row['f1']:.1f}", *capacity(row)]
-        for row in cast(list[Row], table.to_dict("records"))
-    ]
-    return _markdown(["Inducer", "Saw gold", "F1", "Capacity ± se", "Kind"], rows, [table])
+
+def _signatures(tables: list[pd.DataFrame]) -> list[str]:
+    return [each for table in tables for each in table.attrs["signature"].split("; ")]
 
 
-def _markdown(header: list[str], rows: list[list[str]], sources: list[pd.DataFrame]) -> list[str]:
+def _markdown(header: list[str], rows: list[list[str]], signatures: list[str]) -> list[str]:
     lines = [
         f"| {' | '.join(map(markdown, row))} |" for row in (header, ["---"] * len(header), *rows)
     ]
-    signatures = [s for table in sources for s in table.attrs["signature"].split("; ")]
     return [*lines, "", "<sub>" + "<br>".join(map(markdown, signatures)) + "</sub>"]
 
 
