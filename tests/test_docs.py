@@ -56,7 +56,8 @@ def test_the_tutorial():
 
 
 def test_the_worked_example():
-    commands, taught = blocks("docs/scores.md", "sh")
+    owls, commands, taught = blocks("docs/scores.md", "sh")
+    assert re.findall(r"(\d\.\d{4}) ± ", run("sh", "-ec", owls)) == ["1.0000", "0.0000", "0.0000"]
     assert "taught" in run("sh", "-ec", taught)
     means = re.findall(r"(\d\.\d{4}) ± ", run("sh", "-ec", commands))
     assert list(map(float, means)) == pytest.approx([0.75, 0.75, 0.75, 1.25, 2], abs=0.04)

@@ -75,4 +75,7 @@ class ShowOptions(Evaluating, BracketsOrHeads, SemiSupervised, total=False):
         int | None,
         Option("List the N commonest wrong, and missed, brackets by their tags.", least=1),
     ]
+    memorised: Annotated[
+        int | None, Option("Show the N sentences that each inducer memorises most.", least=1)
+    ]
     per_sentence: Annotated[bool, Option("Give a row of scores for every sentence.", False)]

@@ -55,6 +55,13 @@ class Diagram:
         return cls(printable(f"id {row['id']}"), list(map(printable, row["tokens"])), bars, [])
 
     @classmethod
+    def of_memorised(cls, row: Row) -> "Diagram":
+        caption = f"{_name(row)}, sentence {row['sentence']}: {row['memorised_percent']:.0f}%"
+        spans = [(begin, end, f"{percent}%") for begin, end, percent in row["spans"]]
+        bars = _stack({"tokens": row["tokens"], "extra": spans}, ("extra",), labelled=True)
+        return cls(printable(f"{caption} memorised"), list(map(printable, row["tokens"])), bars, [])
+
+    @classmethod
     def of_heads(cls, row: Row) -> "Diagram":
         caption = f"{_name(row)}, sentence {row['sentence']}: directed {row['directed']:.1f}"
         gold, predicted = row["gold_heads"], row["heads"]
@@ -95,6 +102,10 @@ def diagrams_of(table: Table) -> list[Diagram]:
 
 def as_text(table: Table, width: int) -> str:
     """With --columns or --pivot, a table is wanted."""
+    if table.name == "memorised" and not table.source:
+        lines = [line for row in table.rows for line in _lines(Diagram.of_memorised(row), width)]
+        notes = footer(notes_as_asked(table, table.notes), table.signature)
+        return "\n".join([*lines[:-1], *notes]) + "\n"
     if table.source or table.name != "examples":
         return render([table], "text")
     lines = [line for diagram in diagrams_of(table) for line in _lines(diagram, width)]

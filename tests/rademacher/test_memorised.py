@@ -170,3 +170,14 @@ def test_the_built_in_inducers_on_the_penn_treebank(ptb10):
     expected = {"abl": 1.1, "chunker": 4.5, "emile": 14.7, "lookup": 33.5}
     table = memorised(ptb10, list(expected))
     assert list(table.memorised_percent) == pytest.approx(list(expected.values()), abs=1)
+
+
+def test_show_draws_the_spans_that_only_a_fit_on_their_sentence_finds(program, save):
+    shared, own = "(X (A the) (B owl))", "(X (C ate) (D w{}))"
+    trees = [f"(S {shared} (C left))"] * 8 + [f"(S {shared} {own.format(i)})" for i in range(2)]
+    line = ["show", save("owls.mrg", "\n".join(trees)), "--memorised", 2, "-i"]
+    rows = program.rows(*line, "lookup:tokens=words")
+    found = [(row["sentence"], row["memorised_percent"], row["spans"]) for row in rows]
+    assert found == [(9, 50, [[2, 4, 100]]), (10, 50, [[2, 4, 100]])]
+    assert "100%" in program(*line, "lookup:tokens=words").stdout
+    assert "does not learn" in program.error(*line, "right")

@@ -65,10 +65,13 @@ class Curve:
         most = len(settings.affordable(evaluation.train or evaluation.sample, evaluation.seed))
         for entry in settings.entries(evaluation, systems):
             samples = growing(entry.evaluation)
-            if entry.kind.signs_sentences:
-                affordable = {size: each for size, each in samples.items() if size <= most}
-                samples = affordable or _growing(evaluation, evaluation, [most], repeats)
-            self.points += [(n, _shared_out(each, entry, settings)) for n, each in samples.items()]
+            if entry.kind.signs_sentences and min(samples) > most:
+                samples = _growing(evaluation, evaluation, [most], repeats) | samples
+            for size, repeated in samples.items():
+                # Past its limit `memorised` has no runs, and its row holds the scores alone.
+                is_affordable = size <= most or not entry.kind.signs_sentences
+                runs = settings.runs_of(entry) if is_affordable else 0
+                self.points.append((size, _shared_out(repeated, entry, runs, settings)))
         self.test = evaluation.sample
         if not evaluation.train:
             self.test = settings.affordable(evaluation.sample, evaluation.seed)
@@ -182,10 +185,10 @@ def _growing(
 
 
 def _shared_out(
-    repeats: list[Evaluation], entry: ScoreRow, settings: Settings
+    repeats: list[Evaluation], entry: ScoreRow, count: int, settings: Settings
 ) -> list[Measurement]:
     """A measurement for each repeat, with its share of the runs."""
-    runs = range(settings.runs_of(entry))
+    runs = range(count)
     shares = [len(runs[index :: len(repeats)]) for index in range(len(repeats))]
     if entry.kind.signs_sentences:
         entry = replace(entry, halved=repeats[0].train or repeats[0].sample)

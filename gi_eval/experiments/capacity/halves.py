@@ -33,6 +33,8 @@ class Halves:
         self.evaluation, self.system, self.runs, self.kind = evaluation, system, runs, Memorised()
         self.sample = sample
         self.why_none = self._why_none()
+        if system.supervision == "required":
+            sample.corpus.require_trees(system.label, "abl and chunker work on plain text")
         fitted = range(runs if system.learns and not self.why_none else 0)
         self.plus = [
             self.kind.plus_half(evaluation.seed, sample.name, len(sample), run) for run in fitted
@@ -48,7 +50,7 @@ class Halves:
     @property
     def note(self) -> str | None:
         if self.why_none or not self.fits:
-            return self.why_none or "it does not learn"
+            return self.why_none or "does not learn"
         return "of heads, not brackets" if self.is_of_heads else None
 
     def tasks(self) -> Iterable[Task[Any]]:
@@ -141,13 +143,17 @@ class Halves:
     def _why_none(self) -> str | None:
         config = self.system.config
         if not config:
-            return f"{'an average' if self.system.averaged else 'a file'} cannot be refitted"
+            return f"cannot be refitted: it is {'an average' if self.system.averaged else 'a file'}"
         if config.saved:
-            return "a saved model cannot be refitted: name its inducer instead"
+            return "cannot be refitted: it is a saved model; name its inducer instead"
         if config.traits.transductive:
-            return "it trains on what it parses: no sentence is unseen without a {train} file"
+            return "no unseen sentence: it trains on what it parses, having no {train} file"
         if np.count_nonzero(self.sample.lengths > 2) < _LEAST_SENTENCES:
-            return f"too few sentences to halve: it takes {_LEAST_SENTENCES} of three words or more"
+            return (
+                f"too few sentences: to halve them takes {_LEAST_SENTENCES} of three words or more"
+            )
+        if not self.runs:
+            return "too many sentences for `run`: `gi-eval curve` takes all"
         if self.runs < 2:
             return "too few runs: it takes 2, as each is scored on trees that the others choose"
         return None

@@ -15,6 +15,7 @@ from gi_eval.data.treebank import NO_HEAD
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
+from gi_eval.experiments.capacity.most_memorised import MostMemorised
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring.mistakes import Mistakes, Sentences
@@ -34,11 +35,14 @@ _LONGEST_ON_PAGE = 10
 def show(
     corpus: Corpus | Source, inducers: object, predictions: object, options: ShowOptions
 ) -> Table:
-    evaluation, systems = open_experiment(corpus, inducers, predictions, options)
-    require_measurable(evaluation, systems)
-    views = ("sentences", "worst", "errors", "per_sentence", "categories")
+    needs_trees = not options["memorised"]
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees)
+    views = ("sentences", "worst", "errors", "memorised", "per_sentence", "categories")
     if len(asked := [declared(ShowOptions)[v].flag for v in views if options.get(v)]) > 1:
         raise InputError(f"{' and '.join(asked)} show different things; choose one")
+    if options["memorised"]:
+        return execute(MostMemorised(evaluation, systems, options["memorised"]), options)
+    require_measurable(evaluation, systems)
     if options["errors"]:
         return execute(Mistakes(evaluation, systems, options["errors"]), options)
     if options["per_sentence"]:

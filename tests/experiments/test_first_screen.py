@@ -1,0 +1,86 @@
+"""What a run shows first, what its curves are scored on, and what it costs an outside inducer."""
+
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import gi_eval
+
+COUNTED = """
+class Counted:
+    def fit(self, sentences, seed):
+        with open("fits.log", "a") as log:
+            log.write("fit\\n")
+
+    def parse(self, sentences):
+        return [[(0, 2)] for _ in sentences]
+"""
+
+
+def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
+    line = "run flights --max-length 5 --sizes 20 --repeats 1 --refit-runs 3 --no-bounds --out out"
+    lines = program(*line.split()).stdout.splitlines()
+    assert len(lines) <= 30
+    assert max(map(len, lines)) <= 100
+    rows = pd.read_csv("out/comparison.csv").set_index("inducer")
+    groups = {}
+    for text in lines[4 : 4 + len(rows)]:
+        saw, name = re.split(" {2,}", text)[:2]
+        groups.setdefault(saw or list(groups)[-1], []).append(rows.f1[name])
+    assert list(groups) == ["words", "punctuation", "gold tags", "gold trees", "the answers"]
+    assert all(scores == sorted(scores, reverse=True) for scores in groups.values())
+    most = rows.memorised_percent.idxmax()
+    assert f"{most} memorises {rows.memorised_percent[most]:.1f}%" in " ".join(lines)
+    assert list(rows.memorised) == pytest.approx(list(rows.memorised_percent / 50))
+
+
+def test_what_learns_nothing_has_a_flat_curve_that_ends_at_its_score(small):
+    inducers = ["right", "random", "oracle", "abl", "lookup"]
+    curve = gi_eval.curve(small, inducers, sizes=[10, 30, 60], repeats=2, runs=2)
+    assert set(curve.kind) == {"fixed"}
+    assert list(curve.groupby("inducer", sort=False).test_f1.nunique()) == [1, 1, 1, 3, 3]
+    last = curve[curve["size"] == 60]
+    assert list(last.test_f1) == pytest.approx(list(gi_eval.score(small, inducers).f1))
+    halved = gi_eval.rademacher_scores(small, inducers, kind="memorised", runs=2)
+    assert list(last.memorised) == list(halved["mean"])
+    assert list(gi_eval.overfit(small, inducers, splits=2).memorised) == list(halved["mean"])
+
+
+def test_no_size_is_tested_on_trees_that_it_saw(save):
+    save("own.mrg", "".join(f"(S (X (A a{i}) (B b{i})) (C c{i}))\n" for i in range(40)))
+    curve = gi_eval.curve("own.mrg", "lookup:tokens=words", kind="none", sizes=[10, 30])
+    assert list(curve.test_f1) == [0, 0]
+    assert curve["mean"].isna().all()
+
+
+def test_with_a_training_corpus_memorised_halves_that(small, flights):
+    curve = gi_eval.curve(small, "abl", train=flights, kind="memorised", sizes=[20, 90], runs=2)
+    assert list(curve.memorised_sentences) == [20, 90]
+    assert list(curve.test_f1) == list(curve.f1)
+
+
+def test_a_run_says_how_often_it_fits_and_scores_only_fits_once_a_seed(program, save):
+    save("mine.py", COUNTED)
+    line = "run flights --max-length 4 -i mine.py:Counted --seeds 3 --sizes 20 --no-bounds"
+    said = program(*line.split(), "--kind", "memorised", "--refit-runs", 2, "--out", "all").stderr
+    fits = len(Path("fits.log").read_text().split())
+    assert f"fits mine.py:Counted {fits} times; --scores-only makes that 3." in said
+    program(*line.split(), "--scores-only", "--out", "few")
+    assert len(Path("fits.log").read_text().split()) == fits + 3
+    names = {table["name"] for table in json.loads(Path("few/rows.json").read_text())["tables"]}
+    assert names == {"scores", "agreement", "examples"}
+    assert "stands alone" in program.error(*line.split(), "--kind", "none,fixed")
+
+
+def test_a_run_halves_a_part_of_a_large_corpus_and_says_so(program, save):
+    save("many.mrg", "".join(f"(S (X (A a{i}) (B b)) (C c))\n" for i in range(700)))
+    line = "run many.mrg -i lookup:tokens=words --kind memorised --sizes 100 700 --no-bounds"
+    printed = " ".join(program(*line.split(), "--out", "out").stdout.split())
+    assert "halves of 600 random sentences" in printed
+    curve = pd.read_csv("out/curve.csv")
+    assert list(curve["size"]) == [100, 700]
+    assert list(curve.test_f1.notna()) == [True, True]
+    assert list(curve.memorised_percent.notna()) == [True, False]
