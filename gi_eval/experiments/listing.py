@@ -11,7 +11,7 @@ from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Row, Table, Written
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import open_corpus
-from gi_eval.formats.base import Parsed
+from gi_eval.formats.base import WITH_GAPS, Parsed
 from gi_eval.formats.registry import FORMATS, write
 from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF, SAVED, plugins
 from gi_eval.inducers.spec import SHARED, options_of, spell
@@ -36,7 +36,7 @@ def describe(source: Corpus | Source, options: CorpusCommand) -> Table | Written
     corpus = open_corpus(source, options)
     if to:
         text = write(Parsed.of_corpus(corpus, to), to)
-        return Written(text, [*corpus.notes, corpus.signature(seed)])
+        return Written(text, [*corpus.notes_on_use(to in WITH_GAPS), corpus.signature(seed)])
     return (_files_table if options["files"] else _corpus_table)(corpus, seed)
 
 

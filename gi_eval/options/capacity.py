@@ -58,7 +58,7 @@ class Signing(Kinds, Draws, Delta, Subsets, total=False):
     """All that says which Rademacher scores to take."""
 
 
-class RademacherOptions(Evaluating, Signing, BracketsOrHeads, total=False):
+class RademacherOptions(Evaluating, Signing, Metrics, total=False):
     pass
 
 

@@ -14,7 +14,7 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.table import About, Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.errors import InducerError, InputError, require_count
+from gi_eval.errors import InducerError, InputError, require_choice, require_count
 from gi_eval.experiments.capacity.halves import Halves
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
@@ -97,6 +97,7 @@ class Overfitting:
         if self.seeds and select_on >= len(corpus):
             raise InputError(f"--select-on must be less than the {len(corpus):,} sentences")
         self.systems, self.select_on = systems, select_on
+        require_choice("--metric", ",".join(evaluation.metric_names), ("f1", "attachment"))
         self.key = evaluation.metrics[0].key
         self.has_gold = (
             corpus.heads is not None if evaluation.is_of_heads else corpus.source.has_trees

@@ -11,7 +11,7 @@ from gi_eval.errors import InputError, require_choice, require_count, require_fr
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.systems import System
 from gi_eval.inducers.baselines import Random
-from gi_eval.metrics.subsets import BY
+from gi_eval.metrics.subsets import BY, BY_WORD
 from gi_eval.options.capacity import Signing
 from gi_eval.options.declaration import as_list, declared
 from gi_eval.rademacher.base import UNITS, Kind
@@ -86,6 +86,8 @@ class Settings:
         require_choice("--unit", self.unit, UNITS)
         require_count("--runs", self.runs, 1, limits.RUNS)
         require_count("--resamples", self.resamples, 0, limits.FITS)
+        if self.by in BY_WORD:
+            raise InputError(f"--by {self.by} is for `gi-eval score --metric attachment`")
         if self.by is not None:
             require_choice("--by", self.by, BY)
         if self.by == "label" and (unlabelled := self._kinds_on_sentences):

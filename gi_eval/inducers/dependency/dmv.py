@@ -70,7 +70,8 @@ class Dmv(BuiltIn):
 
         def totals(of_arcs: Floats, of_choices: Floats) -> tuple[Floats, Floats]:
             columns = [np.bincount(symbols, c, len(uses)) for c in of_choices.reshape(-1, 8).T]
-            return np.bincount(pair, of_arcs), np.stack(columns, axis=1).reshape(-1, 2, 2, 2)
+            by_symbol = np.array(columns, float).T.reshape(-1, 2, 2, 2)
+            return np.bincount(pair, of_arcs).astype(float), by_symbol
 
         self._maximise(*totals(*harmonic_counts(arcs, self.start)))
         before = -np.inf
