@@ -78,4 +78,8 @@ class ShowOptions(Evaluating, BracketsOrHeads, SemiSupervised, total=False):
     memorised: Annotated[
         int | None, Option("Show the N sentences that each inducer memorises most.", least=1)
     ]
+    categories: Annotated[
+        int | None,
+        Option("Show each induced category with its N commonest words, yields and rules.", least=1),
+    ]
     per_sentence: Annotated[bool, Option("Give a row of scores for every sentence.", False)]

@@ -72,6 +72,16 @@ def spans(key: str) -> Column:
     return Column(key, key, lambda row: " ".join(f"{b}-{e}" for b, e, _ in row[key]), False)
 
 
+def ranked(key: str) -> Column:
+    """A list of texts, each with its count or its probability."""
+
+    def show(row: Row) -> str:
+        style = {int: ",", float: ".2f"}
+        return " | ".join(f"{item} ({value:{style[type(value)]}})" for item, value in row[key])
+
+    return Column(key, key, show, numeric=False)
+
+
 def plain(key: str, rows: list[Row]) -> Column:
     """The column of a key that no layout knows."""
 

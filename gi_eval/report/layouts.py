@@ -19,6 +19,7 @@ from gi_eval.report.columns import (
     magnitude,
     number,
     plain,
+    ranked,
     score,
     spans,
     text,
@@ -46,6 +47,8 @@ _MEMORISED = [
     number("memorised_percent", "memorised %", "z.1f"),
     interval("memorised_percent", "z.1f"),
 ]
+_WITHOUT_GOLD = [number("stability", style=".1f"), number("agreement", style=".1f")]
+CATEGORY_LISTS = [ranked(key) for key in ("words", "yields", "rules")]
 _RECALL_GAP = number("recall_gap", "recall gap", "+z.1f")
 _SCORE = [
     count("n"),
@@ -260,6 +263,7 @@ LAYOUTS = {
             _lead_with_interval,
             _other_metrics,
             *_MEMORISED,
+            *_WITHOUT_GOLD,
             _RECALL_GAP,
             *_TESTED,
             _kinds_and_capacity,
@@ -274,6 +278,7 @@ LAYOUTS = {
             _lead_with_interval,
             _other_metrics,
             _overfitting,
+            *_WITHOUT_GOLD,
             text("remark", "note"),
         ],
         sample=_comparison_sample,
@@ -521,6 +526,13 @@ LAYOUTS = {
             _WORDS,
         ],
         names=("inducer", "seed", "sentence"),
+    ),
+    "categories": Layout(
+        "Induced categories",
+        [text("inducer"), text("category"), count("count"), *CATEGORY_LISTS],
+        names=("inducer", "category"),
+        leading=_first_with_values("count"),
+        is_of_run=True,
     ),
     "files": Layout("Files", [text("file"), number("read", style=","), text("reason")]),
     "list": Layout("What gi-eval offers", [*map(text, ("kind", "name", "summary"))]),

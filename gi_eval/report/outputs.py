@@ -81,7 +81,7 @@ def _figures(section: Section) -> dict[str, Callable[[], Figure]]:
         kinds = list(dict.fromkeys(row["kind"] for row in section.rows("curve")))
         leading = ["memorised"] if "memorised" in kinds else kinds
         figures["curve"] = partial(curve_figure, section, leading)
-        if others := [kind for kind in kinds if kind not in leading]:
+        if others := [kind for kind in kinds if kind not in (*leading, "none")]:
             figures["curve-kinds"] = partial(curve_figure, section, others, with_accuracy=False)
     if section.rows("growth"):
         figures["bounds"] = picture_of(section.tables["growth"])

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import jinja2
 
@@ -28,6 +29,14 @@ _CAPTIONS = {
     "bounds": "The classes of automata as the sample grows. At radius 1, only R_inf can hold an "
     "inducer, so none is drawn here",
 }
+_ON_TRUST = (
+    "Trust bits a word for one thing: which model predicts new text best. It is held out, and all "
+    "pay for the same text. A model that does not beat ngram has shown no use for its structure.",
+    "Trust memorised as a warning: a high figure means that its trees depend on having seen the "
+    "sentence.",
+    "Do not choose by stability or agreement alone. A fixed rule is perfectly stable, and "
+    "inducers can agree on a mistake.",
+)
 
 
 def page(
@@ -50,6 +59,8 @@ def page(
             "title": title if titles.count(title) == 1 else names[section.signature],
             "findings": findings(section),
             "overview": _overview(section),
+            "on_trust": _ON_TRUST if _is_plain_text(section) else (),
+            "categories": _categories(section),
             "on_signs": on_signs(section),
             "caveats": caveats(section),
             "on_classes": on_classes(section),
@@ -81,6 +92,18 @@ def _overview(section: Section) -> Table:
     return overview_of(shown) if shown.name == "comparison" and not shown.source else shown
 
 
+def _is_plain_text(section: Section) -> bool:
+    return section.has("scores") and "agreement" in section.tables["scores"].columns
+
+
+def _categories(section: Section) -> dict[str, Table]:
+    names = dict.fromkeys(row["inducer"] for row in section.rows("categories"))
+    return {
+        name: replace(section.tables["categories"], rows=section.rows("categories", inducer=name))
+        for name in names
+    }
+
+
 def findings(section: Section) -> list[str]:
     found = conclusions(section.comparison()) if section.has("scores") else []
     failed = [row for table in section.tables.values() for row in table.rows if row.get("error")]
@@ -96,6 +119,8 @@ def caveats(section: Section) -> list[str]:
         "another signature.",
         "Memorising little does not make an inducer good: one that learns nothing has 0.",
     ][: 2 if section.rows("rademacher", kind="memorised") else 1]
+    if _is_plain_text(section):
+        found.insert(0, "None of these figures shows a grammar to be right. That takes gold trees.")
     if "(synthetic)" in section.title:
         found.insert(0, "The corpus is synthetic: these figures say nothing about real language.")
     return found

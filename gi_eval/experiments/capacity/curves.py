@@ -1,18 +1,19 @@
 """The command `curve`: each system fitted anew at each size, and scored on one test set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Row, Table
+from gi_eval.engine.pricing import Price
 from gi_eval.engine.runner import execute
-from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.tasks import Results, Task, UsesModel
 from gi_eval.engine.training import Train
 from gi_eval.errors import InducerError
 from gi_eval.experiments.capacity.halves import Halves
@@ -31,6 +32,9 @@ from gi_eval.metrics.subsets import WHOLE
 from gi_eval.options.capacity import CurveOptions
 from gi_eval.options.declaration import as_list
 from gi_eval.rademacher.memorised import Memorised
+from gi_eval.rademacher.registry import KINDS
+
+T = TypeVar("T", bound=UsesModel[Any])
 
 
 def curve(corpus: Corpus | Source, inducers: object, options: CurveOptions) -> Table:
@@ -63,7 +67,7 @@ class Curve:
         growing = cache(lambda own: _growing(own, evaluation, sizes, repeats))
         self.points: list[tuple[int, list[Measurement]]] = []
         most = len(settings.affordable(evaluation.train or evaluation.sample, evaluation.seed))
-        for entry in settings.entries(evaluation, systems):
+        for entry in _entries(evaluation, systems, settings, most):
             samples = growing(entry.evaluation)
             if entry.kind.signs_sentences and min(samples) > most:
                 samples = _growing(evaluation, evaluation, [most], repeats) | samples
@@ -105,13 +109,22 @@ class Curve:
         evaluation = self.evaluation
         what = "of the training corpus" if evaluation.train else "the same for every inducer"
         notes = [f"Each size is refitted on nested random subsets, {what}; n is their mean."]
-        if not evaluation.train:
+        if not evaluation.train and evaluation.metrics[0].needs_text_bits:
+            notes.append(
+                f"Every size is tested on the same {len(self.test):,} sentences. A subset is cut "
+                f"into {evaluation.folds} folds, so that no fit prices a sentence that it saw."
+            )
+        elif not evaluation.train:
             notes.append(
                 f"Every size is tested on the same {len(self.test):,} sentences. No learner saw "
                 "their trees, but a larger subset holds more of their text; --train keeps it apart."
             )
         notes += [Memorised.explanation] * bool(self.beside)
         if evaluation.metrics[0].needs_log_prob:
+            notes.append(
+                "Warning: log loss is not comparable across sizes. With more text a model merges "
+                "fewer rare words, so its loss can rise as it improves; use --metric compression."
+            )
             notes += on_fitted_likelihood(evaluation, self.systems)
         return notes
 
@@ -143,6 +156,24 @@ class Curve:
         return row
 
 
+def _entries(
+    evaluation: Evaluation, systems: list[System], settings: Settings, most_halved: int
+) -> list[ScoreRow]:
+    """The rows of each kind, and of the kind `none` for a compression that those would miss."""
+    if "none" in settings.kinds:
+        return settings.entries(evaluation, systems)
+    stops_short = not settings.signs_gold and most_halved < len(
+        evaluation.train or evaluation.sample
+    )
+    unsigned = [
+        system
+        for system in systems
+        if not system.gives_trees or (stops_short and evaluation.outputs(system)[0].prices)
+    ]
+    signed = settings.entries(evaluation, [system for system in systems if system.gives_trees])
+    return signed + [ScoreRow("none", KINDS["none"](), (each,), evaluation) for each in unsigned]
+
+
 def _on_test_set(output: PlannedOutput, test: Split) -> PlannedOutput:
     """What the fits behind `output` say of `test`. No learner is fitted again.
 
@@ -154,16 +185,24 @@ def _on_test_set(output: PlannedOutput, test: Split) -> PlannedOutput:
     if isinstance(output, AveragedOutput):
         voters = [[_on_test_set(each, test) for each in seeds] for seeds in output.voters]
         return AveragedOutput(test, voters=voters, seed=output.seed)
-    parser, fits = np.arange(len(test)) % len(output.parses), []
-    for number, task in enumerate(output.parses):
-        parser[np.isin(test.rows, task.split.rows)] = number
-    for number, task in enumerate(output.parses):
+    fits = [(train, part) for _, train, part in _shared_among(output.parses, test)]
+    tested = PlannedOutput.of_fits(test, fits, bool(output.log_probs))
+    for task, train, part in _shared_among(output.prices, test) if output.prices else ():
+        tested.prices.append(Price(train, part, task.training))
+    return tested
+
+
+def _shared_among(tasks: list[T], test: Split) -> Iterator[tuple[T, Train, Split]]:
+    """Each task with its fit, and the sentences of `test` that go to it."""
+    owner = np.arange(len(test)) % len(tasks)
+    for number, task in enumerate(tasks):
+        owner[np.isin(test.rows, task.split.rows)] = number
+    for number, task in enumerate(tasks):
         train = (
             task.train if task.config.traits.learns else Train(task.config, task.train.seed, test)
         )
-        if len(places := np.flatnonzero(parser == number)):
-            fits.append((train, test.within(places, "test set")))
-    return PlannedOutput.of_fits(test, fits, bool(output.log_probs))
+        if len(places := np.flatnonzero(owner == number)):
+            yield task, train, test.within(places, "test set")
 
 
 def _growing(

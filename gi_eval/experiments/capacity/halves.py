@@ -144,6 +144,8 @@ class Halves:
         config = self.system.config
         if not config:
             return f"cannot be refitted: it is {'an average' if self.system.averaged else 'a file'}"
+        if not self.system.gives_trees:
+            return "it gives no trees"
         if config.saved:
             return "cannot be refitted: it is a saved model; name its inducer instead"
         if config.traits.transductive:

@@ -104,7 +104,7 @@ class Measurement:
             "f1": None if recall_only else summary([seed.f1 for seed in counts]),
             "recall": summary([seed.recall for seed in counts]),
         }
-        if not self.evaluation.has_gold:
+        if not (self.evaluation.has_gold and self.entry.members[0].gives_trees):
             accuracy = dict.fromkeys(accuracy)
         if lead.key not in accuracy:
             accuracy[lead.key] = None

@@ -18,6 +18,7 @@ from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.capacity.most_memorised import MostMemorised
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.mistakes import Mistakes, Sentences
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System, notes_of
@@ -35,13 +36,15 @@ _LONGEST_ON_PAGE = 10
 def show(
     corpus: Corpus | Source, inducers: object, predictions: object, options: ShowOptions
 ) -> Table:
-    needs_trees = not options["memorised"]
+    needs_trees = not (options["memorised"] or options["categories"])
     evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees)
     views = ("sentences", "worst", "errors", "memorised", "per_sentence", "categories")
     if len(asked := [declared(ShowOptions)[v].flag for v in views if options.get(v)]) > 1:
         raise InputError(f"{' and '.join(asked)} show different things; choose one")
     if options["memorised"]:
         return execute(MostMemorised(evaluation, systems, options["memorised"]), options)
+    if options["categories"]:
+        return execute(Categories(evaluation, systems, options["categories"]), options)
     require_measurable(evaluation, systems)
     if options["errors"]:
         return execute(Mistakes(evaluation, systems, options["errors"]), options)

@@ -11,9 +11,10 @@ from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, require_choice
 from gi_eval.experiments.capacity.curves import Curve
-from gi_eval.experiments.capacity.settings import Settings
+from gi_eval.experiments.capacity.settings import Settings, with_random_points
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores
 from gi_eval.experiments.evaluation import Evaluation, open_evaluation
+from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.examples import Examples, typical_sentences
 from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.score_notes import require_measurable
@@ -22,6 +23,7 @@ from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_opt
 from gi_eval.experiments.strings.capacity import StringCapacity, is_about_strings, usual_learners
 from gi_eval.experiments.strings.planning import plan_language
 from gi_eval.experiments.strings.samples import has_labels
+from gi_eval.experiments.study import text
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
 from gi_eval.experiments.systems import System, gather
@@ -48,6 +50,8 @@ SUITES = {
 }
 
 _STRING_RUNS = 6
+# The report lists so many items of each category, counted on at most so many sentences.
+_CATEGORIES = 5, 5_000
 
 
 def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list[str]]:
@@ -57,12 +61,15 @@ def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list
     longest = max(int(corpus.lengths.max()) for corpus in corpora)
     can_supervise = corpora[-1].source.has_trees and (evaluation.train or len(corpora[0]) > 1)
     specs, notes = [], []
-    for spec in SUITES[suite]:
+    has_trees = corpora[0].source.has_trees
+    for spec in text.SUITE if suite == "default" and not has_trees else SUITES[suite]:
         traits, parsed = InducerConfig.of(spec).traits, Spec.parse(spec)
         if longest > (traits.max_length or longest):
             notes.append(
                 f"Left out {spec}: it takes up to {traits.max_length} words (--max-length)."
             )
+        elif traits.supervision == "oracle" and not has_trees:
+            notes.append(f"Left out {spec}: it needs gold trees.")
         elif traits.supervision == "required" and not can_supervise:
             notes.append(f"Left out {spec}: it needs training trees apart from the scored ones.")
         elif traits.tokens == "tags" and not all(corpus.source.has_tags for corpus in corpora):
@@ -122,7 +129,9 @@ class CorpusSection:
     ) -> None:
         self.evaluation, self.systems, self.notes = evaluation, systems, notes
         options, corpus = study.options, evaluation.corpus
-        settings = _settings_of(options)
+        settings, has_trees = _settings_of(options), corpus.source.has_trees
+        settings = settings if has_trees else text.without_gold(settings, evaluation)
+        with_trees = [system for system in systems if system.gives_trees]
 
         def sizes(sentences: int) -> list[int]:
             return [min(size, sentences) for size in as_list(options["sizes"])]
@@ -131,20 +140,26 @@ class CorpusSection:
         self.display = narrowed(Arranging, options)
         curve_sizes = sizes(len(evaluation.train or corpus))
         self.experiments: dict[str, Experiment[Table]] = {"scores": Scores(evaluation, systems)}
+        if not has_trees:
+            refitting = None if options["scores_only"] else settings
+            self.experiments["scores"] = text.TextScores(evaluation, systems, refitting)
         if options["by"]:
             self.experiments["subsets"] = Scores(evaluation, systems, options["by"])
         if options["per_seed"]:
             self.experiments["seeds"] = Scores(evaluation, systems, per_seed=True)
-        self.experiments["agreement"] = Agreement(evaluation, systems)
-        self.experiments["examples"] = Examples(
-            evaluation, systems, typical_sentences(evaluation), 1
-        )
+        self.experiments["agreement"] = Agreement(evaluation, with_trees)
+        if has_trees:
+            typical = typical_sentences(evaluation)
+            self.experiments["examples"] = Examples(evaluation, with_trees, typical, 1)
+        if learners := [each for each in with_trees if each.learns and each.supervision == "none"]:
+            self.experiments["categories"] = Categories(evaluation, learners, *_CATEGORIES)
         if options["scores_only"]:
             return
+        signed = evaluation if has_trees else with_random_points(evaluation, systems)
         if "none" not in settings.kinds:
-            self.experiments["rademacher"] = RademacherScores(evaluation, systems, settings)
-        self.experiments["curve"] = Curve(evaluation, inducers, settings, curve_sizes, repeats)
-        if (classes := study.classes) is not None:
+            self.experiments["rademacher"] = RademacherScores(signed, with_trees, settings)
+        self.experiments["curve"] = Curve(signed, inducers, settings, curve_sizes, repeats)
+        if has_trees and (classes := study.classes) is not None:
             sample = Sample.of(corpus, classes["sample"], classes["tokens"])
             bounds = Bounds(sample, bound_options(classes), evaluation.seed, evaluation.signature)
             growth = Growth(bounds, sizes(len(corpus)), repeats)
@@ -266,13 +281,20 @@ class PlannedStudy:
             )
             self.inducers.append(usual + study.specs())
             return self.strings[-1].evaluation.corpus
-        evaluation = open_evaluation(opened, options)
+        evaluation = open_evaluation(opened, options, needs_trees=False)
+        if not evaluation.corpus.source.has_trees:
+            evaluation = text.on_plain_text(evaluation)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):
             raise InputError(f"{evaluation.corpus.name} is listed twice")
         suite = study.options["suite"] or (None if configs else "default")
         usual, notes = _suite_inducers(suite, evaluation) if suite else ([], [])
+        if any(metric.needs_text_bits for metric in evaluation.metrics):
+            usual.insert(0, text.BASELINE)
         usual = [spec for spec in usual if spec not in study.specs()]
         systems = gather(evaluation.corpus, [*usual, *configs], given.get("predictions"), options)
+        for system in systems:
+            if system.supervision in ("required", "oracle"):
+                evaluation.corpus.require_trees(system.label, "chunker and abl work on plain text")
         if len(study.corpora) == 1:
             require_measurable(evaluation, systems)
         self.sections.append(CorpusSection(study, evaluation, systems, notes))

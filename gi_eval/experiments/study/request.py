@@ -87,10 +87,11 @@ class Request:
         files, entries = {}, list(self.study.corpora)
         for index, (source, reading) in enumerate(self.study.corpora):
             if source == "-" or source in self.objects:
-                name = f"corpus-{index + 1}.mrg"
-                files[name] = _as_read(corpora[index])
+                to = "ptb" if corpora[index].source.has_trees else "text"
+                name = f"corpus-{index + 1}.{'mrg' if to == 'ptb' else 'txt'}"
+                files[name] = _as_read(corpora[index], to)
                 path = os.path.relpath(target.parent.resolve() / name, self.directory)
-                entries[index] = (path, reading | {"from_format": "ptb"})
+                entries[index] = (path, reading | {"from_format": to})
         same_everywhere = bool(inducers) and all(specs == inducers[0] for specs in inducers)
         directory = os.path.relpath(self.directory, target.parent.resolve())
         # A suite is written out, since a later release may change it.
@@ -117,11 +118,11 @@ def _directory(start: Path, study: StudyFile) -> Path:
     return directory
 
 
-def _as_read(corpus: Corpus) -> str:
+def _as_read(corpus: Corpus, format_name: str) -> str:
     source = corpus.source
     nodes, _ = source.project(source.positions(np.ones_like(corpus.kept)))
     tags = source.tags.map(lambda tag: tag or NO_LABEL)
-    return write(Parsed(range(len(source)), source.words, nodes, tags), "ptb")
+    return write(Parsed(range(len(source)), source.words, nodes, tags), format_name)
 
 
 def _import_path(inducer: object) -> str:

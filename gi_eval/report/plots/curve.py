@@ -71,7 +71,9 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     titles, labels = [], []
     if has_accuracy:
         labels = _accuracy(panels[0], rows, files, lead, style)
-        titles.append(lead.columns[lead.key])
+        titles.append(
+            lead.columns[lead.key] + "\n(not comparable across sizes)" * lead.needs_log_prob
+        )
     if halved:
         _memorised(panels[len(titles)], halved, style)
         owed = f"{what_is_memorised(halved).capitalize()} owed to having seen the sentence"
@@ -124,8 +126,9 @@ def _accuracy(
 ) -> list[tuple[float, float, str]]:
     """Draw each learner's line, and a level for each other system. Returns the levels' labels."""
     key = f"test_{lead.key}" if has_values(rows, f"test_{lead.key}") else lead.key
-    # A kind may stop short of the largest size.
-    longest = max(grouped(rows, "kind", key).values(), key=len, default=[])
+    # A kind may stop short of the largest size, or lack a system.
+    kinds = (grouped(own, "kind", key).values() for own in grouped(rows, "inducer", key).values())
+    longest = [row for own in kinds for row in max(own, key=len)]
     levels = {f"{row['inducer']} (file)": row.get(lead.key) for row in files}
     bands = {}
     for name, own in grouped(longest, "inducer", key).items():
@@ -141,7 +144,7 @@ def _accuracy(
             bands["range over subsets"] = True
         line(axes, points, style[name])
     band = "95% interval; one seed: range" if len(bands) > 1 else next(iter(bands), "")
-    axes.set_ylabel(lead.columns[lead.key] + f" ({band})" * bool(band))
+    axes.set_ylabel(lead.columns[lead.key] + f"\n({band})" * bool(band))
     size_axis(axes, (row["size"] for row in longest or rows), "training sentences")
     (left, right), names = axes.get_xlim(), shortened(levels, 20)
     labels = [(right, value, names[name]) for name, value in levels.items() if value is not None]

@@ -1,0 +1,95 @@
+"""What a study measures on plain text, where there are no trees to score against."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from gi_eval.data.table import Table
+from gi_eval.engine.tasks import Results, Task
+from gi_eval.errors import InducerError, InputError
+from gi_eval.experiments.capacity.overfitting import Overfitting
+from gi_eval.experiments.capacity.settings import Settings
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.scoring.tables import Agreement, Scores
+from gi_eval.experiments.systems import System
+from gi_eval.options.declaration import declared
+from gi_eval.options.study import Study
+from gi_eval.rademacher.memorised import Memorised
+
+SUITE = ("abl", "ccm", "chunker", "inside-outside", "neural-pcfg")
+BASELINE = "ngram"
+_LEAST_SENTENCES = 3
+_NOTE = (
+    "There are no gold trees, and no figure here shows a grammar to be right. stability: F1 "
+    "between two fits on different sentences. agreement: mean F1 with the other learners."
+)
+
+
+def on_plain_text(evaluation: Evaluation) -> Evaluation:
+    """The evaluation with compression in place of F1."""
+    corpus = evaluation.corpus
+    if len(corpus) < _LEAST_SENTENCES:
+        held = "is all one sentence" if len(corpus) == 1 else "has only two sentences"
+        raise InputError(
+            f"{corpus.name} {held}, and a study holds some out; give it a sentence a line, or "
+            "cut raw text with --tokenise words"
+        )
+    names = ("compression" if name == "f1" else name for name in evaluation.metric_names)
+    evaluation = replace(evaluation, metric_names=tuple(dict.fromkeys(names)))
+    for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
+        if metric.needs_trees:
+            corpus.require_trees(f"--metric {name}", "leave it out, and compression leads")
+    return evaluation
+
+
+def without_gold(settings: Settings, evaluation: Evaluation) -> Settings:
+    """Of the usual kinds, only `memorised` is left. Any other choice stands, if it can."""
+    if tuple(settings.kinds) == declared(Study)["kind"].default:
+        settings = replace(settings, kinds={"memorised": settings.kinds["memorised"]})
+    settings.require_no_gold(evaluation.corpus)
+    return settings
+
+
+class TextScores:
+    """The table of scores, with each system's `agreement` and, given settings, its `stability`."""
+
+    def __init__(
+        self, evaluation: Evaluation, systems: list[System], settings: Settings | None
+    ) -> None:
+        self.scores = Scores(evaluation, systems)
+        with_trees = [system for system in systems if system.gives_trees]
+        self.agreement = Agreement(evaluation, with_trees)
+        self.splits: dict[str, Overfitting] = {}
+        if settings and "memorised" in settings.kinds:
+            # The sample and the runs of `memorised`, so that the two share its fits.
+            sample = settings.affordable(evaluation.sample, evaluation.seed)
+            own = replace(evaluation, sample=sample, seeds=evaluation.seeds[:1])
+            self.splits = {
+                system.label: Overfitting(own, [system], Memorised.runs_in_study, 0)
+                for system in with_trees
+                if system.learns
+            }
+
+    def tasks(self) -> Iterable[Task[Any]]:
+        return (task for each in (self.scores, *self.splits.values()) for task in each.tasks())
+
+    def finish(self, results: Results) -> Table:
+        table, pairs = self.scores.finish(results), self.agreement.finish(results).rows
+        learners = {each.label for each in self.agreement.systems if each.learns or not each.config}
+        for row in table.rows:
+            name = row["inducer"]
+            others = [
+                pair["f1"]
+                for pair in pairs
+                for one, other in (("inducer", "versus"), ("versus", "inducer"))
+                if pair[one] == name and pair[other] in learners - {name}
+            ]
+            row["agreement"] = fmean(others) if others else None
+            if name in self.splits:
+                # The row or the table of `memorised` reports a failure.
+                with suppress(InducerError):
+                    (found,) = self.splits[name].finish(results).rows
+                    row |= {key: v for key, v in found.items() if key.startswith("stability")}
+        return replace(table, notes=[_NOTE, *table.notes])
