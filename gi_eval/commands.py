@@ -73,7 +73,7 @@ COMMANDS = {
     ),
     "curve": Command(
         "capacity.curves:curve",
-        ("corpus", "inducers"),
+        _SYSTEMS,
         CurveOptions,
         "Give learning curves, fitting anew at each size.\n\nWith PRED, as in 'NAME=GLOB', the "
         "files are the checkpoints of a training run, by the last number in their names.",

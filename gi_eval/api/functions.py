@@ -190,7 +190,7 @@ def curve(
     Returns:
         A DataFrame with the columns of `rademacher_scores`, for each `size`.
     """
-    return _frame("curve", options, corpus, inducers)
+    return _frame("curve", options, corpus, inducers, predictions)
 
 
 @with_options

@@ -15,13 +15,14 @@ from gi_eval.engine.pricing import Price
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task, UsesModel
 from gi_eval.engine.training import Train
-from gi_eval.errors import InducerError
+from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.capacity.halves import Halves
 from gi_eval.experiments.capacity.measure import Measurement, measurement_of
 from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.capacity.tables import open_scored, require_points, summary_row, table_of
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import AveragedOutput, PlannedOutput, tasks_of
+from gi_eval.experiments.scoring.checkpoints import checkpoints
 from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, require_measurable
 from gi_eval.experiments.strings.capacity import is_about_strings, plan_command
 from gi_eval.experiments.systems import System
@@ -37,8 +38,14 @@ from gi_eval.rademacher.registry import KINDS
 T = TypeVar("T", bound=UsesModel[Any])
 
 
-def curve(corpus: Corpus | Source, inducers: object, options: CurveOptions) -> Table:
+def curve(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: CurveOptions
+) -> Table:
     """Without `--kind`, the rows are those of `fixed`, with `memorised` as further columns."""
+    if as_list(predictions):
+        return checkpoints(corpus, inducers, predictions, options)
+    if options["select_on"]:
+        raise InputError("--select-on chooses among checkpoints; give their files, as 'NAME=GLOB'")
     inducers = [InducerConfig.of(each) for each in as_list(inducers)]
     if is_about_strings(corpus, inducers, options):
         sizes = as_list(options["sizes"])

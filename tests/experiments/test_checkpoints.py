@@ -1,0 +1,78 @@
+"""`curve` on the files of a training run, and `plot` on rows from a training loop."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import gi_eval
+
+# For each step: how many of the 60 sentences get their gold brackets, and the bits a word.
+STEPS = {1: (10, 9.0), 2: (60, 8.0), 9: (20, 5.0), 10: (30, 6.0)}
+# By rank, F1 is 1 4 2 3 and the likelihood 1 2 4 3: 1 - 6 · 8 / (4 · 15).
+CORRELATION = 0.2
+
+
+@pytest.fixture
+def epochs(small):
+    epochs = {
+        step: [
+            {"tokens": words, "spans": spans * (row < right), "log_prob": -bits * len(words)}
+            for row, (words, spans) in enumerate(zip(small.words, small.gold, strict=True))
+        ]
+        for step, (right, bits) in STEPS.items()
+    }
+    Path("seed7").mkdir()
+    for step, records in epochs.items():
+        Path(f"seed7/v2-e{step}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return epochs
+
+
+def test_each_file_is_a_step(small, epochs):
+    table = gi_eval.curve(small, "right", "mine=seed7/*")
+    run = table[table.inducer == "mine"]
+    assert list(run.step) == [1, 2, 9, 10]
+    assert list(run.f1) == list(gi_eval.score(small, (), "mine=seed7/*", per_seed=True).f1)
+    assert list(run.chosen_as.fillna("")) == ["", "best by gold", "likeliest", "last"]
+    assert list(run.rank_correlation) == pytest.approx([CORRELATION] * 4)
+    legend = [text.get_text() for text in gi_eval.plot(table).legends[0].texts]
+    assert legend == ["mine: rank correlation of F1 and likelihood +0.20", "right"]
+
+
+def test_the_best_by_gold_is_not_scored_on_the_trees_that_chose_it(small):
+    # Each checkpoint is right on one sentence alone, so whichever is chosen has nothing left.
+    trees = [tree for tree, spans in zip(small.to_nltk(), small.gold, strict=True) if spans][:8]
+    corpus = gi_eval.load_corpus(trees)
+    words, gold = list(corpus.words), list(corpus.gold)
+    run = [[spans * (row == step) for row, spans in enumerate(gold)] for step in range(len(words))]
+    table = gi_eval.curve(corpus, predictions={"run": run}, select_on=3)
+    (best,) = table[table.chosen_as.str.contains("gold", na=False)].itertuples()
+    assert (best.f1 > 0, best.rest_f1) == (True, 0)
+
+
+def test_the_command_line(small, epochs, program, save):
+    gold = save("gold.mrg", "\n".join(map(str, small.to_nltk())))
+    files = sorted(map(str, Path("seed7").iterdir()))
+    assert [row["step"] for row in program.rows("curve", gold, *files)] == [1, 2, 9, 10]
+    text = save("text.txt", "\n".join(map(" ".join, small.words)))
+    assert "likeliest" in program("curve", text, "a=seed7/*", "--image", "a.png").stdout
+    assert "both step 1" in program.error("curve", gold, f"a={files[0]},{files[0]}")
+    assert "--sizes" in program.error("curve", gold, "a=seed7/*", "--sizes", 10)
+    assert "leaves none" in program.error("curve", gold, "a=seed7/*", "--select-on", 60)
+    assert "no number" in program.error("curve", gold, gold)
+    assert files[0] in program("score", gold, "a=seed7/*", "--per-seed").stdout
+    assert files[0] in program("show", gold, "a=seed7/*").stdout
+
+
+def test_plot_takes_rows_from_a_loop(small, epochs):
+    frames = [
+        gi_eval.score(small, predictions=records, metric=["f1", "likelihood"]).assign(step=step)
+        for step, records in epochs.items()
+    ]
+    dicts = [{"epoch": f.step[0], "f1": f.f1[0], "log_loss": f.log_loss[0]} for f in frames]
+    for rows in (frames, pd.concat(frames), dicts, pd.DataFrame(dicts)):
+        figure = gi_eval.plot(rows)
+        assert list(figure.axes[0].lines[0].get_xdata()) == list(STEPS)
+        assert list(figure.axes[2].lines[0].get_xdata()) == [frames[n].f1[0] for n in (3, 2, 1)]
+        assert figure.legends[0].texts[0].get_text().endswith("+0.20")
