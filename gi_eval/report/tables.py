@@ -21,7 +21,6 @@ FORMAT = 1
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 _NOTE_WIDTH = 100
-_MORE = "The run's report.html has the paired tests, every other score and the full notes."
 
 
 def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -> str:
@@ -56,7 +55,7 @@ def _first_screen(table: Table) -> list[Sheet]:
         r | {"saw": None} if r["saw"] == a.get("saw") else r
         for r, a in zip(overview.rows, above, strict=False)
     ]
-    (sheet,) = sheets_of(replace(overview, rows=rows, notes=[*overview.notes, _MORE]))
+    (sheet,) = sheets_of(replace(overview, rows=rows))
     return [replace(sheet, conclusion=" ".join(conclusions(table)))]
 
 

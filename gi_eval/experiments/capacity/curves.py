@@ -126,7 +126,8 @@ class Curve:
                 f"Every size is tested on the same {len(self.test):,} sentences. No learner saw "
                 "their trees, but a larger subset holds more of their text; --train keeps it apart."
             )
-        notes += [Memorised.explanation] * bool(self.beside)
+        for runs in {halves.runs for halves in self.beside.values()}:
+            notes.append(f"{Memorised.explanation} It has {runs} runs of its own here.")
         if evaluation.metrics[0].needs_log_prob:
             notes.append(
                 "Warning: log loss is not comparable across sizes. With more text a model merges "

@@ -146,8 +146,8 @@ def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
     outputs = {id(each.outputs[0]): each for each in scored}
     if crossed := [each for each in outputs.values() if _crosses_itself(each.outputs[0].spans)]:
         notes.append(
-            f"The brackets of {_names(crossed)} cross each other, so they are not trees; all of "
-            "them are scored, which flatters recall."
+            f"The brackets of {_names(crossed)} cross each other, and all are scored, which "
+            "flatters recall."
         )
     if evaluation.corpus.protocol.labelled and any(row.get("matched") == 0 for row in rows):
         notes.append("Labels must match here; for a system without labels, use --unlabelled.")
