@@ -171,7 +171,7 @@ def _lines(diagram: Diagram, width: int) -> list[str]:
             left, right = diagram.columns(bar)
             room = right - left - 2
             label = bar.label.encode("ascii", "replace").decode()[: max(room - 1, 0)]
-            opening, closing = {"<": "<+", ">": "+>"}.get(bar.arrow, "[]")
+            opening, closing = {"<": ("<", "+"), ">": ("+", ">")}.get(bar.arrow, ("[", "]"))
             drawn = f"{opening}{label.center(room, _STROKES[bar.fate])}{closing}"
             drawn = "root" if bar.arrow == "root" else drawn
             grid[bar.level - 1][left : left + len(drawn)] = drawn

@@ -112,6 +112,7 @@ def test_show_draws_the_arcs_of_the_worst_sentence(program, gold):
     assert (row["gold_heads"], row["heads"]) == ([0, 3, 1], [2, 3, 0])
     drawn = ["root", "  +.....>", "      <=+", "see the owl", "  <x+ <=+", "        root"]
     assert "\n".join(drawn) in program(*arguments).stdout
+    assert "no heads" in program.error("show", gold, "-i", "right", *OF_HEADS)
 
 
 @pytest.mark.parametrize(

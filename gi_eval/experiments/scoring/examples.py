@@ -23,7 +23,7 @@ from gi_eval.experiments.scoring.mistakes import Mistakes, Sentences
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
-from gi_eval.metrics.attachment import Attachment
+from gi_eval.metrics.attachment import NO_HEADS, Attachment
 from gi_eval.metrics.base import Output
 from gi_eval.metrics.matching import f1
 from gi_eval.metrics.subsets import WHOLE
@@ -46,12 +46,17 @@ def show(
     if options["categories"]:
         return execute(Categories(evaluation, systems, options["categories"]), options)
     require_measurable(evaluation, systems)
+    if evaluation.is_of_heads and (options["errors"] or options["per_sentence"]):
+        raise InputError(f"{asked[0]} is of brackets; for heads, use `gi-eval score --by relation`")
     if options["errors"]:
         return execute(Mistakes(evaluation, systems, options["errors"]), options)
     if options["per_sentence"]:
         return execute(Sentences(evaluation, systems), options)
     numbers = as_list(options["sentences"])
-    return execute(Examples(evaluation, systems, numbers, options["worst"]), options)
+    table = execute(Examples(evaluation, systems, numbers, options["worst"]), options)
+    if evaluation.is_of_heads and not any("heads" in row for row in table.rows):
+        raise InputError(f"--metric attachment: {NO_HEADS}")
+    return table
 
 
 class Examples:
