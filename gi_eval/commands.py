@@ -101,8 +101,9 @@ COMMANDS = {
         ("test", "models", "inducers"),
         LanguageOptions,
         "Score automata, grammars and learners on strings.\n\nA MODEL is a file: an automaton, an "
-        "NLTK grammar, or a probability for each string of TEST. A SPEC is spectral, ngram or any "
-        "inducer, and learns from --train.",
+        "NLTK grammar, or a probability for each string of TEST. A SPEC is any inducer, and "
+        "learns from --train. TEST may be a named language such as tomita4, or files of minimal "
+        "pairs: BLiMP's, or with --from zorro Zorro's.",
     ),
     "induce": Command(
         "models:induce",

@@ -10,7 +10,8 @@ import pandas as pd
 def write_tables(folder: Path) -> None:
     page = folder / "README.md"
     text = page.read_text(encoding="utf-8")
-    for name, make in (("pautomac", _pautomac), ("spice", _spice), ("flights", _flights)):
+    tables = {"pautomac": _pautomac, "spice": _spice, "flights": _flights, "tomita": _tomita}
+    for name, make in tables.items():
         if (file := folder / f"{name}.csv").exists():
             table = make(pd.read_csv(file))
             rows: list[list[Any]] = [
@@ -51,6 +52,20 @@ def _flights(rows: pd.DataFrame) -> pd.DataFrame:
     names = {"system": "Inducer", "language_precision": "Precision", "language_recall": "Recall"}
     ranked = rows.sort_values("language_f1", ascending=False, kind="stable")
     return ranked[list(names)].rename(columns=names).round(1)
+
+
+def _tomita(rows: pd.DataFrame) -> pd.DataFrame:
+    """At the largest size: the accuracy on each language, and the scores on the fourth."""
+    rows = rows[rows["size"] == rows["size"].max()]
+    rows = rows.assign(language=rows.corpus.str[len("tomita")]).set_index(["language", "inducer"])
+    table = rows.test_accuracy.unstack(0, sort=False).map("{:.1f}".format)
+    own = rows.xs("4")
+    table["Score"] = own["mean"].map("{:.2f}".format) + own.se.map(" ± {:.2f}".format)
+    names = {"states": "States", "values_mean": "Score of values", "class_bound": "Class bound"}
+    for key, name in names.items():
+        table[name] = own[key].map("{:.3g}".format, na_action="ignore")
+    table["Class"] = own["class"]
+    return table.fillna("").reset_index(names="Learner")
 
 
 def _best_setting(rows: pd.DataFrame, key: str, best: str) -> pd.DataFrame:

@@ -240,10 +240,11 @@ def language(
 ) -> pd.DataFrame:
     """Score automata, grammars and learners on strings, with no treebank.
 
-    `inducers` may name "spectral" and "ngram" as well as bracket inducers. All learn from `train`.
+    `inducers` may learn strings or brackets. All learn from `train`.
 
     Args:
-        test: The strings: a name, a path, a `Corpus`, or a list of lists of symbols.
+        test: The strings: a name, a path, a `Corpus`, or a list of lists of symbols. Or one
+            or more files of minimal pairs.
         models: Files, `WFA`s, NLTK grammars, or lists with a probability for each test string;
             or a dict from names to any of these.
 

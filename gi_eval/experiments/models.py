@@ -32,7 +32,7 @@ from gi_eval.inducers.spec import Spec, options_of, spell
 from gi_eval.loading.load import Source
 from gi_eval.metrics.compression import SharedCode
 from gi_eval.options.declaration import as_list, declared, narrowed
-from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand, TrainOptions
+from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand
 from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log, plural
@@ -89,7 +89,7 @@ def train(corpus: Corpus | Source, inducers: object, options: TrainCommand) -> T
         require_count("--jobs", options["jobs"], 1, limits.JOBS)
     config, folder = InducerConfig.of(specs[0]), Path(output).expanduser()
     if config.traits.learns_strings:
-        corpus, options = open_strings(corpus, options), narrowed(TrainOptions, options, **_USED_UP)
+        corpus, options = open_strings(corpus, options), narrowed(TrainCommand, options, **_USED_UP)
     evaluation = open_evaluation(corpus, options, needs_trees=False)
     notes = [f"Use it as -i model:path={output}", *evaluation.notes]
     notes += ["It replaces the model that was there."] * (folder / MANIFEST).is_file()

@@ -56,8 +56,9 @@ def _scaled_values(weights: Weights, ids: Ints, offsets: Ints) -> tuple[Floats, 
         # The final weights are one more step, into state 0.
         last = np.zeros((1, *weights.matrices.shape[1:]))
         last[0, :, 0] = weights.final
-        steps = np.frexp(np.concatenate([weights.matrices, last]))
-        _forward_by_state(*np.frexp(weights.initial), *steps, ids, offsets, rows, values, exponents)
+        steps, powers = np.frexp(np.concatenate([weights.matrices, last]))
+        start, scales = np.frexp(weights.initial)
+        _forward_by_state(start, scales, steps, powers, ids, offsets, rows, values, exponents)
     return values, exponents
 
 

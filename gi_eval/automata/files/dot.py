@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Hashable
 from contextlib import redirect_stdout
 
 import numpy as np
@@ -19,7 +20,7 @@ def is_dot(document: Document) -> bool:
     return bool(re.search(rb"^\s*(strict\s+)?digraph\b[^\n>]*\s*\{", document.data[:4096], re.M))
 
 
-def read_dfa(document: Document) -> tuple[str, dict[tuple[str, str], str], set[str]]:
+def read_dfa(document: Document) -> tuple[str, dict[tuple[Hashable, str], Hashable], set[str]]:
     """The start, arcs and accepting states. A node __start0 points to the start."""
     import pydot
 
@@ -32,7 +33,7 @@ def read_dfa(document: Document) -> tuple[str, dict[tuple[str, str], str], set[s
             f"{name}: not a Graphviz file: {printed.getvalue().strip().splitlines()[-1]}"
         )
     graph = graphs[0]
-    arcs: dict[tuple[str, str], str] = {}
+    arcs: dict[tuple[Hashable, str], Hashable] = {}
     edges = [
         (_plain(e.get_source()), _plain(e.get("label")), _plain(e.get_destination()))
         for e in graph.get_edges()

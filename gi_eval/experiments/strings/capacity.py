@@ -92,7 +92,9 @@ def plan_command(
     if kinds not in ({"refit"}, {"none"}) or (kinds == {"none"} and sizes is None):
         raise InputError("a learner of strings is fitted to random labels; give --kind refit")
     runs = given.get("runs", USUAL_RUNS) if "refit" in kinds else 0
-    return StringCapacity(source, configs, given, runs, sizes)
+    return StringCapacity(
+        source, configs, given, runs, sizes, 1 if sizes is None else given["repeats"]
+    )
 
 
 def usual_learners() -> list[str]:
@@ -121,6 +123,7 @@ class StringCapacity:
         options: Mapping[str, Any],
         runs: int,
         sizes: Sequence[int] | None,
+        repeats: int,
     ) -> None:
         self.seed, self.folds, self.is_curve = options["seed"], options["folds"], sizes is not None
         self.by, self.delta = options.get("by"), options.get("delta")
@@ -136,7 +139,7 @@ class StringCapacity:
         self.signature += f" | test:{test.name} #{test.source.digest[:10]}" if test else ""
         samples = {len(self.whole): [self.whole]}
         if sizes is not None:
-            samples = nested_samples(self.whole, sizes, options["repeats"], self.seed)
+            samples = nested_samples(self.whole, sizes, repeats, self.seed)
         self.points: list[tuple[InducerConfig, int, list[_Subsample]]] = []
         for config in configs:
             if not config.traits.learns_strings:

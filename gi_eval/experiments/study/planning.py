@@ -22,7 +22,6 @@ from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
 from gi_eval.experiments.strings.capacity import StringCapacity, is_about_strings, usual_learners
 from gi_eval.experiments.strings.planning import plan_language
-from gi_eval.experiments.strings.samples import has_labels
 from gi_eval.experiments.study import text
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
@@ -31,7 +30,7 @@ from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.spec import Spec
 from gi_eval.metrics.registry import METRICS
 from gi_eval.options.automata import LanguageKeys, LanguageOptions
-from gi_eval.options.capacity import CurveOptions, RademacherOptions, Signing
+from gi_eval.options.capacity import RademacherOptions, Signing
 from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.fitting import Arranging
 from gi_eval.options.scoring import ScoreOptions
@@ -102,11 +101,11 @@ class StringSection:
     def __init__(
         self, study: Study, source: Any, configs: list[InducerConfig], options: ScoreOptions
     ) -> None:
-        given = {**options, "repeats": study["repeats"], "delta": study["delta"]}
+        given = narrowed(RademacherOptions, options, delta=study["delta"])
         runs = study["refit_runs"] or min(study["runs"], _STRING_RUNS)
         has_scores = not study["scores_only"] and as_list(study["kind"]) != ["none"]
         self.evaluation = StringCapacity(
-            source, configs, narrowed(_Strings, given), runs * has_scores, as_list(study["sizes"])
+            source, configs, given, runs * has_scores, as_list(study["sizes"]), study["repeats"]
         )
 
     def tasks(self) -> Iterable[Task[Any]]:
@@ -115,10 +114,6 @@ class StringSection:
     def finish(self, results: Results) -> list[Table]:
         table, name = self.evaluation.finish(results), self.evaluation.corpus.name
         return [replace(table, rows=[{"corpus": name} | row for row in table.rows])]
-
-
-class _Strings(CurveOptions, RademacherOptions, total=False):
-    pass
 
 
 class CorpusSection:
@@ -270,18 +265,15 @@ class PlannedStudy:
             given.pop("prm", None)
         options = narrowed(ScoreOptions, given)
         opened = objects.get(source, source)
-        if is_about_strings(opened, configs, given) or (
-            not configs and has_labels(opened, options)
-        ):
+        evaluation = None
+        if not is_about_strings(opened, configs, given):
+            evaluation = open_evaluation(opened, options, needs_trees=False)
+        if not evaluation or (not configs and evaluation.sample.labels is not None):
             usual = [] if configs else usual_learners()
-            self.strings.append(
-                StringSection(
-                    study.options, opened, configs or list(map(InducerConfig.of, usual)), options
-                )
-            )
+            configs = configs or list(map(InducerConfig.of, usual))
+            self.strings.append(StringSection(study.options, opened, configs, options))
             self.inducers.append(usual + study.specs())
             return self.strings[-1].evaluation.corpus
-        evaluation = open_evaluation(opened, options, needs_trees=False)
         if not evaluation.corpus.source.has_trees:
             evaluation = text.on_plain_text(evaluation)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):
