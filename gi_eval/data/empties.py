@@ -37,7 +37,7 @@ _SHAPES = re.compile(
     rf"\n(?:([0*])|(?!(?:{_SURE})\n|{_STANDS_FOR_WORD})({_MARKS})|({_SURE}))(?=\n)"
 )
 _UNDO = f"--empty-tags {NOTHING_ELSE} keeps them."
-_SHOWN_TAGS, _SHOWN_TOKENS = 12, 3
+_SHOWN_TOKENS = 15
 
 
 def mark_empty(trees: Treebank, named: Collection[str] = ()) -> Treebank:
@@ -106,7 +106,7 @@ def looks_like_markup(words: Strings) -> Bools:
     return _shapes(words) > _EITHER
 
 
-def by_tag(trees: Treebank, tokens: Bools) -> str:
+def by_tag(trees: Treebank, tokens: Bools, most_tags: int = 3) -> str:
     """The chosen tokens for a reader: each tag with its count and its commonest tokens."""
     words: defaultdict[str, Counter[str]] = defaultdict(Counter)
     pairs = Counter(
@@ -115,12 +115,12 @@ def by_tag(trees: Treebank, tokens: Bools) -> str:
     for (tag, word), count in pairs.items():
         words[trees.tags.vocabulary[tag]][trees.words.vocabulary[word][:20]] += count
     parts = []
-    for tag, counts in sorted(words.items(), key=lambda item: -item[1].total())[:_SHOWN_TAGS]:
-        most = _SHOWN_TOKENS if len(words) > 1 else _SHOWN_TAGS
+    for tag, counts in sorted(words.items(), key=lambda item: -item[1].total())[:most_tags]:
+        most = max(_SHOWN_TOKENS // len(words), 3)
         examples = " ".join(word for word, _ in counts.most_common(most))
         more = " …" * (len(counts) > most)
         parts.append(f"{tag or 'untagged'} ×{counts.total():,} [{examples}{more}]")
-    rest = len(words) - _SHOWN_TAGS
+    rest = len(words) - most_tags
     return "  ".join(parts) + (f"  and {plural(rest, 'more tag')}" if rest > 0 else "")
 
 
@@ -180,8 +180,10 @@ def _by_evidence(trees: Treebank, shape: Ints) -> tuple[Bools, Bools]:
         spelt = [words.vocabulary[word] for word in words.ids[odd].tolist()]
         most = shape[odd].max()
         if tag in KNOWN_TAGS or tag in (NO_TAG, "X") or _NUMBER_TAG.fullmatch(tag):
+            # UD has no traces among its words.
+            is_ud = trees.heads is not None and tag in UD_WORD_TAGS
             # What these tags mean is known, so each token speaks for itself alone.
-            goes[odd] = (shape[odd] == _TRACE) & trees.has_trees & (tag not in UD_WORD_TAGS)
+            goes[odd] = (shape[odd] == _TRACE) & (trees.has_trees and not is_ud)
             doubtful[odd] = (shape[odd] > _EITHER) & ~goes[odd]
             doubtful[odd] &= ~np.array(list(map(is_punctuation_mark, spelt)))
             continue

@@ -23,6 +23,7 @@ from gi_eval.options.reading import CorpusCommand
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.version import __version__
 
+_TAGS_SHOWN = 25
 _SUPERVISION = {"optional": " Takes gold trees if given any.", "required": " Needs gold trees."}
 Line = tuple[str, str, str]
 
@@ -70,7 +71,11 @@ def _corpus_table(corpus: Corpus, seed: int) -> Table:
         "Removed as punctuation": dropped,
         "Kept, though they look like no words": odd & (not source.holds_strings),
     }
-    notes[:0] = [f"{what}:  {by_tag(source, of)}" for what, of in shown.items() if of.any()]
+    notes[:0] = [
+        f"{what}:  {by_tag(source, which, _TAGS_SHOWN)}"
+        for what, which in shown.items()
+        if which.any()
+    ]
     return Table("corpus", [row], corpus.signature(seed), notes)
 
 

@@ -234,6 +234,7 @@ def test_an_external_subcorpus_is_read_or_asked_for(save):
         ("(N a) (Z ,) (Z .) (Z +) (V b)", "a b"),
         ("(N a) (Punc COMMA) (V b)", "a b"),
         ("(EMPTY e) (V go) (N home)", "go home"),
+        ("(AUX *NULL*) (VB go) (NN home)", "go home"),
         ("(NONE go) (NONE home)", "go home"),
         ("(U <unk>) (V go) (CARD 0) (EC *pro*)", "<unk> go 0"),
     ],
@@ -245,7 +246,8 @@ def test_what_a_tag_is_taken_for(save, leaves, kept):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("yes ((a b) c)\nno ((d e) f)\n" * 3, "a class stands before each tree"),
+        ("yes ((a b) c)\nno ((d e) f)\n" * 3, "a class stands before its trees"),
+        ("1\t((a b) c)\n\t((d e) f)\n0\t(g (h i))\n", "a class stands before its trees"),
         ("4 S NP VP\n3 NP DT NN\n4 VP V NP\n2 VP V\n", "without their arrows"),
         ("S --> NP VP 0.7\nNP --> owls 1.0\n", "expected one rule"),
         ("owls hunt mice\n1 owls 2 hunt\n2 hunt 3 mice\n", "link parses"),

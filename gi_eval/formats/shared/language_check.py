@@ -269,7 +269,7 @@ def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
 
 
 def _numbering(trees: Treebank, sample: Sample) -> Doubt | None:
-    """Most sentences start with their number, or all with one of a few words outside the tree."""
+    """Most sentences start with their number, or with a class that is outside the tree."""
     if trees.format != "bare":
         return None
     firsts = [(n, words[0]) for n, words in sample if words]
@@ -279,8 +279,9 @@ def _numbering(trees: Treebank, sample: Sample) -> Doubt | None:
         return Doubt(found[0][0], "it has the numbers of its sentences for words")
     long = [(n, words) for n, words in sample if len(words) > 2]
     outside = [words[0] for n, words in long if trees.nodes[n][:1] == [(1, len(words))]]
-    if len(long) == len(outside) >= 3 * len(set(outside)) > 0:
-        return Doubt(long[0][0], "a class stands before each tree, with no tab after it")
+    are_few = len(long) == len(outside) >= 3 * len(set(outside)) > 0
+    if are_few or sum(map(str.isdigit, outside)) > max(len(long) / 2, 1):
+        return Doubt(long[0][0], "a class stands before its trees, but not as a regular column")
     return None
 
 
