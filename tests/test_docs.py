@@ -63,6 +63,16 @@ def test_the_worked_example():
     assert list(map(float, means)) == pytest.approx([0.75, 0.75, 0.75, 1.25, 2], abs=0.04)
 
 
+def test_the_page_on_neural_parsers():
+    run(sys.executable, "-c", *blocks("docs/neural.md", "python"))
+    assert Path("loop.png").exists()
+    pytest.importorskip("torch")
+    Path("examples").symlink_to(ROOT / "examples")
+    printed = run("sh", "-ec", "\n".join(blocks("docs/neural.md", "sh")))
+    assert "likeliest" in printed and "Commonest errors" in printed
+    assert Path("steps.png").exists()
+
+
 def test_the_experiment_files_are_valid():
     texts = [
         *blocks("docs/studies.md", "toml"),

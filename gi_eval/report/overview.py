@@ -22,7 +22,7 @@ _SAW = (
 def what_it_saw(row: Row) -> str:
     """The most that a system was given. One that failed has no group."""
     if "gold_trees" not in row:
-        return ""
+        return "not known" if row.get("published") else ""
     if row["gold_trees"] is None:
         return "not known"
     if row["gold_trees"]:

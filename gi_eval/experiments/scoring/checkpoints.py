@@ -11,7 +11,12 @@ from gi_eval.engine.tasks import Results
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import open_experiment
 from gi_eval.experiments.scoring.rows import Scored
-from gi_eval.experiments.scoring.score_notes import on_scores, require_a_figure, require_measurable
+from gi_eval.experiments.scoring.score_notes import (
+    on_rows,
+    on_scores,
+    require_a_figure,
+    require_measurable,
+)
 from gi_eval.experiments.scoring.tables import OfSystems
 from gi_eval.experiments.systems import System
 from gi_eval.loading.load import Source
@@ -83,11 +88,9 @@ class Checkpoints(OfSystems):
                 ends = interval(lead, each.leading, evaluation.seed)
                 each.row[f"{lead.key}_low"], each.row[f"{lead.key}_high"] = ends
         rows = [{"inducer": None, "step": None} | each.row for each in scored]
-        notes = [
-            *self._notes(rows),
-            *on_scores(evaluation, [e for e in scored if e.system.predictions]),
-        ]
-        return self.table("checkpoints", rows, notes)
+        notes = on_rows(evaluation, scored)
+        notes += on_scores(evaluation, [each for each in scored if each.system.predictions])
+        return self.table("checkpoints", rows, [*self._notes(rows), *notes])
 
     @property
     def _part(self) -> int:

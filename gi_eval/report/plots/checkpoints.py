@@ -35,7 +35,7 @@ def checkpoints_figure(table: Table) -> Figure:
     runs = grouped(table.rows, "inducer", "step")
     runs = {name: sorted(rows, key=lambda row: row["step"]) for name, rows in runs.items()}
     style, panels = styles(row["inducer"] for row in table.rows), {key: header}
-    panels[loss] = f"{_LOSSES[loss]} (lower is likelier)" if loss in _LOSSES else header
+    panels[loss] = f"{_LOSSES[loss]}\n(lower is likelier)" if loss in _LOSSES else header
     is_compared = key not in _LOSSES and lead.higher_is_better is not None
     count = len(panels) + is_compared
     figure = new_figure(PAGE if count > 1 else COLUMN, 2.3)
@@ -83,5 +83,5 @@ def _choices(
     name_lines(axes, rules)
     axes.locator_params(axis="x", nbins=3)
     axes.margins(x=0.15)
-    where = "\non sentences whose trees\ndid not choose" if is_split else "\nof the chosen step"
+    where = " on the other sentences" if is_split else " of the chosen step"
     axes.set_xlabel(lead.columns[key] + where)
