@@ -1,5 +1,6 @@
 """The inducer pretrained on five languages, with and without bias. Writes results/pretrained."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +27,16 @@ def every(step: int, corpus: gi_eval.Corpus) -> gi_eval.Corpus:
     return replace(corpus, rows=corpus.rows[at], lengths=corpus.lengths[at], phrases=phrases)
 
 
+def write(rows: pd.DataFrame) -> None:
+    rows.to_csv(FILE, index=False, float_format="%.2f")
+    f1 = rows.pivot_table("f1", "inducer", "language", sort=False).rename(index="`{}`".format)
+    sizes = rows.groupby("language", sort=False).sentences.first().map("{:,}".format)
+    table = pd.concat([f1.map("{:.1f}".format), sizes.to_frame("Sentences").T]).rename_axis("F1")
+    page, text = FILE.with_name("README.md"), table.to_markdown(disable_numparse=True)
+    before, _, after = re.split("<!-- /?scores -->", page.read_text(encoding="utf-8"))
+    page.write_text(f"{before}<!-- scores -->\n{text}\n<!-- /scores -->{after}", encoding="utf-8")
+
+
 def main() -> None:
     tables = []
     for language, name in CORPORA.items():
@@ -33,8 +44,7 @@ def main() -> None:
         scores = gi_eval.score(corpus, SPECS, jobs=1)[_COLUMNS]
         tables.append(scores.assign(language=language, corpus=name))
         print(tables[-1].to_string(), flush=True)
-    FILE.parent.mkdir(exist_ok=True)
-    pd.concat(tables).to_csv(FILE, index=False, float_format="%.2f")
+    write(pd.concat(tables))
 
 
 if __name__ == "__main__":
