@@ -58,7 +58,7 @@ def _tomita(rows: pd.DataFrame) -> pd.DataFrame:
     """At the largest size: the accuracy on each language, and the scores on the fourth."""
     rows = rows[rows["size"] == rows["size"].max()]
     rows = rows.assign(language=rows.corpus.str[len("tomita")]).set_index(["language", "inducer"])
-    table = rows.test_accuracy.unstack(0, sort=False).map("{:.1f}".format)
+    table: pd.DataFrame = rows.test_accuracy.unstack(0, sort=False).map("{:.1f}".format)
     own = rows.xs("4")
     table["Score"] = own["mean"].map("{:.2f}".format) + own.se.map(" ± {:.2f}".format)
     names = {"states": "States", "values_mean": "Score of values", "class_bound": "Class bound"}
