@@ -1,26 +1,24 @@
-"""Computing the tasks of an experiment, each at most once, after a word on how long that takes."""
+"""Computing the tasks of an experiment, each at most once, and then its table."""
 
 import re
-from collections import Counter, defaultdict
+import time
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from gi_eval.engine.forecast import Forecast, Group, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
 from gi_eval.engine.tasks import Experiment, Task
 from gi_eval.engine.training import TrainJob
 from gi_eval.engine.workers import Batch, Outcome, ThisProcess, Workers, open_workers
 from gi_eval.errors import GiEvalError, InducerError, InputError, require_count
 from gi_eval.options.fitting import Working
+from gi_eval.report.plots.style import grouped
 from gi_eval.runtime import limits
-from gi_eval.runtime.feedback import log, plural, progress_bar
+from gi_eval.runtime.feedback import log, progress_bar
 from gi_eval.runtime.threads import cores
 
-# Tasks that share one model, or one task that has none.
-Group = list[Task[Any]]
-_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 T = TypeVar("T")
 _POLL_SECONDS = 1
 # Work that is worth a word beforehand, and work that repays starting a process for each core.
@@ -28,65 +26,6 @@ _LONG_SECONDS, _MANY_FITS = 20, 50
 _WORTH_PROCESSES_SECONDS = 6
 # Each process holds its own copy of the libraries and of a corpus.
 _MOST_UNASKED = 8
-
-
-def grouped(tasks: Iterable[Task[Any]]) -> list[Group]:
-    groups = defaultdict(list)
-    for task in tasks:
-        groups[task.train.key if task.train else task.key].append(task)
-    return list(groups.values())
-
-
-def seconds_of(group: Group) -> float:
-    train = group[0].train
-    return (train.seconds if train else 0.0) + sum(task.seconds for task in group)
-
-
-def is_outside(group: Group) -> bool:
-    return bool(group[0].config and not group[0].config.is_built_in)
-
-
-@dataclass(frozen=True)
-class Forecast:
-    fits: int
-    # Processor seconds for each built-in inducer, and fits for each outside one.
-    seconds: Counter[str]
-    outside: Counter[str]
-
-    @classmethod
-    def of(cls, groups: Iterable[Group]) -> "Forecast":
-        seconds: dict[str, Any] = defaultdict(float)
-        fits: Counter[str] = Counter()
-        outside: Counter[str] = Counter()
-        for group in groups:
-            first = group[0]
-            count = first.fits + bool(first.train and first.train.config.traits.learns)
-            fits[first.inducer] += count
-            if is_outside(group):
-                outside[first.inducer] += count
-            else:
-                seconds[first.inducer] += seconds_of(group)
-        return cls(fits.total(), Counter(seconds), +outside)
-
-    def describe(self, cores: int) -> str:
-        text, total = plural(self.fits, "fit"), sum(self.seconds.values())
-        if total:
-            ((name, most),) = self.seconds.most_common(1)
-            drop = "--no-bounds leaves them out" if name == "automata" else "-i chooses inducers"
-            text += f"; roughly {duration(total / cores)} on {plural(cores, 'core')}"
-            if len(self.seconds) > 1:
-                text += f", {most / total:.0%} of it for {name} ({drop})"
-        unknown = ", ".join(f"{plural(n, 'fit')} of {name}" for name, n in self.outside.items())
-        return f"{text}; the time of {unknown} is not known." if unknown else f"{text}."
-
-
-def duration(seconds: float) -> str:
-    """
-    >>> duration(0.2), duration(200), duration(30_000)
-    ('1 second', '3 minutes', '8 hours')
-    """
-    unit, size = next(u for u in _UNITS if seconds >= 1.5 * u[1] or u[1] == 1)
-    return plural(max(round(seconds / size), 1), unit)
 
 
 class Runner:
@@ -105,15 +44,17 @@ class Runner:
         self._jobs, self._scheduler, self.results = jobs, scheduler, results or ResultCache()
         self._store = self.results.store
         self.computed = self.reused = 0
+        self._started = time.monotonic()
 
-    def execute(self, experiment: Experiment[T]) -> T:
+    def execute(self, experiment: Experiment[T], finishing: float = 0.0) -> T:
+        """Do an experiment. `finishing` is the seconds that its tables and figures will take."""
         tasks = distinct(experiment.tasks())
         waiting, self.reused = self.results.plan(tasks)
         self.results.begin()
         groups = _in_working_order(grouped(waiting))
         forecast = Forecast.of(groups)
         if forecast.fits >= _MANY_FITS or forecast.seconds.total() >= _LONG_SECONDS:
-            log.info(f"to do: {forecast.describe(self.cores)}")
+            log.info(f"to do: {self.describe(forecast, finishing)}")
         with progress_bar("tasks", len(groups)) as self._advance:
             for jobs, share in self._shares(groups):
                 with closing(open_workers(jobs, self._scheduler, len(share))) as workers:
@@ -121,9 +62,9 @@ class Runner:
         self.results.end()
         return experiment.finish(self.results)
 
-    @property
-    def cores(self) -> int:
-        return min(self._jobs or cores(), cores())
+    def describe(self, forecast: Forecast, finishing: float) -> str:
+        spent = time.monotonic() - self._started
+        return forecast.describe(min(self._jobs or cores(), cores()), spent + finishing)
 
     def _shares(self, groups: list[Group]) -> list[tuple[int | None, list[Group]]]:
         """The number of processes for each part of the work; None is this one, with threads.

@@ -7,6 +7,7 @@ because numba's cache notices edits to that file only.
 import pickle
 from collections.abc import Callable
 from functools import cache, update_wrapper
+from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -16,6 +17,7 @@ from gi_eval.runtime.feedback import log
 F = TypeVar("F", bound=Callable[..., Any])
 
 _lock = Lock()
+_imported: list["_Kernel"] = []
 
 
 def kernel(function: F) -> F:
@@ -42,12 +44,25 @@ def compiled_as(intrinsic: Callable[..., Any]) -> Callable[[F], F]:
     return replace
 
 
+def count_uncompiled(packages: tuple[str, ...]) -> int:
+    """How many kernels these packages have in files of which none was ever compiled."""
+    count = 0
+    for each in _imported:
+        if each.function.__module__.startswith(packages) and each.options.get("cache"):
+            # Without the compiler, numba returns the plain function.
+            folder = getattr(getattr(each.wrapped(), "stats", None), "cache_path", None)
+            stem = Path(each.function.__code__.co_filename).stem
+            count += bool(folder and not any(Path(folder).glob(f"{stem}.*.nbi")))
+    return count
+
+
 class _Kernel:
     def __init__(self, function: Any, intrinsic: Any = None, **options: Any) -> None:
         update_wrapper(self, function)
         self.function, self.intrinsic = function, intrinsic
         self.options = {"nogil": True, "error_model": "numpy", **options}
         self.compiled: Any = None
+        _imported.append(self)
 
     def wrapped(self) -> Any:
         import numba

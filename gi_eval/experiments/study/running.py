@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.data.table import Table
+from gi_eval.engine.forecast import Forecast, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
-from gi_eval.engine.runner import Forecast, Runner, distinct, grouped, is_outside, seconds_of
+from gi_eval.engine.runner import Runner, distinct
 from gi_eval.engine.store import Store
 from gi_eval.errors import InputError
 from gi_eval.experiments.study.planning import PlannedStudy
@@ -19,6 +20,7 @@ from gi_eval.options.study import Launching, RunOptions
 from gi_eval.report import folder as run_folder
 from gi_eval.report.arranging import check_arranging
 from gi_eval.report.merging import merge
+from gi_eval.report.plots.style import grouped
 from gi_eval.report.sections import headline
 from gi_eval.runtime.feedback import log, plural
 
@@ -39,7 +41,7 @@ def run(corpora: object, inducers: object, options: RunOptions) -> list[Table]:
         with run_folder.claim(folder):
             for line in _on_outside_fits(study):
                 log.info(line)
-            tables = runner.execute(study)
+            tables = runner.execute(study, _report_seconds(study))
             cells = {"computed": runner.computed, "reused": runner.reused}
             cells["failed"] = len(runner.results.failures)
             file = folder / run_folder.STUDY
@@ -62,8 +64,18 @@ def _task_list(study: PlannedStudy, runner: Runner) -> Table:
     ]
     done = sum(bool(row["done"]) for row in rows)
     notes = [f"{plural(len(rows), 'task')}, {done:,} done."]
-    notes += [f"To do: {Forecast.of(groups).describe(runner.cores)}"] * bool(groups)
+    if groups:
+        notes.append(f"To do: {runner.describe(Forecast.of(groups), _report_seconds(study))}")
     return Table("cells", rows, study.signature, notes + _on_outside_fits(study))
+
+
+def _report_seconds(study: PlannedStudy) -> float:
+    """The rough time of a study's tables and figures, fitted to runs of 578 to 39,010 trees."""
+    words = sum(
+        int(each.evaluation.sample.lengths.sum()) * len(each.systems) * len(each.evaluation.seeds)
+        for each in study.sections
+    )
+    return 5.0 * len(study.sections) + 5e-6 * words
 
 
 def _on_outside_fits(study: PlannedStudy) -> list[str]:
