@@ -37,7 +37,7 @@ class Chat(Format):
         for (file, line, _, tier, words), is_chosen in zip(said, chosen, strict=True):
             if is_chosen:
                 with builder.sentence_at(file, line):
-                    if any("[" in word or "]" in word for word in words):
+                    if tier.count("[") != tier.count("]"):
                         raise BrokenTreeError("a code in square brackets is not closed")
                     builder.add(["," if w in _COMMAS else _DECORATION.sub("", w) for w in words])
                     with_gaps += bool(_NOT_TRANSCRIBED.search(tier))
