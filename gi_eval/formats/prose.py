@@ -5,14 +5,14 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 
 import regex
 
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime.feedback import plural
 
 Rows = list[tuple[int, list[str]]]
@@ -25,6 +25,9 @@ _STOP = regex.compile(r"(?V1)[.!?]\W*(\s|$)|[\p{Sentence_Terminal}--[.!?]]")
 _OTHER_STOP = regex.compile(r"(?V1)[\p{Sentence_Terminal}--[.!?]]++[\p{Pe}\p{Pf}]*+\K")
 _OTHER_MARK = regex.compile(r"(?V1)[\p{P}--[\p{ASCII}\p{Hyphen}·׳״]]")
 _APOSTROPHE = regex.compile(r"(?<=\w)’(?=\w)")
+# As in: "Why?" she asked.
+_SPEECH_GOES_ON = regex.compile(r"(?<=[?!][\"'”’»])\s+\p{Ll}")
+_JOINED_STOP = regex.compile(r"\w\w[.!?]\W*$")
 _QUOTES = {"``": '"', "''": '"'}
 _LONGEST_ONLY_SENTENCE = 100
 # A tab comes first, so that it parts a table of one column, whose sentences may hold commas.
@@ -79,12 +82,18 @@ def _tokenisers() -> tuple[Callable[[str], list[str]], Callable[[str], list[str]
 
     parameters = PunktParameters()
     parameters.abbrev_types = set(_ABBREVIATIONS.split())
-    return PunktSentenceTokenizer(parameters).tokenize, NLTKWordTokenizer().tokenize
+    punkt = PunktSentenceTokenizer(parameters)
+
+    def sentences_of(text: str) -> list[str]:
+        ends = [end for _, end in punkt.span_tokenize(text) if not _SPEECH_GOES_ON.match(text, end)]
+        return [text[begin:end] for begin, end in pairwise([0, *ends])]
+
+    return sentences_of, NLTKWordTokenizer().tokenize
 
 
 def read_column(documents: list[Document], options: ReadOptions) -> Treebank:
     """One column of a CSV or TSV file: a sentence a cell, unless `tokenise` cuts the cells."""
-    builder, empty = TreebankBuilder("csv", options), 0
+    builder, empty, joined = TreebankBuilder("csv", options), 0, 0
     for document in documents:
         header, column, rows = _table(document, options.column)
         for line, cells in rows:
@@ -102,8 +111,12 @@ def read_column(documents: list[Document], options: ReadOptions) -> Treebank:
                     for _, tokens in _tokenised(cell, options.tokenise):
                         builder.add(tokens)
                 else:
-                    builder.add(split_words(cell.encode()))
+                    builder.add(cell.split())
+                    joined += bool(_JOINED_STOP.search(cell))
     notes = [f"Left out {plural(empty, 'row')} with an empty cell."] * bool(empty)
+    if joined:
+        count = plural(joined, "cell")
+        notes.append(f"A stop is joined to the last word of {count}; --tokenise words parts them.")
     return builder.build(has_trees=False, notes=notes)
 
 
@@ -133,6 +146,8 @@ def needs_column(document: Document, lacking: str | None = None) -> InputError:
 
 def _table(document: Document, name: str | None) -> tuple[list[str], int, Rows]:
     """The header, the place of the column in it, and the rows below it."""
+    if not document.text.strip():
+        return [], 0, []
     if name is None and len(columns_of(document)) != 1:
         raise needs_column(document)
     name = composed(name or columns_of(document)[0]).strip()

@@ -49,7 +49,7 @@ def _utterances(document: Document) -> list[tuple[int, str, str, list[str]]]:
     """Each one's line, speaker, main tier and words."""
     import pylangacq
 
-    text = textwrap.dedent(document.text)
+    text = textwrap.dedent(document.text.replace("\N{NO-BREAK SPACE}", " "))
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.lstrip()[:1] == "*"]
     for number, line in lines:
         if not _UTTERANCE.match(line):

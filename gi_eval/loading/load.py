@@ -126,7 +126,7 @@ def _read_as_asked(
         found, treebank = "prose", read(documents, options)
     else:
         treebank = next(readings(documents, format_name, options))()
-    if options.speakers and found != "chat" and not treebank.has_trees:
+    if options.speakers and found != "chat" and len(treebank) and not treebank.has_trees:
         raise InputError(f"--speakers is for CHAT and CoNLL-U, and {name} names no speakers")
     uses = {"column": ("csv",), "speakers": ("chat", "conll"), "tokenise": ("csv", "prose")}
     for option, formats in uses.items():

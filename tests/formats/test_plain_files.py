@@ -63,6 +63,13 @@ def test_a_column_is_read_however_it_was_saved(save, content):
     assert read(save("a.csv", content), column="text") == ["yes , it is", 'say " hi "']
 
 
+def test_cells_are_tokenised_only_when_asked(save):
+    save("a.csv", "id,text\n1,Stop\N{NO-BREAK SPACE}it. Go home!\n")
+    assert read("a.csv", column="text", tokenise="words") == ["Stop it .", "Go home !"]
+    assert read("a.csv", column="text") == ["Stop it. Go home!"]
+    assert "--tokenise words" in gi_eval.load_corpus("a.csv", column="text").notes[0]
+
+
 def test_tabs_without_quoting_keep_their_quotation_marks(save):
     content = 'id\ttext\n1\t" go , now\n2\tstop " he said\n'
     assert read(save("a.tsv", content), column="text") == ['" go , now', 'stop " he said']
@@ -76,6 +83,7 @@ def test_tabs_without_quoting_keep_their_quotation_marks(save):
             "words",
             ["Mr. Owl did n't wake .", '" Why not ? "', "So we left — sadly ."],
         ),
+        ('"Why?" she asked. I left.', "words", ['" Why ? " she asked .', "I left ."]),
         ("“Go home.” She went.", "words", ["“ Go home . ”", "She went ."]),
         ("the owl\nthe bat\n", "words", ["the owl", "the bat"]),
         ("「猫が寝た。」犬も\n寝た。", "characters", ["「 猫 が 寝 た 。 」", "犬 も 寝 た 。"]),

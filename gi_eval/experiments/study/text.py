@@ -65,7 +65,8 @@ class TextScores:
         if settings and "memorised" in settings.kinds:
             # The sample and the runs of `memorised`, so that the two share its fits.
             sample = settings.affordable(evaluation.sample, evaluation.seed)
-            own = replace(evaluation, sample=sample, seeds=evaluation.seeds[:1])
+            seeds = evaluation.seeds[:1]
+            own = replace(evaluation, sample=sample, seeds=seeds, metric_names=("f1",))
             self.splits = {
                 system.label: Overfitting(own, [system], Memorised.runs_in_study, 0)
                 for system in with_trees
