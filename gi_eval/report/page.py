@@ -21,7 +21,7 @@ _CAPTIONS = {
     "agreement": "Agreement between the systems' trees",
     "refit": "How well each learner fits random labels, under the bound of its class of automata",
     "language": "Each model's score",
-    "memorised": "Each system's score against how much it memorises. Up and to the left is better",
+    "memorised": "Each system's score against how much it memorises",
     "capacity": "The score against the ability to fit random signs. The kinds are not comparable",
     "curve": "Learning curves. Every size is scored on the same sentences, and no learner saw "
     "their trees",

@@ -106,7 +106,9 @@ def memorised_figure(comparison: Table) -> Figure:
     axes.set_xlim(min(1.2 * left, -2), 115)
     axes.axvline(0, **_CHANCE, zorder=0)
     items = what_is_memorised(rows)
-    axes.set_xlabel(f"memorised: % of {items} owed to having seen the sentence (95% interval)")
+    axes.set_xlabel(
+        f"memorised: % of {items} owed to having seen the sentence (95% interval; log scale above 2)"
+    )
     across = {row["inducer"]: Point.of(None, row, key) for row in measured}
     legend, labels = _against(axes, comparison, rows, across)
     lay_out(figure, legend)
@@ -134,7 +136,8 @@ def capacity_figure(comparison: Table) -> Figure:
         across = {}
         for row in rows:
             ends = (row["capacity"] + z * (row["capacity_se"] or 0) for z in (0, -2, 2))
-            across[row["inducer"]] = Point(None, *(max(end, left) for end in ends))
+            middle, low, high = (max(end, left) for end in ends)
+            across[row["inducer"]] = Point(None, middle, low, high)
         entries, names = _against(axes, comparison, rows, across)
         legend |= entries
         labels.append(names)
