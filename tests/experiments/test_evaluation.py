@@ -55,13 +55,17 @@ def test_a_training_corpus_takes_the_place_of_folds(spy):
 
 
 def test_a_curve_refits_on_nested_subsets(spy):
-    table = gi_eval.curve(DISTINCT, spy[0], sizes=[4, 8, 24], repeats=2, folds=2, runs=7)
+    table = gi_eval.curve(
+        DISTINCT, spy[0], sizes=[4, 8, 24], repeats=2, folds=2, runs=7, kind="fixed"
+    )
     assert list(zip(table["size"], table.n, table.runs, table.repeats, strict=True)) == [
         (4, 4, 7, 2),
         (8, 8, 7, 2),
         (24, 24, 7, 1),
     ]
-    subsets = {frozenset(seen | parsed) for seen, parsed in spy[1]}
+    assert not any(seen & parsed for seen, parsed in spy[1])
+    # The larger parses are of the test set.
+    subsets = {frozenset(seen | parsed) for seen, parsed in spy[1] if len(seen) == len(parsed)}
     assert sorted(map(len, subsets)) == [4, 4, 8, 8, 24]
     assert all(
         any(s < other for other in subsets if len(other) == 8) for s in subsets if len(s) == 4

@@ -123,7 +123,7 @@ def test_plain_text_subsets_and_jobs(small):
     assert taught(text, "abl", by="width").n.sum() == row.n
     assert taught(text, "abl", jobs=2)["mean"][0] == row["mean"]
     assert gi_eval.curve(text, "abl", kind="taught", runs=3)["mean"].iloc[-1] == row["mean"]
-    with pytest.raises(gi_eval.InputError, match="--kind taught"):
+    with pytest.raises(gi_eval.InputError, match="--kind memorised"):
         gi_eval.rademacher_scores(text, "abl", kind="refit")
 
 

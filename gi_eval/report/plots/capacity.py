@@ -107,7 +107,7 @@ def memorised_figure(comparison: Table) -> Figure:
     axes.axvline(0, **_CHANCE, zorder=0)
     items = what_is_memorised(rows)
     axes.set_xlabel(
-        f"memorised: % of {items} owed to having seen the sentence (95% interval; log scale above 2)"
+        f"memorised: % of {items} owed to having seen the sentence (95% interval; log above 2)"
     )
     across = {row["inducer"]: Point.of(None, row, key) for row in measured}
     legend, labels = _against(axes, comparison, rows, across)
