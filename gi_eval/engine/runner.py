@@ -7,14 +7,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from typing import Any, TypeVar
 
-from gi_eval.engine.forecast import Forecast, Group, is_outside, seconds_of
+from gi_eval.engine.forecast import Forecast, Group, grouped, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
 from gi_eval.engine.tasks import Experiment, Task
 from gi_eval.engine.training import TrainJob
 from gi_eval.engine.workers import Batch, Outcome, ThisProcess, Workers, open_workers
 from gi_eval.errors import GiEvalError, InducerError, InputError, require_count
 from gi_eval.options.fitting import Working
-from gi_eval.report.plots.style import grouped
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log, progress_bar
 from gi_eval.runtime.threads import cores

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.data.table import Table
-from gi_eval.engine.forecast import Forecast, is_outside, seconds_of
+from gi_eval.engine.forecast import Forecast, grouped, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
 from gi_eval.engine.runner import Runner, distinct
 from gi_eval.engine.store import Store
@@ -20,7 +20,6 @@ from gi_eval.options.study import Launching, RunOptions
 from gi_eval.report import folder as run_folder
 from gi_eval.report.arranging import check_arranging
 from gi_eval.report.merging import merge
-from gi_eval.report.plots.style import grouped
 from gi_eval.report.sections import headline
 from gi_eval.runtime.feedback import log, plural
 
