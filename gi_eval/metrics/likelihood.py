@@ -38,7 +38,7 @@ class Likelihood(Metric):
         "log loss: bits for each token that the model read; lower is better. Perplexity leaves the "
         "ends of sentences out of the count; with end is the field's usual figure. Figures are "
         "comparable only over the same tokens (words or tags, with or without punctuation) and "
-        "the same treatment of unknown ones."
+        "the same treatment of unknown ones; --metric compression compares any two."
     )
 
     def statistics(self, output: Output, subset: Subset) -> Floats:
