@@ -44,7 +44,7 @@ class Selection:
     ) -> tuple[Ints, dict[str, int]]:
         """The sentences that pass, and how many each filter left out."""
         passing = np.ones(len(treebank), bool)
-        left_out = {}
+        left_out: dict[str, int] = {}
         for reason, passes in self._filters(treebank, lengths, min_length):
             count = int((passing & ~passes).sum())
             passing &= passes

@@ -95,10 +95,8 @@ def _shapes(words: Strings) -> Ints:
     text = "\n".join(("", *words.vocabulary, ""))
     shape = np.zeros(len(words.vocabulary), np.int8)
     for found in _SHAPES.finditer(text):
-        word = found[0][1:]
-        shape[bisect_left(words.vocabulary, word) : bisect(words.vocabulary, word)] = (
-            found.lastindex
-        )
+        place = slice(*(find(words.vocabulary, found[0][1:]) for find in (bisect_left, bisect)))
+        shape[place] = found.lastindex or 0
     return shape.take(words.ids)
 
 
