@@ -329,7 +329,7 @@ def plot(frame: pd.DataFrame | Sequence[Any]) -> "Figure":
 
 def _training_run(given: object) -> Table | None:
     """Rows that were gathered step by step, as a table of checkpoints; None for anything else."""
-    parts = given if isinstance(given, list | tuple) else [given]
+    parts: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     parts = [pd.DataFrame([p]) if isinstance(p, Mapping | pd.Series) else p for p in parts]
     if not parts or not all(isinstance(part, pd.DataFrame) for part in parts):
         return None

@@ -34,7 +34,7 @@ class About(TypedDict, total=False):
     label_counts: dict[str, dict[str, dict[str, int]]]
     display: Arranging
     # The values of --notes and --mean, which outlast any other `display`.
-    notes: str
+    note_level: str
     mean: bool
     # Of a joined table: the `About` of each signature.
     parts: dict[str, Any]

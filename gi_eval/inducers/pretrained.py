@@ -122,7 +122,7 @@ class Pretrained(BuiltIn):
         start = [token for token in starts if token is not None][:1]
         if self._is_causal and not start:
             raise InputError("its tokenizer has no token for the start or the end of a text")
-        owners = []
+        owners: list[Ints] = []
         for row, words in enumerate(sentences):
             ends = np.cumsum([len(word) + 1 for word in words]) - 1
             owner = np.searchsorted(ends, [end for _, end in encoded["offset_mapping"][row]])

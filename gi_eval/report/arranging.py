@@ -124,7 +124,7 @@ def arranged(tables: Sequence[Table], display: Arranging) -> list[Table]:
     require_keys(tables, display)
     tables = [_commonest(table, display.get("top")) for table in tables]
     if "notes" in display:
-        tables = [replace(t, about=t.about | {"notes": display["notes"]}) for t in tables]
+        tables = [replace(t, about=t.about | {"note_level": display["notes"]}) for t in tables]
     if not display.keys() & {"columns", "pivot"}:
         return tables
     if display.get("pivot") == "corpus":

@@ -211,7 +211,7 @@ def _notes_for(table: Table, keys: list[str]) -> list[str]:
 
 def notes_as_asked(table: Table, notes: list[str]) -> list[str]:
     """What --notes leaves of them. The short ones are the warnings, without the explanations."""
-    level = table.about.get("notes", "full")
+    level = table.about.get("note_level", "full")
     if level != "short":
         return notes if level == "full" else []
     hidden = {metric.note for metric in metrics_of(table) if metric.note}

@@ -41,7 +41,9 @@ def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -
 def _noted(sheet: Sheet, table: Table) -> Sheet:
     sheet = replace(sheet, notes=notes_as_asked(table, sheet.notes))
     return (
-        replace(sheet, bold_note="", is_bare=True) if table.about.get("notes") == "none" else sheet
+        replace(sheet, bold_note="", is_bare=True)
+        if table.about.get("note_level") == "none"
+        else sheet
     )
 
 

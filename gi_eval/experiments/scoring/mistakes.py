@@ -72,7 +72,7 @@ class Sentences(OfSystems):
         rows = []
         for name, output in _named(self, results):
             split, counts = output.split, output.match.counts()
-            columns = {"sentence": split.corpus.rows[split.rows] + 1, "length": split.lengths}
+            columns: Row = {"sentence": split.corpus.rows[split.rows] + 1, "length": split.lengths}
             columns |= counts._asdict() | {"f1": f1(counts.matched, counts.brackets)}
             lists = {key: values.tolist() for key, values in columns.items()}
             if output.log_probs is not None:

@@ -36,7 +36,7 @@ class Published:
 
 def read_published(path: PathLike, evaluations: Sequence[Evaluation]) -> list[Published]:
     """The file's rows for each evaluation. Its `corpus` and `protocol` columns say which."""
-    document = Sources().read(path)[0]
+    document = Sources().read(Path(path))[0]
     found: list[list[Row]] = [[] for _ in evaluations]
     others = []
     for line, cells in _records(document.text, document.name):
@@ -94,7 +94,8 @@ def _row(cells: dict[str, str]) -> Row:
     if not (name := next((cells[key] for key in _NAMES if cells.get(key)), "")):
         raise InputError("the row has no name")
     scores = [*_BRACKETS, *(key for metric in METRICS for key in METRICS[metric].columns)]
-    known, figures = [*scores, *(f"{key}_sd" for key in scores)], {}
+    known = [*scores, *(f"{key}_sd" for key in scores)]
+    figures: dict[str, float] = {}
     for key, cell in cells.items():
         if key in (*_NAMES, *_SOURCES) or cell.lower() in _EMPTY:
             continue

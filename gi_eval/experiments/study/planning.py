@@ -223,7 +223,7 @@ class PlannedStudy:
             table.rows.extend(where | row for row in published.rows)
             table.notes.extend(published.notes)
         for table in tables:
-            table.about.update({"notes": options["notes"], "mean": options["mean"]})
+            table.about.update({"note_level": options["notes"], "mean": options["mean"]})
         return tables
 
     @property

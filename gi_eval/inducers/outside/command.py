@@ -41,6 +41,7 @@ from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import TEMPORARY_PREFIX, copy_folder
 
 _AS_GIVEN = Protocol("as given", "", punctuation="keep", min_length=0, keep_case=True)
+_UNBIASED = Decoder()
 OF_TRAINING = frozenset({"train", "train_tags", "brackets", "trees", "dev", "labels"})
 _OTHERS = ("input", "tags", "output", "seed", "model", "workdir", "diagnostics")
 _NAMES = (*sorted(OF_TRAINING), *_OTHERS)
@@ -148,7 +149,9 @@ class Program(BuiltIn):
             self._call("train", sentences, tags)
         return self._diagnostics()
 
-    def parse(self, sentences: Strings, decoder: Decoder, tags: Strings | None = None) -> Parses:
+    def parse(
+        self, sentences: Strings, tags: Strings | None = None, decoder: Decoder = _UNBIASED
+    ) -> Parses:
         """Parse. A program with no training file learns from its input, so it gets both there."""
         if "parse" not in self._steps:
             return Parses(Spans.empty(len(sentences)))

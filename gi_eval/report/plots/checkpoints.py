@@ -66,9 +66,9 @@ def _choices(
 ) -> None:
     lead = metrics_of(table)[0]
     key, is_split = lead.key, has_values(table.rows, f"rest_{lead.key}")
-    series = {}
+    drawn, series = f"rest_{key}" if is_split else key, {}
     for name, rows in runs.items():
-        rows = [row for row in rows if row.get(f"rest_{key}" if is_split else key) is not None]
+        rows = [row for row in rows if row.get(drawn) is not None]
         if is_split:
             chosen = {rule: row for row in rows for rule in row["chosen_as"].split(", ")}
         else:
@@ -77,7 +77,7 @@ def _choices(
                 chosen["likeliest"] = min(likely, key=lambda row: row[loss])
             ranked = sorted(rows, key=lambda row: row[key], reverse=bool(lead.higher_is_better))
             chosen |= dict(zip(["best (optimistic)"], ranked, strict=False))
-        series[name] = [Point(rule, r.get(f"rest_{key}", r[key])) for rule, r in chosen.items()]
+        series[name] = [Point(rule, r[drawn]) for rule, r in chosen.items()]
     rules = sorted({point.place for points in series.values() for point in points}, key=len)
     dots(axes, rules, series, style)
     name_lines(axes, rules)
