@@ -85,7 +85,7 @@ class Evaluation:
             return self.notes_on_text
         dropped = plural(count, "discontinuous node")
         return [
-            f"Dropped {dropped} of gold; --metric discontinuous scores them.",
+            f"Dropped {dropped} of gold; `score --metric discontinuous` counts them.",
             *self.notes_on_text,
         ]
 

@@ -31,6 +31,12 @@ class Bar:
     # For an arc, the side that its dependent is on: "<" or ">"; or else "root".
     arrow: str = ""
 
+    @property
+    def half_words(self) -> tuple[int, int]:
+        """Its extent where a word is two columns, so that an arc can end over a word's middle."""
+        inset = self.arrow in ("<", ">")
+        return 2 * self.begin + inset, 2 * self.end - inset
+
 
 @dataclass(frozen=True)
 class Diagram:
@@ -38,6 +44,7 @@ class Diagram:
     tokens: list[str]
     gold: list[Bar]
     predicted: list[Bar]
+    is_of_arcs: bool = False
 
     @classmethod
     def of(cls, row: Row) -> "Diagram":
@@ -66,7 +73,7 @@ class Diagram:
         caption = f"{_name(row)}, sentence {row['sentence']}: directed {row['directed']:.1f}"
         gold, predicted = row["gold_heads"], row["heads"]
         bars = _arcs(gold, predicted, "missed"), _arcs(predicted, gold, "wrong")
-        return cls(printable(caption), list(map(printable, row["tokens"])), *bars)
+        return cls(printable(caption), list(map(printable, row["tokens"])), *bars, is_of_arcs=True)
 
     def columns(self, bar: Bar) -> tuple[int, int]:
         """Its first character and the one after its last. Two arcs can meet over one word."""
@@ -98,6 +105,12 @@ def diagrams_of(table: Table) -> list[Diagram]:
         if "heads" in row:
             diagrams.append(Diagram.of_heads(row))
     return diagrams
+
+
+def fates_of(diagrams: list[Diagram]) -> dict[str, str]:
+    """The legend of these brackets, arcs or both."""
+    of_arcs = {diagram.is_of_arcs for diagram in diagrams}
+    return (FATES if of_arcs != {True} else {}) | (ARC_FATES if True in of_arcs else {})
 
 
 def as_text(table: Table, width: int) -> str:

@@ -46,7 +46,7 @@ def overview_of(comparison: Table) -> Table:
     hidden = {*about.get("test_notes", ()), CROSS_VALIDATED}
     if has_values(rows, "memorised_percent") or has_values(rows, "memorised_note"):
         hidden |= set(about.get("capacity_notes", ()))
-    notes = [_on_memorised(measured[0])] if measured else []
+    notes = [_on_memorised(measured)] if measured else []
     notes += [note for note in comparison.notes if note not in hidden]
     return Table("overview", sorted(rows, key=place), comparison.signature, notes, about)
 
@@ -105,12 +105,13 @@ def _remark(row: Row) -> str:
     return ", ".join(filter(None, remarks))
 
 
-def _on_memorised(row: Row) -> str:
+def _on_memorised(rows: list[Row]) -> str:
+    row, kinds = rows[0], sorted({row["memorised_of"] for row in rows if row.get("memorised_of")})
     sample = f"{row['memorised_sentences']:,} random" * (
         row["memorised_sentences"] < row["sentences"]
     )
     return (
-        "memorised %: the share of its brackets that an inducer gives only because it was trained "
-        f"on that sentence. A lower estimate, from {plural(row['memorised_runs'], 'run')} on "
-        f"halves of {sample or 'the'} sentences."
+        f"memorised %: the share of its {' or '.join(kinds) or 'brackets'} that an inducer gives "
+        "only because it was trained on that sentence. A lower estimate, from "
+        f"{plural(row['memorised_runs'], 'run')} on halves of {sample or 'the'} sentences."
     )

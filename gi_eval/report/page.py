@@ -9,7 +9,7 @@ import jinja2
 from gi_eval.data.table import Table
 from gi_eval.rademacher.registry import KINDS, capacity_kinds
 from gi_eval.report.arranging import place_names
-from gi_eval.report.diagram import FATES, Diagram
+from gi_eval.report.diagram import diagrams_of, fates_of
 from gi_eval.report.escaping import printable
 from gi_eval.report.overview import conclusions, overview_of
 from gi_eval.report.sections import Section
@@ -64,7 +64,7 @@ def page(
             "on_signs": on_signs(section),
             "caveats": caveats(section),
             "on_classes": on_classes(section),
-            "diagrams": [Diagram.of(row) for row in section.rows("examples")],
+            "diagrams": diagrams_of(section.tables["examples"]) if section.has("examples") else [],
         }
         for section, title in zip(sections, titles, strict=True)
     ]
@@ -82,7 +82,7 @@ def page(
         images=images,
         captions=_CAPTIONS,
         sheets_of=sheets_of,
-        fates=FATES,
+        fates_of=fates_of,
     )
 
 

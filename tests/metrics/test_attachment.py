@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import gi_eval
@@ -113,6 +114,27 @@ def test_show_draws_the_arcs_of_the_worst_sentence(program, gold):
     drawn = ["root", "  +.....>", "      <=+", "see the owl", "  <x+ <=+", "        root"]
     assert "\n".join(drawn) in program(*arguments).stdout
     assert "no heads" in program.error("show", gold, "-i", "right", *OF_HEADS)
+
+
+def test_the_page_draws_arcs_and_says_that_heads_are_memorised(program, chains, tmp_path):
+    out = tmp_path / "run"
+    shown = program("run", chains, "-i", "dmv", "-i", "head-previous", *OF_HEADS, "--out", out)
+    assert "the share of its heads that" in shown.stdout
+    (out / "report.html").unlink()
+    program("report", out)
+    page = (out / "report.html").read_text()
+    assert "head-previous, sentence 1: directed 0.0" in page
+    # From the middle of the first word to the middle of the second, under the words.
+    assert 'wrong" data-arrow="&gt;" style="grid-area: 4 / 2 / auto / 4"' in page
+    assert "crosses gold" not in page
+
+
+def test_heads_may_be_an_array_of_whole_floats(save):
+    gold = save("gold", conll(GOLD[1:]))
+    table = gi_eval.score(gold, predictions=[{"heads": np.array([0.0, 3, 1])}], metric="attachment")
+    assert table.directed[0] == 100
+    with pytest.raises(gi_eval.InputError, match="numbers from 0 to 3"):
+        gi_eval.score(gold, predictions=[{"heads": np.array([0, 2.5, 1])}])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -158,9 +158,10 @@ def _checked_heads(record: Mapping[str, Any], words: list[str]) -> list[int]:
     if record.get("heads") is None:
         return [NO_HEAD] * len(words)
     heads = _one_a_word(record, "heads", words, 0)
-    if not all(hasattr(head, "__index__") and 0 <= head <= len(words) for head in heads):
-        raise InducerError(f"the heads of {_quoted(words)} must be numbers from 0 to {len(words)}")
-    return [operator.index(head) - 1 for head in heads]
+    with suppress(TypeError):
+        if all(0 <= _position(head) <= len(words) for head in heads):
+            return [_position(head) - 1 for head in heads]
+    raise InducerError(f"the heads of {_quoted(words)} must be numbers from 0 to {len(words)}")
 
 
 def _one_a_word(record: Mapping[str, Any], key: str, words: list[str], absent: Any) -> list[Any]:

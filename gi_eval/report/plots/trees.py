@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from gi_eval.data.table import Table
 from gi_eval.errors import InputError
-from gi_eval.report.diagram import ARC_FATES, FATES, Diagram, diagrams_of
+from gi_eval.report.diagram import Diagram, diagrams_of, fates_of
 from gi_eval.report.plots.style import Style, lay_out, new_figure
 from gi_eval.report.tables import render
 
@@ -30,9 +30,8 @@ _WIDTH, _HEIGHT = 0.063, 0.125
 
 
 def trees_figure(table: Table) -> Figure:
-    fates = {} if table.about.get("metrics") == ["attachment"] else FATES
-    fates = fates | ARC_FATES if any("heads" in row for row in table.rows) else fates
-    return _figure(diagrams_of(table), fates or FATES, "Gold above, predicted below")
+    diagrams = diagrams_of(table)
+    return _figure(diagrams, fates_of(diagrams), "Gold above, predicted below")
 
 
 def induced_figure(table: Table) -> Figure:
@@ -63,10 +62,12 @@ def _figure(diagrams: list[Diagram], fates: dict[str, str], title: str) -> Figur
         for side, bars in ((-1, diagram.gold), (1, diagram.predicted)):
             for bar in bars:
                 (left, right), y = diagram.columns(bar), line + side * bar.level
-                tick = y - side * 0.35
+                tick, colour = y - side * 0.35, _STROKES[bar.fate]["color"]
+                if bar.arrow == "root":
+                    axes.text(left, y, bar.label, size=8, va="center", color=colour)
+                    continue
                 axes.plot([left, left, right, right], [tick, y, y, tick], **_STROKES[bar.fate])
                 if tip := {"<": left, ">": right}.get(bar.arrow):
-                    colour = _STROKES[bar.fate]["color"]
                     axes.plot(tip, tick, marker="^" if side > 0 else "v", color=colour, ms=4)
                 if bar.label:
                     plate = {"color": "white", "pad": 1}
