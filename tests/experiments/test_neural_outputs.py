@@ -98,6 +98,11 @@ def test_bare_arrays_are_told_their_key(bare):
         gi_eval.score(TREES, predictions=bare)
 
 
+def test_rademacher_rows_state_the_bias_too():
+    table = gi_eval.rademacher_scores(TREES, predictions=records("distances"), bias=0.3)
+    assert list(table.bias) == [0.3]
+
+
 def test_a_system_may_be_named_like_a_key():
     table = gi_eval.score(TREES, predictions={"scores": records("scores"), "spans": SPANS})
     assert dict(zip(table.inducer, table.f1, strict=True)) == {"scores": 100, "spans": 100}

@@ -143,8 +143,8 @@ def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
     seen = [measurement.evaluation.provenance(member) for member in entry.members]
     for key in ("gold_tags", "gold_trees"):
         row[key] = seen[0][key] if len(seen) == 1 else any(member[key] for member in seen)
-    if any("punctuation" in member for member in seen):
-        row["punctuation"] = "shown"
+    for member in entry.members:
+        row |= member.marks
     return row | measurement.facts
 
 

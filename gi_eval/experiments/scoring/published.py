@@ -15,9 +15,9 @@ from gi_eval.metrics.registry import METRICS
 from gi_eval.options.declaration import PathLike
 
 _NAMES = ("inducer", "system", "model", "method", "name")
-_SOURCES = ("source", "paper", "citation", "reference", "year", "note")
+_SOURCES = ("source", "paper", "citation", "reference", "year", "note", "notes", "remarks")
 _BRACKETS = ("precision", "recall", "f1", "sentence_f1", "exact_match")
-_NUMBER = r"([-+]?(?:\d+[.,]?\d*|\.\d+))"
+_NUMBER = r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)"
 _FIGURE = re.compile(rf"{_NUMBER} *%?(?: *(?:±|\+/?-) *{_NUMBER})?")
 _EMPTY = ("", "-", "--", "–", "—", "n/a", "na")
 _NOTE = (
