@@ -154,7 +154,7 @@ def show(
     Returns:
         A DataFrame with a row for each system and sentence: its `tokens`, and the spans that
         are `matched`, `missed`, `crossing` and `extra`. Where both sides have heads, also
-        `gold_heads`, `heads` and `directed`.
+        `gold_heads`, `heads` and `directed`. With `categories`, a row for each induced category.
     """
     return _frame("show", options, corpus, inducers, predictions)
 
