@@ -86,6 +86,14 @@ def test_the_scores_equal_those_of_disco_dop(save, labelled, expected):
     assert [round(row[key], 2) for key in ("all_f1", *GAP_KEYS[:3])] == expected
 
 
+@pytest.mark.parametrize(
+    ("setting", "expected"), [("LABELED 1", 0), ("LABELED 0", 100), ("EQ_LABEL VP XP", 100)]
+)
+def test_the_label_of_a_phrase_with_a_gap_counts(save, setting, expected):
+    files = save("gold", GOLD), save("other", GOLD.replace("VP", "XP"))
+    assert score(*files, protocol="evalb", prm=save("own.prm", setting)).gap_f1 == expected
+
+
 @pytest.mark.parametrize("protocol", ["standard", "evalb", "katrenko2010"])
 def test_without_gaps_all_f1_is_f1_and_the_gap_cells_are_empty(program, protocol):
     arguments = "-i random --seeds 2 --metric discontinuous --jobs 1 --unlabelled --protocol"
