@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from pathlib import Path
+from typing import TypeGuard, TypeVar
 
 from gi_eval.errors import InputError
 
@@ -175,6 +176,11 @@ LANGUAGES: dict[str, NamedLanguage] = {
     "anbncn": EqualRuns("n times each of a, b and c, in that order", "abc"),
     "palindromes": Palindromes("Palindromes over a and b", "ab"),
 }
+
+
+def is_named(source: object) -> TypeGuard[str]:
+    """A file of the same name wins."""
+    return isinstance(source, str) and source in LANGUAGES and not Path(source).is_file()
 
 
 def parse_lengths(text: str | int, flag: str = "--lengths") -> range:

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -27,12 +27,20 @@ _LONGEST = 400
 class Rpni(AutomatonLearner):
     """Labelled strings: a DFA, by merging each state into the first that agrees with it."""
 
+    # On random labels the time grows as the square of this, and is then about half an hour.
+    most_symbols: ClassVar[int] = 1_000_000
+
     def costs(self) -> tuple[Cost, Cost]:
         return Cost(0.01, 1e-5, per_pair=2e-9), Cost(0.002, 1e-6)
 
     def fit(self, strings: Strings, labels: Bools) -> None:
         """A DFA gives a string one label, so copies that disagree vote, and a tie rejects."""
         tally = StringCounts.of(strings)
+        if (symbols := len(tally.strings.ids)) > self.most_symbols:
+            raise InputError(
+                f"it learns from up to {self.most_symbols:,} symbols, and the distinct strings "
+                f"have {symbols:,}; give fewer with --sizes, or shorter ones with --max-length"
+            )
         votes = (tally.sums(np.where(labels, 1.0, -1.0)) > 0).tolist()
         # The order of merges follows that of the strings, so sorting makes it the textbook's.
         data = sorted(zip(map(tuple, tally.strings), votes, strict=True))
@@ -51,6 +59,8 @@ class Rpni(AutomatonLearner):
 @dataclass
 class Edsm(Rpni):
     """Labelled strings: a DFA, by making first the merge that the most labels support."""
+
+    most_symbols = 100_000
 
     def costs(self) -> tuple[Cost, Cost]:
         return Cost(0.01, 1e-4, per_pair=1e-7), Cost(0.002, 1e-6)

@@ -12,7 +12,9 @@ KIND_HELP = "Kinds of Rademacher score; see `gi-eval list`."
 
 
 class Draws(TypedDict, total=False):
-    runs: Annotated[int, Option("Number of draws of the signs (16 for memorised).", 100, least=1)]
+    runs: Annotated[
+        int, Option("Number of draws of the signs (16 for memorised, 20 on strings).", 100, least=1)
+    ]
     unit: Annotated[
         Literal["constituent", "sentence"],
         Option("Draw a sign for each constituent, or for each sentence.", "constituent"),

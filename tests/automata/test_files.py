@@ -47,6 +47,12 @@ def test_an_automaton_survives_writing_and_reading(suffix, seed):
     assert again.evaluate(STRINGS) == pytest.approx(automaton.evaluate(STRINGS), rel=1e-12)
 
 
+@pytest.mark.parametrize("weight", [5e-324, 1e-310, 1.7e308])
+def test_any_float_survives_as_a_cost(weight):
+    WFA([1], {"a": [[weight]]}, [1]).save("saved.att")
+    assert WFA.load("saved.att").transitions["a"][0, 0] == pytest.approx(weight, rel=1e-12, abs=0)
+
+
 @pytest.mark.parametrize(
     ("text", "values"),
     [

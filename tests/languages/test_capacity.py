@@ -144,6 +144,29 @@ def test_a_run_resumes_and_has_the_curve_of_any_workers():
     assert gi_eval.run("out/study.toml", jobs=1).attrs["computed"] == 0
 
 
+@pytest.mark.parametrize("train", [None, "tomita3"])
+def test_a_run_keeps_the_labels_of_a_python_corpus(save, train):
+    text = "".join(
+        f"{'+-?'[row % 3]} {' '.join(s)}".strip() + "\n" for row, s in enumerate(DISTINCT)
+    )
+    corpus = gi_eval.load_corpus(save("sample", text), from_format="stamina")
+    given = {"train": train} if train else {}
+    gi_eval.run(corpus, "ngram", scores_only=True, sizes=20, out="out", jobs=1, **given)
+    assert Path("out/corpus-1.txt").read_text() == text
+    assert "test_accuracy" in gi_eval.run("out/study.toml", jobs=1)
+
+
+def test_accuracy_alone_needs_labels():
+    with pytest.raises(gi_eval.InputError, match="needs labels"):
+        gi_eval.curve(DISTINCT, Majority, kind="none")
+
+
+def test_edsm_refuses_a_sample_that_would_take_hours():
+    pytest.importorskip("aalpy")
+    with pytest.raises(gi_eval.GiEvalError, match="up to 100,000 symbols"):
+        gi_eval.rademacher_scores("tomita4", "edsm", lengths=200, sample_size=600, jobs=1)
+
+
 def test_the_manual():
     pytest.importorskip("aalpy")
     Path("mine.py").write_text(*blocks("docs/strings.md", "python"))

@@ -71,6 +71,11 @@ def test_both_formats_by_hand(blimp, save):
     assert found.same_classes.tolist() == found.ties.tolist() == [25] * 3
 
 
+def test_a_note_counts_the_pairs_that_were_trained_on(blimp):
+    found = gi_eval.language(blimp, (), "ngram", train="text", jobs=1)
+    assert any("good sentence of 2 pairs" in note for note in found.attrs["notes"])
+
+
 def test_a_saved_model_gives_each_sentence_s_probability(blimp):
     gi_eval.train("text", "chunker", "saved")
     specs = ["chunker", "model:path=saved"]
@@ -96,6 +101,7 @@ def test_a_curve_is_tested_at_its_largest_size(blimp):
         ('{"sentence_good": "a", "sentence_bad": "b"}\n{"sentence_good": "a"}', [], "line 2"),
         ("a b\na c\n", ["--from", "zorro", "-i", "right"], "no method log_prob"),
         ("a b\na c\n", ["--from", "zorro", "-i", "ngram"], "--train"),
+        ("a b\na c\n", ["--from", "zorro", "--tokenise", "characters"], "--tokenise does not"),
     ],
 )
 def test_bad_input(program, save, text, options, message):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -166,7 +167,8 @@ def _weight(line: Line, field: int, semiring: str) -> float:
     if semiring == "real":
         return line.number(line.fields[field]) if len(line.fields) > field else 1.0
     cost = _cost(line, field)
-    if 700 < abs(cost) < math.inf:
+    # A float's range, down to the smallest subnormal, since we write any weight that one holds.
+    if cost < -math.log(sys.float_info.max) or 745 < cost < math.inf:
         raise line.error(f"the weight exp({-cost:g}) is past the range of a float")
     return math.exp(-cost)
 

@@ -9,6 +9,7 @@ import numpy as np
 from gi_eval.automata.languages.questions import Questions
 from gi_eval.data.arrays import Floats
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.languages import is_named
 from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.tasks import Results, Task
@@ -19,7 +20,6 @@ from gi_eval.experiments.strings.noise import Draws, FitToLabels, score_columns
 from gi_eval.experiments.strings.samples import (
     LengthBin,
     has_labels,
-    is_named,
     length_bins,
     members,
     open_strings,
@@ -51,6 +51,10 @@ _SCORE = (
 _BOUND = (
     "class bound: the least of Balle and Mohri's bounds, doubled, for a class that holds the "
     "automaton of every run. A DFA is first completed, with final weights ±1."
+)
+_UNLABELLED = (
+    "Warning: accuracy needs labels, and these strings have none. Each learner was fitted to "
+    "random labels alone."
 )
 _VALUES = (
     "Where a row has a score of values, the class bound is a bound on that, and not on the score "
@@ -137,6 +141,11 @@ class StringCapacity:
         self.whole, self.test = Split.whole(self.corpus), test and Split.whole(test)
         self.signature = self.corpus.signature(self.seed)
         self.signature += f" | test:{test.name} #{test.source.digest[:10]}" if test else ""
+        if not runs and not self._training_and_test(self.whole):
+            raise InputError(
+                "without a Rademacher score there is only accuracy, which needs labels, and these "
+                "strings have none; give a named language such as tomita4, or a labelled file"
+            )
         samples = {len(self.whole): [self.whole]}
         if sizes is not None:
             samples = nested_samples(self.whole, sizes, repeats, self.seed)
@@ -239,7 +248,7 @@ class StringCapacity:
         )
         notes += [f"{label} is not refitted, so its score is that of chance." for label in fixed]
         if not (pairs := self._training_and_test(self.whole)):
-            return [*notes, "The strings have no labels of their own, so there is no accuracy."]
+            return [*notes, _UNLABELLED]
         seen = sum(int(test.also_in(training).sum()) for training, test in pairs)
         test = f"by {len(pairs)}-fold cross-validation"
         if self.test:
@@ -256,13 +265,12 @@ def _open(source: Corpus | Source, options: Mapping[str, Any]) -> tuple[Corpus, 
     """The strings to learn from, and the held-out ones if there are any."""
     if options["train"] is not None:
         return open_training(source, options), open_strings(source, narrowed(Loading, options))
-    if not is_named(source):
-        if options["train_lengths"] is not None:
-            raise InputError("--train-lengths is for a named language, such as tomita4")
-        return open_strings(source, narrowed(Loading, options)), None
     # The sample is the one that `bounds` draws from this seed.
-    test = open_strings(source, narrowed(Loading, options, seed=derive(options["seed"], "test")))
-    return open_training(source, options, options["seed"]), test
+    sample = open_training(
+        source, narrowed(RademacherOptions, options, train=source), options["seed"]
+    )
+    another = narrowed(Loading, options, seed=derive(options["seed"], "test"))
+    return sample, open_strings(source, another) if is_named(source) else None
 
 
 def _mistakes(tasks: list[ScoreLearner], part: LengthBin, results: Results) -> Floats:

@@ -24,7 +24,7 @@ from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.automata.languages.inside import require_parsable
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
-from gi_eval.data.languages import LANGUAGES, parse_lengths
+from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.experiments.strings.evaluation import ModelRow, ScoreModel, StringTest
@@ -125,7 +125,7 @@ def row_of_model(model: Given, test: StringTest) -> ModelRow:
 
 def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions) -> Content:
     path, named = Path(source), catalogue.entries().get(str(source))
-    if isinstance(source, str) and source in LANGUAGES and not path.is_file():
+    if is_named(source):
         return Named(source, parse_lengths(options["lengths"]))
     if isinstance(source, str) and named and named.grammar:
         path = catalogue.CORPORA / named.grammar

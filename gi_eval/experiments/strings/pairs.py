@@ -31,7 +31,6 @@ from gi_eval.experiments.strings.models import open_models, row_of_model
 from gi_eval.experiments.strings.samples import can_be_read_twice
 from gi_eval.experiments.systems import require_usable
 from gi_eval.formats.pairs import PAIR_FORMATS, is_blimp, read_pairs
-from gi_eval.formats.shared.documents import Document
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
 from gi_eval.inducers.model import Model
@@ -40,9 +39,12 @@ from gi_eval.loading.sources import Sources
 from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.declaration import as_list, declared, narrowed
 from gi_eval.options.reading import Loading
+from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.seeds import derive
 
 _MODEL_SUFFIXES = (".att", ".dot", ".gv", ".json", ".cfg", ".pcfg")
+_NOT_FOR_PAIRS = ("target", "by", "max_length", "with_word", "with_tag")
+_NOT_WORDS = (("tokens", "tags"), ("tokenise", "characters"))
 _MEANING = (
     "pair accuracy: how often the good sentence is the likelier. A tie counts a half, so chance "
     "is 50."
@@ -70,11 +72,10 @@ def plan_pairs(
     test: object, others: object, inducers: object, options: LanguageOptions
 ) -> "PairEvaluation":
     """After the first file, `others` may hold more files of pairs, and models."""
-    for name in ("target", "by", "max_length", "with_word", "with_tag"):
-        if options.get(name):
-            raise InputError(
-                f"{declared(LanguageOptions)[name].flag} does not apply to minimal pairs"
-            )
+    for name, value in options.items():
+        if (value and name in _NOT_FOR_PAIRS) or (name, value) in _NOT_WORDS:
+            flag = declared(LanguageOptions)[name].flag
+            raise InputError(f"{flag} does not apply to minimal pairs, which are all read as words")
     listed = [others] if isinstance(others, dict) else as_list(others)
     more = [
         e
@@ -85,7 +86,7 @@ def plan_pairs(
     if not all(isinstance(file, str | os.PathLike) for file in files):
         raise InputError("minimal pairs are read from files; give their paths")
     sources, seed = Sources(options["encoding"]), options["seed"]
-    documents: list[Document] = [d for file in files for d in sources.read(os.fspath(file))]
+    documents = [d for file in files for d in sources.read(os.fspath(file))]
     pairs = read_pairs(documents, options["from_format"])
     name = documents[0].name if len(documents) == 1 else f"{len(documents)} files of pairs"
     configs = [InducerConfig.of(spec) for spec in as_list(inducers)]
@@ -103,6 +104,8 @@ def plan_pairs(
         else make_protocol(punctuation=options["punctuation"], keep_case=options["keep_case"])
     )
     asked = _cleaned(name, pairs, protocol, seed)
+    if train and (seen := int(asked.split.also_in(Split.whole(train))[::2].sum())):
+        notes.append(f"The training text has the good sentence of {plural(seen, 'pair')}.")
     models = [
         model
         for each in listed
@@ -122,7 +125,9 @@ def plan_pairs(
     signature = asked.split.corpus.signature(seed)
     signature += f" | train:{train.name} #{train.source.digest[:10]}" if train else ""
     notes += [_SAME] * any(config.is_built_in for config in configs)
-    return PairEvaluation(asked, numbered(entries), None, signature, notes)
+    return PairEvaluation(
+        asked, numbered(entries), None, signature, notes, None, options["per_sentence"]
+    )
 
 
 def _protocol_named(name: str) -> Protocol:
@@ -156,19 +161,16 @@ def _rows_of(
         if config.traits.supervision == "required":
             train.require_trees(config.label, "give --train a treebank")
         samples = nested_samples(Split.whole(train), sizes or [len(train)], 1, options["seed"])
+    kind = _ScorePairs if config.is_built_in else ScoreLogProb
     for size, (split,) in samples.items():
-        task = _ScorePairs(test, Train(config, options["seed"], split))
+        task = kind(test, Train(config, options["seed"], split))
         yield ModelRow(config.label, task, Origins(None, "log_prob"), size if sizes else None)
 
 
 class _ScorePairs(ScoreLogProb):
     def job(self) -> Job:
         text = Text.of(self.test.split, self.train.config.traits)
-        return (
-            partial(_with_classes, super().job(), text)
-            if self.train.config.is_built_in
-            else super().job()
-        )
+        return partial(_with_classes, super().job(), text)
 
 
 def _with_classes(logs: Job, text: Text, model: Model) -> Arrays:

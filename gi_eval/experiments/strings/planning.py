@@ -59,9 +59,7 @@ def plan_language(
     test: Corpus | Source, models: object, inducers: object, options: LanguageOptions
 ) -> LanguageEvaluation:
     if are_pairs(test, options):
-        return replace(
-            plan_pairs(test, models, inducers, options), per_sentence=options["per_sentence"]
-        )
+        return plan_pairs(test, models, inducers, options)
     specs, by = as_list(inducers), options["by"]
     if by is not None:
         require_choice("--by", by, ["length"])

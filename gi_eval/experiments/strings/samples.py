@@ -13,7 +13,7 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
+from gi_eval.data.languages import is_named, parse_lengths, spelt
 from gi_eval.data.protocol import make_protocol
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
@@ -61,10 +61,6 @@ def open_strings(
         read = replace(read, notes=(*read.notes, _SEEM_LABELLED.format(corpus.name)))
     cleaned = Corpus.clean(corpus.name, read, rules, selection)
     return replace(cleaned, passed_over=corpus.passed_over)
-
-
-def is_named(source: object) -> bool:
-    return isinstance(source, str) and source in LANGUAGES and not Path(source).is_file()
 
 
 def can_be_read_twice(source: object) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.protocol import PROTOCOLS
@@ -21,6 +21,7 @@ from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
 from gi_eval.experiments.strings.capacity import StringCapacity, is_about_strings, usual_learners
+from gi_eval.experiments.strings.evaluation import LanguageEvaluation
 from gi_eval.experiments.strings.planning import plan_language
 from gi_eval.experiments.study import text
 from gi_eval.experiments.study.request import Request
@@ -29,7 +30,7 @@ from gi_eval.experiments.systems import System, gather
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.spec import Spec
 from gi_eval.metrics.registry import METRICS
-from gi_eval.options.automata import LanguageKeys, LanguageOptions
+from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.capacity import RademacherOptions, Signing
 from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.fitting import Arranging
@@ -78,42 +79,27 @@ def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list
     return specs, notes
 
 
-class LanguageSection:
-    def __init__(self, keys: LanguageKeys, seed: int, earlier: Iterable["LanguageSection"]) -> None:
-        models, inducers = keys.get("models"), keys.get("inducers")
-        self.evaluation = plan_language(
-            keys["test"], models, inducers, narrowed(LanguageOptions, keys, seed=seed)
-        )
-        if any(self.evaluation.signature == other.evaluation.signature for other in earlier):
-            raise InputError("an earlier table has this test, train and target; join the two")
+class StringSection(NamedTuple):
+    """The one table of a sample of strings."""
+
+    evaluation: LanguageEvaluation | StringCapacity
+    corpus: Corpus
 
     def tasks(self) -> Iterable[Task[Any]]:
         return self.evaluation.tasks()
 
     def finish(self, results: Results) -> list[Table]:
-        table, name = self.evaluation.finish(results), self.evaluation.test.split.corpus.name
-        return [replace(table, rows=[{"corpus": name} | row for row in table.rows])]
+        table = self.evaluation.finish(results)
+        return [replace(table, rows=[{"corpus": self.corpus.name} | row for row in table.rows])]
 
 
-class StringSection:
-    """A sample of strings: each learner's score, bound and accuracy, at each size."""
-
-    def __init__(
-        self, study: Study, source: Any, configs: list[InducerConfig], options: ScoreOptions
-    ) -> None:
-        given = narrowed(RademacherOptions, options, delta=study["delta"])
-        runs = study["refit_runs"] or min(study["runs"], _STRING_RUNS)
-        has_scores = not study["scores_only"] and as_list(study["kind"]) != ["none"]
-        self.evaluation = StringCapacity(
-            source, configs, given, runs * has_scores, as_list(study["sizes"]), study["repeats"]
-        )
-
-    def tasks(self) -> Iterable[Task[Any]]:
-        return self.evaluation.tasks()
-
-    def finish(self, results: Results) -> list[Table]:
-        table, name = self.evaluation.finish(results), self.evaluation.corpus.name
-        return [replace(table, rows=[{"corpus": name} | row for row in table.rows])]
+def _capacity(
+    study: Study, source: Any, configs: list[InducerConfig], options: ScoreOptions
+) -> StringCapacity:
+    given = narrowed(RademacherOptions, options, delta=study["delta"])
+    runs = study["refit_runs"] or min(study["runs"], _STRING_RUNS)
+    runs *= not study["scores_only"] and as_list(study["kind"]) != ["none"]
+    return StringCapacity(source, configs, given, runs, as_list(study["sizes"]), study["repeats"])
 
 
 class CorpusSection:
@@ -197,10 +183,18 @@ class PlannedStudy:
         with self._key("published"):
             path, evaluations = study.options["published"], [s.evaluation for s in self.sections]
             self._published = read_published(path, evaluations) if path else []
-        self.languages: list[LanguageSection] = []
+        self.languages: list[StringSection] = []
         for index, keys in enumerate(study.languages):
             with self._key(f"languages[{index}]"):
-                self.languages.append(LanguageSection(keys, study.options["seed"], self.languages))
+                given = narrowed(LanguageOptions, keys, seed=study.options["seed"])
+                planned = plan_language(
+                    keys["test"], keys.get("models"), keys.get("inducers"), given
+                )
+                if any(planned.signature == each.evaluation.signature for each in self.languages):
+                    raise InputError(
+                        "an earlier table has this test, train and target; join the two"
+                    )
+                self.languages.append(StringSection(planned, planned.test.split.corpus))
         largest = max(
             (len(s.evaluation.train or s.evaluation.sample) for s in self.sections), default=0
         )
@@ -231,7 +225,7 @@ class PlannedStudy:
         return "; ".join(part.evaluation.signature for part in self._parts)
 
     @property
-    def _parts(self) -> list[CorpusSection | StringSection | LanguageSection]:
+    def _parts(self) -> list[CorpusSection | StringSection]:
         return [*self.sections, *self.strings, *self.languages]
 
     def _check(self) -> None:
@@ -271,9 +265,10 @@ class PlannedStudy:
         if not evaluation or (not configs and evaluation.sample.labels is not None):
             usual = [] if configs else usual_learners()
             configs = configs or list(map(InducerConfig.of, usual))
-            self.strings.append(StringSection(study.options, opened, configs, options))
+            planned = _capacity(study.options, opened, configs, options)
+            self.strings.append(StringSection(planned, planned.corpus))
             self.inducers.append(usual + study.specs())
-            return self.strings[-1].evaluation.corpus
+            return (planned.test or planned.whole).corpus
         if not evaluation.corpus.source.has_trees:
             evaluation = text.on_plain_text(evaluation)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):

@@ -87,7 +87,8 @@ class Request:
         files, entries = {}, list(self.study.corpora)
         for index, (source, reading) in enumerate(self.study.corpora):
             if source == "-" or source in self.objects:
-                to = "ptb" if corpora[index].source.has_trees else "text"
+                read = corpora[index].source
+                to = "ptb" if read.has_trees else "text" if read.labels is None else "stamina"
                 name = f"corpus-{index + 1}.{'mrg' if to == 'ptb' else 'txt'}"
                 files[name] = _as_read(corpora[index], to)
                 path = os.path.relpath(target.parent.resolve() / name, self.directory)
@@ -120,6 +121,9 @@ def _directory(start: Path, study: StudyFile) -> Path:
 
 def _as_read(corpus: Corpus, format_name: str) -> str:
     source = corpus.source
+    if format_name == "stamina" and source.labels is not None:
+        rows = zip(source.labels.tolist(), source.words, strict=True)
+        return "".join(" ".join(["?+-"[label], *symbols]) + "\n" for label, symbols in rows)
     nodes, _ = source.project(source.positions(np.ones_like(corpus.kept)))
     tags = source.tags.map(lambda tag: tag or NO_LABEL)
     return write(Parsed(range(len(source)), source.words, nodes, tags), format_name)
