@@ -33,7 +33,9 @@ class Classes(Metric):
     def statistics(self, output: Output, subset: Subset) -> Floats:
         if (classes := output.parses.classes) is None:
             raise NotMeasurable("it takes a system that gives word classes, such as inside-outside")
-        rows = subset.of_sentences(np.arange(len(classes)))
+        rows = (
+            np.arange(len(classes)) if subset.sentences is None else subset.sentences.nonzero()[0]
+        )
         if not len(rows):
             return np.zeros((0, 6))
         tags, classes = output.split.tokens("tags").take(rows), classes.take(rows)

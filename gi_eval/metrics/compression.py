@@ -94,7 +94,7 @@ class SharedCode:
         logs, ends = np.log(model.chances(spelt)), spelt.offsets[1:]
         logs -= np.insert(spelt.where(_UNSEEN.__eq__), ends, False) * math.log(_CHARACTERS)
         totals, bounds = np.append(0, np.cumsum(logs)), arrays.offsets_of(spelt.lengths + 1)
-        given = bounds[:-1] + [len(ending) for ending in endings.values()]
+        given = bounds[:-1] + np.fromiter(map(len, endings.values()), np.int64)
         return dict(zip(endings, (totals[bounds[1:]] - totals[given]).tolist(), strict=True))
 
     def log_merged(self, sentences: Strings, endings: Mapping[str, str]) -> Floats:
@@ -140,7 +140,8 @@ def _runs_of_marks(split: Split) -> Iterator[tuple[int, int, str]]:
     """For each gap beside a word: its sentence, its place, and the marks that stand in it."""
     is_word = iter(split.punctuation.is_word.tolist())
     for sentence, tokens in enumerate(split.with_punctuation().tokens("words")):
-        place, run = _START, []
+        run: list[str] = []
+        place = _START
         for token, ends_run in zip(tokens, islice(is_word, len(tokens)), strict=True):
             if ends_run:
                 yield sentence, place, "\n".join(run)

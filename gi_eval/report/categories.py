@@ -10,7 +10,8 @@ from gi_eval.runtime.feedback import plural
 
 
 def categories_as_text(table: Table, width: int) -> str:
-    lines, system = [], None
+    lines: list[str] = []
+    system = None
     for row in table.rows:
         if row["inducer"] != system:
             system = row["inducer"]

@@ -74,7 +74,9 @@ class TextScores:
             }
 
     def tasks(self) -> Iterable[Task[Any]]:
-        return (task for each in (self.scores, *self.splits.values()) for task in each.tasks())
+        yield from self.scores.tasks()
+        for each in self.splits.values():
+            yield from each.tasks()
 
     def finish(self, results: Results) -> Table:
         table, pairs = self.scores.finish(results), self.agreement.finish(results).rows
