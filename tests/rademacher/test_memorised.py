@@ -181,3 +181,18 @@ def test_show_draws_the_spans_that_only_a_fit_on_their_sentence_finds(program, s
     assert found == [(9, 50, [[2, 4, 100]]), (10, 50, [[2, 4, 100]])]
     assert "100%" in program(*line, "lookup:tokens=words").stdout
     assert "does not learn" in program.error(*line, "right")
+
+
+def test_what_is_memorised_in_a_way_that_the_seed_decides_counts_in_full():
+    class Seeded(Remembering):
+        def fit(self, sentences, seed):
+            super().fit(sentences)
+            self.seed = seed
+
+        def parse(self, sentences):
+            def side(words):
+                return random.Random(f"{self.seed}{words}").choice([True, False])
+
+            return [(left if side(s) == (tuple(s) in self.seen) else right)(s) for s in sentences]
+
+    assert memorised(distinct(31), Seeded, runs=3).memorised_percent[0] == 100

@@ -20,7 +20,6 @@ from gi_eval.metrics.subsets import WHOLE, Subset
 from gi_eval.rademacher.dependency_trees import DependencyTrees
 from gi_eval.rademacher.memorised import Memorised, Run, Scored, Share
 from gi_eval.rademacher.structures import Bracketings
-from gi_eval.runtime.seeds import derive
 
 _LEAST_SENTENCES = 4
 _KEYS = ("memorised_percent", "memorised_percent_low", "memorised_percent_high")
@@ -132,12 +131,11 @@ class Halves:
         return np.equal(output.parses.heads, self.sample.heads)  # type: ignore[arg-type]
 
     def _fit(self, chosen: Bools, sign: str, run: int) -> PlannedOutput:
-        """The two fits of a run have one seed, and each run has its own."""
+        """All fits have one seed: a seed for each run would hide what depends on the seed."""
         evaluation, sample, config = self.evaluation, self.sample, self.system.config
         assert config is not None
         half = sample.within(np.flatnonzero(chosen), f"{sign} half of run {run}")
-        seed = derive(evaluation.seeds[0], "halves", run)
-        train = Train(config, seed, half, dev=evaluation.training.dev)
+        train = Train(config, evaluation.seeds[0], half, dev=evaluation.training.dev)
         return PlannedOutput.of_fits(sample, [(train, sample)])
 
     def _why_none(self) -> str | None:
