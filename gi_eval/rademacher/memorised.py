@@ -102,8 +102,8 @@ class Memorised(Kind):
     explanation = (
         "memorised % is the share of a tree's brackets (or heads, if it gives heads) that an "
         "inducer gives only because it was trained on that sentence. It needs no gold trees. It "
-        "is a lower estimate, for fits on half of the sample: it rises with the runs, and noise "
-        "can take it a little below 0."
+        "is a lower estimate, for fits with one seed on half of the sample: it rises with the "
+        "runs, and noise can take it a little below 0."
     )
     signs_sentences = True
     on_usual_scale = False

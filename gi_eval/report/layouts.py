@@ -142,7 +142,8 @@ def _tested_lead(table: Table) -> list[Column]:
     (lead,) = _unranked_lead(table)
     if not has_values(table.rows, key := f"test_{lead.key}"):
         return [lead]
-    return [number(key, f"test {lead.header}", columns_of(metrics_of(table)[0])[0].style)]
+    tested = number(key, f"test {lead.header}", columns_of(metrics_of(table)[0])[0].style)
+    return [tested, number("test_seen_percent", "% seen", ".0f")]
 
 
 def _choice_of_checkpoint(table: Table) -> list[Column]:

@@ -113,5 +113,6 @@ def _on_memorised(rows: list[Row]) -> str:
     return (
         f"memorised %: the share of its {' or '.join(kinds) or 'brackets'} that an inducer gives "
         "only because it was trained on that sentence. A lower estimate, from "
-        f"{plural(row['memorised_runs'], 'run')} on halves of {sample or 'the'} sentences."
+        f"{plural(row['memorised_runs'], 'run')} with one seed on halves of "
+        f"{sample or 'the'} sentences."
     )

@@ -24,7 +24,7 @@ _CAPTIONS = {
     "memorised": "Each system's score against how much it memorises",
     "capacity": "The score against the ability to fit random signs. The kinds are not comparable",
     "curve": "Learning curves. Every size is scored on the same sentences, and no learner saw "
-    "their trees",
+    "their trees. Without --train, a learner of text sees more of their text at each size",
     "curve-kinds": "The other Rademacher scores as the sample grows",
     "bounds": "The classes of automata as the sample grows. At radius 1, only R_inf can hold an "
     "inducer, so none is drawn here",

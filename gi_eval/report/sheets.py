@@ -41,6 +41,8 @@ class Sheet:
     bold_note: str = ""
     # What the figures show, in a few sentences.
     conclusion: str = ""
+    # What the numbered marks in its rows stand for.
+    key: str = ""
     # True where nothing is to be printed under it.
     is_bare: bool = False
 

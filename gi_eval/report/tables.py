@@ -11,16 +11,19 @@ from gi_eval.data.table import Table
 from gi_eval.errors import require_choice
 from gi_eval.report import escaping
 from gi_eval.report.arranging import joined
-from gi_eval.report.columns import Cell
+from gi_eval.report.columns import Cell, Column
 from gi_eval.report.latex import as_latex
+from gi_eval.report.names import shortened
 from gi_eval.report.overview import conclusions, overview_of
 from gi_eval.report.sections import summary_of
 from gi_eval.report.sheets import Sheet, notes_as_asked, sheets_of
+from gi_eval.runtime.feedback import plural
 
 FORMAT = 1
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
-_NOTE_WIDTH = 100
+# Of the first screen, and the width of all notes. No name is cut to less than the last.
+_WIDTH, _HEIGHT, _LEAST_NAME = 100, 30, 24
 
 
 def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -> str:
@@ -48,9 +51,26 @@ def _noted(sheet: Sheet, table: Table) -> Sheet:
 
 
 def _first_screen(table: Table) -> list[Sheet]:
+    """A comparison's overview, made to fit the screen as far as its rows and metrics allow."""
     if table.name != "comparison" or table.source:
         return sheets_of(table)
-    overview = overview_of(table)
+    sheet, names = _overview(table, {}), [row["inducer"] for row in table.rows]
+    longest = max(map(len, names))
+    if longest - _excess(sheet) < min(longest, _LEAST_NAME):
+        sheet = _narrow(sheet)
+        room = max(longest - _excess(sheet), _LEAST_NAME)
+        sheet = _narrow(_overview(table, shortened(names, room)))
+    elif _excess(sheet) > 0:
+        sheet = _overview(table, shortened(names, longest - _excess(sheet)))
+    shorter = (_with_first_notes(sheet, count) for count in range(len(sheet.notes), 0, -1))
+    fitting = (each for each in (sheet, *shorter) if "\n".join(_text(each)).count("\n") < _HEIGHT)
+    return [next(fitting, sheet)]
+
+
+def _overview(comparison: Table, names: dict[str, str]) -> Sheet:
+    rows = [row | {"inducer": names.get(row["inducer"], row["inducer"])} for row in comparison.rows]
+    comparison = replace(comparison, rows=rows)
+    overview = overview_of(comparison)
     # A group is named once.
     above = [{}, *overview.rows]
     rows = [
@@ -58,7 +78,34 @@ def _first_screen(table: Table) -> list[Sheet]:
         for r, a in zip(overview.rows, above, strict=False)
     ]
     (sheet,) = sheets_of(replace(overview, rows=rows))
-    return [replace(sheet, conclusion=" ".join(conclusions(table)))]
+    return _noted(replace(sheet, conclusion=" ".join(conclusions(comparison))), comparison)
+
+
+def _excess(sheet: Sheet) -> int:
+    return max(map(len, _lines(sheet))) - _WIDTH
+
+
+def _narrow(sheet: Sheet) -> Sheet:
+    """Without the count of seeds, and with each row's remarks under the table, by number."""
+    keys = [column.key for column in sheet.columns]
+    kept = [place for place, key in enumerate(keys) if key not in ("seeds", "remark", "error")]
+    wordy = [place for place, key in enumerate(keys) if key in ("remark", "error")]
+    said = [", ".join(filter(None, (row[place].text for place in wordy))) for row in sheet.cells]
+    marks = {text: f"[{n}]" for n, text in enumerate(dict.fromkeys(filter(None, said)), 1)}
+    cells = [
+        [*(row[place] for place in kept), Cell(marks.get(text, ""))]
+        for row, text in zip(sheet.cells, said, strict=True)
+    ]
+    columns = [*(sheet.columns[place] for place in kept), Column("remark", "", str, False)]
+    key = "  ".join(f"{mark} {text}" for text, mark in marks.items())
+    return replace(sheet, columns=columns, cells=cells, key=key)
+
+
+def _with_first_notes(sheet: Sheet, count: int) -> Sheet:
+    """They run on as one paragraph, which takes fewer lines."""
+    rest = len(sheet.notes) - count
+    more = [f"report.html has {plural(rest, 'more note')}."] if rest else []
+    return replace(sheet, notes=[" ".join([*sheet.notes[:count], *more])])
 
 
 def _json(tables: Sequence[Table]) -> str:
@@ -88,7 +135,7 @@ def footer(notes: Sequence[str], *signatures: str) -> list[str]:
     wrapped = [
         textwrap.fill(
             escaping.printable(note),
-            _NOTE_WIDTH,
+            _WIDTH,
             initial_indent="- ",
             subsequent_indent="  ",
             break_long_words=False,
@@ -118,7 +165,7 @@ def _tabulated(sheet: Sheet, rows: list[list[str]], style: str, headers: Sequenc
     )
 
 
-def _text(sheet: Sheet) -> list[str]:
+def _lines(sheet: Sheet) -> list[str]:
     headers = [[column.header for column in sheet.columns]]
     if sheet.has_groups:
         groups = [column.group for column in sheet.columns]
@@ -127,10 +174,15 @@ def _text(sheet: Sheet) -> list[str]:
     # As rows, the headers get no padding, which keeps a table of many columns narrow.
     table = _tabulated(sheet, [list(map(escaping.printable, row)) for row in rows], "plain")
     lines = [line.rstrip() for line in table.split("\n")]
-    lines.insert(len(headers), "-" * min(max(map(len, lines)), 2 * _NOTE_WIDTH))
+    lines.insert(len(headers), "-" * min(max(map(len, lines)), 2 * _WIDTH))
+    return lines
+
+
+def _text(sheet: Sheet) -> list[str]:
+    lines = [*_lines(sheet), *textwrap.wrap(escaping.printable(sheet.key), _WIDTH)]
     if sheet.conclusion:
         said = escaping.printable(sheet.conclusion)
-        lines += ["", *textwrap.wrap(said, _NOTE_WIDTH, break_on_hyphens=False)]
+        lines += ["", *textwrap.wrap(said, _WIDTH, break_on_hyphens=False)]
     return [escaping.printable(sheet.caption), "", *lines, *footer(sheet.notes, *sheet.signatures)]
 
 

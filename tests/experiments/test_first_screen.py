@@ -37,11 +37,31 @@ def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
     assert list(rows.memorised) == pytest.approx(list(rows.memorised_percent / 50))
 
 
+def test_the_screen_stays_small_with_long_names_seeds_files_and_many_rows(program, save):
+    save("my_own_grammar_induction_models.py", COUNTED.replace("Counted", "CountedTransformer"))
+    files = [f"predictions-of-the-compound-pcfg-with-learning-rate-{n}.txt" for n in (1, 2, 3)]
+    for file in files:
+        program("induce", "flights", "-i", "left", "--max-length", 4, "-o", file)
+    line = "run flights --max-length 4 --seeds 2 --kind memorised --refit-runs 2 --sizes 20"
+    line += " --no-bounds --out out -i my_own_grammar_induction_models.py:CountedTransformer"
+    line += " left right random balanced punct abl chunker ccm lookup pcfg oracle"
+    printed = program(*line.split(), *(f"--pred={file}" for file in files)).stdout
+    assert len(printed.splitlines()) <= 30
+    assert max(map(len, printed.splitlines())) <= 100
+    assert all(re.search(rf"…\S*{n}\.txt .* \[1\]", printed) for n in (1, 2, 3))
+    assert "[1] cannot be refitted" in printed
+    assert "A lower estimate" in " ".join(printed.split())
+    assert program("report", "out").stdout == printed
+
+
 def test_what_learns_nothing_has_a_flat_curve_that_ends_at_its_score(small):
     inducers = ["right", "random", "oracle", "abl", "lookup"]
     curve = gi_eval.curve(small, inducers, sizes=[10, 30, 60], repeats=2, runs=2)
     assert set(curve.kind) == {"fixed"}
     assert list(curve.groupby("inducer", sort=False).test_f1.nunique()) == [1, 1, 1, 3, 3]
+    seen = curve.dropna(subset="test_seen_percent")
+    assert list(seen.inducer) == ["abl"] * 3
+    assert list(seen.test_seen_percent) == pytest.approx([100 / 6, 50, 100])
     last = curve[curve["size"] == 60]
     assert list(last.test_f1) == pytest.approx(list(gi_eval.score(small, inducers).f1))
     halved = gi_eval.rademacher_scores(small, inducers, kind="memorised", runs=2)
@@ -60,6 +80,7 @@ def test_with_a_training_corpus_memorised_halves_that(small, flights):
     curve = gi_eval.curve(small, "abl", train=flights, kind="memorised", sizes=[20, 90], runs=2)
     assert list(curve.memorised_sentences) == [20, 90]
     assert list(curve.test_f1) == list(curve.f1)
+    assert "test_seen_percent" not in curve
 
 
 def test_a_run_says_how_often_it_fits_and_scores_only_fits_once_a_seed(program, save):

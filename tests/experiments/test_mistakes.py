@@ -3,7 +3,7 @@
 from collections import Counter
 
 import gi_eval
-from gi_eval.report.plots.style import shortened
+from gi_eval.report.names import shortened
 from tests.support import OWLS
 
 

@@ -27,6 +27,7 @@ from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, requir
 from gi_eval.experiments.strings.capacity import is_about_strings, plan_command
 from gi_eval.experiments.systems import System
 from gi_eval.inducers.config import InducerConfig
+from gi_eval.inducers.contract import Traits
 from gi_eval.loading.load import Source
 from gi_eval.metrics.significance import band
 from gi_eval.metrics.subsets import WHOLE
@@ -124,7 +125,8 @@ class Curve:
         elif not evaluation.train:
             notes.append(
                 f"Every size is tested on the same {len(self.test):,} sentences. No learner saw "
-                "their trees, but a larger subset holds more of their text; --train keeps it apart."
+                "their trees, but a learner of text was fitted on some of them (% seen); --train "
+                "keeps them apart."
             )
         for runs in {halves.runs for halves in self.beside.values()}:
             notes.append(f"{Memorised.explanation} It has {runs} runs of its own here.")
@@ -145,7 +147,16 @@ class Curve:
         traits = first.entry.members[0].traits
         if traits and not first.entry.is_family:
             row |= {"learns": traits.learns, "reads": traits.tokens}
+            row |= self._text_seen(repeats, traits)
         return row | self.beside[first].beside(results) if self.beside else row
+
+    def _text_seen(self, repeats: list[Measurement], traits: Traits) -> Row:
+        """How much of the test set a learner was fitted on, unless it is held out."""
+        is_held_out = self.evaluation.train or self.evaluation.metrics[0].needs_text_bits
+        if is_held_out or not traits.learns or traits.supervision == "required":
+            return {}
+        seen = fmean(np.isin(self.test.rows, r.evaluation.sample.rows).mean() for r in repeats)
+        return {"test_seen_percent": 100.0 if traits.transductive else 100 * seen}
 
     def _scores(
         self, repeats: list[Measurement], planned: list[list[PlannedOutput]], results: Results

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from gi_eval.data.table import Row, Table
 from gi_eval.report.columns import is_ceiling
 from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.names import shortened
 from gi_eval.report.overview import what_it_saw
 from gi_eval.report.plots.scores import subsets_figure
 from gi_eval.report.plots.style import (
@@ -25,7 +26,6 @@ from gi_eval.report.plots.style import (
     new_figure,
     plain_ticks,
     sample,
-    shortened,
     styles,
 )
 

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.likelihood import rank_correlation
 from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.names import shortened
 from gi_eval.report.plots.style import (
     COLUMN,
     PAGE,
@@ -19,7 +20,6 @@ from gi_eval.report.plots.style import (
     name_lines,
     new_figure,
     sample,
-    shortened,
     styles,
 )
 

@@ -12,6 +12,7 @@ from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.names import shortened
 from gi_eval.report.plots.capacity import what_is_memorised
 from gi_eval.report.plots.classes import class_bands, holds_inducers
 from gi_eval.report.plots.style import (
@@ -28,7 +29,6 @@ from gi_eval.report.plots.style import (
     log_y,
     new_figure,
     sample,
-    shortened,
     size_axis,
     styles,
 )
@@ -71,9 +71,9 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     titles, labels = [], []
     if has_accuracy:
         labels = _accuracy(panels[0], rows, files, lead, style)
-        titles.append(
-            lead.columns[lead.key] + "\n(not comparable across sizes)" * lead.needs_log_prob
-        )
+        title = lead.columns[lead.key] + "\n(not comparable across sizes)" * lead.needs_log_prob
+        is_seen = has_values(rows, "test_seen_percent")
+        titles.append(title + "\n(learners of text saw test sentences)" * is_seen)
     if halved:
         _memorised(panels[len(titles)], halved, style)
         owed = f"{what_is_memorised(halved).capitalize()} owed to having seen the sentence"

@@ -11,6 +11,7 @@ from gi_eval.data.table import Row, Table
 from gi_eval.metrics.strings import STRING_METRICS
 from gi_eval.report.arranging import mirrored, place_names, signatures_of
 from gi_eval.report.layouts import column_for, has_values, leading_keys
+from gi_eval.report.names import shortened
 from gi_eval.report.plots.style import (
     COLUMN,
     GREY,
@@ -28,7 +29,6 @@ from gi_eval.report.plots.style import (
     name_lines,
     new_figure,
     sample,
-    shortened,
     size_axis,
     styles,
 )
