@@ -76,6 +76,8 @@ class Selection:
             # OntoNotes gives a sentence that nobody parsed a wrapper over words tagged XX.
             phrases = treebank.nodes.keep(~treebank.nodes.has_label(WRAPPERS.__contains__))
             unparsed = holding(treebank.tags.where("XX".__eq__)) & (phrases.counts == 0)
+            # A parser may give every word that tag.
+            unparsed &= treebank.has_tags or not phrases.total
             filters.append(("without a parse (no phrase, and tags XX)", ~unparsed))
         if self.max_length:
             long = f"longer than --max-length {self.max_length}"

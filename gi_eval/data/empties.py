@@ -1,7 +1,6 @@
 """Tokens that are no words (traces and markup), by the known lists and by the file's evidence."""
 
 import re
-from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -25,17 +24,20 @@ from gi_eval.runtime.feedback import plural
 
 # In `--empty-tags`, this turns off the lists and the evidence.
 NOTHING_ELSE = "none"
-_EMPTY_TAG = re.compile(r"-NONE-.+|-DFL-|-?(EMPTY|TRACE|NULL|NONE)-?(?<!-NONE-)|NULL__.+")
+_EMPTY_TAG = re.compile(r"(?i:-NONE-.*)|-DFL-|-?(EMPTY|TRACE|NULL|NONE)-?|NULL__.+")
+# In the trees of JSON or of a program, these are words under such a tag.
+_KEYWORDS = frozenset({"null", "None", "nil"})
 _NUMBER_TAG = re.compile(r"num.*|card", re.IGNORECASE)
 # What a token looks like, if not a word: `0` or `*`, which may be either; markup; surely a trace.
 _EITHER, _MARKUP, _TRACE = 1, 2, 3
 _SURE = r"\*[A-Za-z?]+\*[-=]?\d+|\*-\d+|\*(?:T|U|NULL|PRO|pro|ICH|EXP|RNR|PPA|OP|[0?])\*"
 _STANDS_FOR_WORD = r".(?i:unk|oov|num|url|user|name|[LR][RSC]B)"
-_MARKS = r"\*[^*\n]+\*(?:-.*)?|<.*\w.*>|\{.*\w.*\}|\[[^\W\d].+\]|-[A-Z]{3,}-|[A-Z]_[A-Z]|\\[][+]|∅"
-# For a vocabulary, a word a line. The number of the group that matches is the shape.
-_SHAPES = re.compile(
-    rf"\n(?:([0*])|(?!(?:{_SURE})\n|{_STANDS_FOR_WORD})({_MARKS})|({_SURE}))(?=\n)"
+_MARKS = (
+    r"\*[^*]+\*(?:-.*)?|<.*\w.*>|\{.*\w.*\}|\[[^\W\d].+\]|\+\+\w+\+\+|&=\w+"
+    r"|-[A-Z]{3,}-|[A-Z]_[A-Z]|\\[][+]|∅"
 )
+# The number of the group that matches is the shape.
+_SHAPES = re.compile(rf"([0*Øε])|(?!(?:{_SURE})$|{_STANDS_FOR_WORD})({_MARKS})|({_SURE})")
 _UNDO = f"--empty-tags {NOTHING_ELSE} keeps them."
 _SHOWN_TOKENS = 15
 
@@ -45,10 +47,8 @@ def mark_empty(trees: Treebank, named: Collection[str] = ()) -> Treebank:
 
     `named` are the tags, phrase labels or words of `--empty-tags`.
     """
-    if trees.holds_strings:
-        return trees
     found, notes = _named(trees, set(named) - {NOTHING_ELSE})
-    if NOTHING_ELSE not in named and trees.format != "grammar":
+    if NOTHING_ELSE not in named and trees.format != "grammar" and not trees.holds_strings:
         guessed = _listed(trees) & ~found
         shape = _shapes(trees.words) * (trees.is_not_trace & ~found & ~guessed)
         if shape.any():
@@ -92,12 +92,8 @@ def _shapes(words: Strings) -> Ints:
     >>> _shapes(Strings.from_lists([["owl", "<unk>", "0", "<pause>", "E_S", "*T*-1"]])).tolist()
     [0, 0, 1, 2, 2, 3]
     """
-    text = "\n".join(("", *words.vocabulary, ""))
-    shape = np.zeros(len(words.vocabulary), np.int8)
-    for found in _SHAPES.finditer(text):
-        place = slice(*(find(words.vocabulary, found[0][1:]) for find in (bisect_left, bisect)))
-        shape[place] = found.lastindex or 0
-    return shape.take(words.ids)
+    matches = map(_SHAPES.fullmatch, words.vocabulary)
+    return np.array([found.lastindex if found else 0 for found in matches], np.int8).take(words.ids)
 
 
 def looks_like_markup(words: Strings) -> Bools:
@@ -152,11 +148,9 @@ def _named(trees: Treebank, names: set[str]) -> tuple[Bools, list[str]]:
 
 def _listed(trees: Treebank) -> Bools:
     """Tokens whose tag says that they are empty, and Switchboard's lines that name speakers."""
-    found = np.zeros(len(trees.words.ids), bool)
-    if any(map(_EMPTY_TAG.fullmatch, trees.tags.vocabulary)):
-        found = trees.tags.where(lambda tag: bool(_EMPTY_TAG.fullmatch(tag)))
-        # Unless it is a dummy tag, which every word has.
-        found &= not found.all()
+    found = trees.tags.where(lambda tag: bool(_EMPTY_TAG.fullmatch(tag)))
+    # Unless it is a dummy tag, which every word has.
+    found &= ~found.all() & ~trees.words.where(_KEYWORDS.__contains__)
     if "CODE" in trees.nodes.labels and _has_penn_tags(trees):
         found |= under(trees, "CODE".__eq__)
     return found
@@ -191,10 +185,11 @@ def _by_evidence(trees: Treebank, shape: Ints) -> tuple[Bools, Bools]:
             is_clear = most > _EITHER or len(set(spelt)) > 1 or shape.max() == _TRACE
             if is_clear or _has_penn_tags(trees):
                 goes |= tokens
-            else:
-                doubtful[odd] = "0" in spelt
+            # Where every word is one character, `0` is a symbol like the others.
+            elif any(len(word) > 1 for word in words.vocabulary):
+                doubtful[odd] = "*" not in spelt
         elif most == _TRACE:
-            goes[odd] = [word[0] in "*0" for word in spelt]
+            goes[odd] = [word[0] in "*0Øε" for word in spelt]
             doubtful[odd] = ~goes[odd]
         elif share >= 0.5 and np.count_nonzero(shape[odd] == _MARKUP) >= 3:
             raise _unclear(trees, tag, odd, int(tokens.sum()))

@@ -56,12 +56,14 @@ _TELLING = _tags(
     "PUNCT punct PU $, $. $( $*LRB* $[ Faa Fat Fc Fca Fct Fd Fe Fg Fh Fia Fit Fp Fpa Fpt Fs Fx Fz"
 )
 KNOWN_TAGS = CLASSIC_WORD_TAGS | UD_WORD_TAGS | _PENN | _TELLING
-_NAMED_PUNCTUATION = re.compile(r"p[uo]nc.*", re.IGNORECASE)
+_NAMED_PUNCTUATION = re.compile(r"(?i:p[uo]nc.*)|yy[A-Z]+")
 _SPELT_MARK = re.compile(r"`+|[-*][LR][RSC]B[-*]")
 _CURRENCY = re.compile(r"[A-Z]*[$£€¥]")
 # Marks that are read aloud, and with them the others that a treebank may count as words.
 _SPOKEN = frozenset("%‰&@§")
 _MAY_BE_WORDS = _SPOKEN | frozenset("#*/-'’")
+# Those, and brackets: a file with no other mark may be of arithmetic, logic or programs.
+_OPERATORS = _MAY_BE_WORDS | frozenset("()[]{}")
 _KINDS = ("word", "mark", "spoken", "currency", "symbol")
 
 
@@ -94,8 +96,11 @@ def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
         known = sum(uses[tag] for tag in tag_set | marks)
         return not tag_set.isdisjoint(uses) and known >= _RECOGNISED * (uses.total() - uses[NO_TAG])
 
+    marks = set(filter(is_punctuation_mark, words.vocabulary))
+    is_formal = bool(marks) and marks <= _OPERATORS
     signs, with_marks = given_to(*_KINDS[1:]), {tag for tag in judged if kinds[tag]["mark"]}
     evident = given_to("mark", "spoken") | (signs & given_to("mark", share=0.51))
+    evident = set() if is_formal else evident
     is_known = has(_UNIVERSAL, evident) or not _TELLING.isdisjoint(uses)
     if not is_known:
         evident &= with_marks
@@ -107,10 +112,15 @@ def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
     whole = evident | (_PENN | _TELLING if is_known else set())
     mixed = (with_marks & given_to(*_KINDS[1:], share=2 / 3)) - whole
 
-    is_mark = words.where(is_punctuation_mark)
+    is_mark = words.where(marks.__contains__)
     found = tags.where(whole.__contains__) | is_mark & tags.where({NO_TAG, *mixed}.__contains__)
     if not is_known:
         found |= is_mark & ~words.where(_MAY_BE_WORDS.__contains__) if evident else is_mark
+    if is_formal and not (is_known or evident) and (found & treebank.is_not_trace).any():
+        return found, [
+            "Removed as punctuation, though the file has no stop or comma: "
+            f"{' '.join(sorted(marks))} (--punctuation keep keeps them)."
+        ]
     notes = {
         "Taken for tags of punctuation": evident - _PENN - _TELLING,
         "These tags lost their punctuation marks, but their other tokens count as words": mixed,

@@ -15,6 +15,7 @@ _ABBADINGO_LABELS = {b"1": 1, b"+1": 1, b"0": -1, b"-1": 0, b"?": 0}
 _STAMINA_LABELS = {"+": 1, "-": -1, "?": 0}
 _STAMINA_ROW = re.compile(rb"[-+?](\s+\d+)*")
 _BRACKETS = re.compile(rb"[][(){}<>\s]+")
+_ROUND_OR_JOINED = re.compile(rb"[()]|\S\S")
 _MLREGTEST_LABELS = {"TRUE": 1, "FALSE": -1}
 _MLREGTEST_ROW = re.compile(rb"(\S+ *\t\s*(?i:true|false)|(\S+ +)?(TRUE|FALSE))")
 
@@ -142,7 +143,9 @@ class Dyck(Format):
     def recognises(self, head: Head) -> bool:
         # Parsers write these for a sentence that they fail on.
         is_failure = head.share({b"()", b"(())", b"[]"}.__contains__) == 1
-        return head.share(_BRACKETS.fullmatch) == 1 and not is_failure
+        # Other brackets with spaces between them are plain text.
+        is_text = not head.share(_ROUND_OR_JOINED.search)
+        return head.share(_BRACKETS.fullmatch) == 1 and not is_failure and not is_text
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("dyck", options)

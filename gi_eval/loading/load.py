@@ -5,13 +5,20 @@ import random
 from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.empties import mark_empty
 from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
-from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, parse_parameters
+from gi_eval.data.protocol import (
+    EvalbParameters,
+    Protocol,
+    is_punctuation_mark,
+    make_protocol,
+    parse_parameters,
+)
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.prose import is_named_table, read_column, read_prose
@@ -55,9 +62,16 @@ def load(source: Source, given: Loading) -> Corpus:
         broken = f"; all are broken, the first: {treebank.broken[0]}" if treebank.broken else ""
         raise InputError(f"no sentences in {name}{broken}")
     treebank = mark_empty(treebank, rules.empty_tags)
-    if treebank.holds_strings:
+    if treebank.holds_strings or (rules.punctuation == "drop" and _has_marks_alone(treebank)):
         rules = rules.for_strings()
     return replace(Corpus.clean(name, treebank, rules, selection), passed_over=sources.passed_over)
+
+
+def _has_marks_alone(text: Treebank) -> bool:
+    """Whether it is text such as `[ [ ] ]`, whose marks are symbols and not punctuation."""
+    symbols = text.words.vocabulary
+    is_wordless = text.format == "text" and not any(map(str.isalnum, chain(*symbols)))
+    return is_wordless and any(map(is_punctuation_mark, symbols))
 
 
 def read_objects(items: Any, options: ReadOptions) -> Treebank:

@@ -233,9 +233,13 @@ def test_an_external_subcorpus_is_read_or_asked_for(save):
         ("(DET 4) (NC %) (V monte) (Z .)", "4 % monte"),
         ("(N a) (Z ,) (Z .) (Z +) (V b)", "a b"),
         ("(N a) (Punc COMMA) (V b)", "a b"),
-        ("(EMPTY e) (V go) (N home)", "go home"),
+        ("(EMPTY e) (-None- 0) (V go) (N home)", "go home"),
         ("(AUX *NULL*) (VB go) (NN home)", "go home"),
         ("(NONE go) (NONE home)", "go home"),
+        ("(ID x) (EQ is) (NULL null)", "x is null"),
+        ("(V go) (NV ++breath++) (NV &=laughs) (E Ø) (E ε) (N home)", "go home"),
+        ("(V go) (yyCM yyCM) (N home)", "go home"),
+        ("(NUM 1) (OP +) (NUM 2) (OP *) (NUM 3) (OP -) (NUM 4)", "1 + 2 3 4"),
         ("(U <unk>) (V go) (CARD 0) (EC *pro*)", "<unk> go 0"),
     ],
 )
@@ -249,6 +253,12 @@ def test_what_a_tag_is_taken_for(save, leaves, kept):
         ("yes ((a b) c)\nno ((d e) f)\n" * 3, "a class stands before its trees"),
         ("1\t((a b) c)\n\t((d e) f)\n0\t(g (h i))\n", "a class stands before its trees"),
         ("4 S NP VP\n3 NP DT NN\n4 VP V NP\n2 VP V\n", "without their arrows"),
+        ("S NP VP 0.9\nNP owls 0.5\nVP sleep 1.0\n", "without their arrows"),
+        ("1.0 S → NP VP\n1.0 NP → owls\n", "other arrows"),
+        ("<s> ::= <np> <vp>\n<np> ::= owls | bats\n", "other arrows"),
+        ("[S] ||| [NP,1] [VP,2] ||| 0.5\n", "other arrows"),
+        ("  +--Ds--+--Ss--+\n  |      |      |\nthe   owl.n slept.v\n", "link parses"),
+        ("1\t((\tNP\n1.1\towl\tNN\n\t))\n", "Shakti"),
         ("S --> NP VP 0.7\nNP --> owls 1.0\n", "expected one rule"),
         ("owls hunt mice\n1 owls 2 hunt\n2 hunt 3 mice\n", "link parses"),
         ("(S (NN owls/x) (VB eat/y) (NN mice/x))\n(S (NN (\n", "words joined to tags"),
@@ -257,3 +267,23 @@ def test_what_a_tag_is_taken_for(save, leaves, kept):
 def test_other_notations_are_refused_for_their_cause(save, text, cause):
     with pytest.raises(gi_eval.InputError, match=f"odd, line 1: .*{cause}"):
         gi_eval.load_corpus(save("odd", text))
+
+
+def test_a_formal_language_is_warned_of_what_it_loses(save):
+    sums = gi_eval.load_corpus(save("sums", "((1 * 2) + (3 - 4))\n"), from_format="bare")
+    assert "no stop or comma: * - (--punctuation keep" in sums.notes[0]
+    binary = gi_eval.load_corpus(save("binary", "(S (A 0) (S (A 0) (B 1)) (B 1))"))
+    assert (binary.words[0], binary.notes) == (list("0011"), [])
+
+
+def test_a_flat_tree_stays_where_every_tag_is_a_dummy(save):
+    flat = "(TOP (XX oh) (XX well))\n"
+    assert len(gi_eval.load_corpus(save("parsed", flat + "(TOP (S (XX go) (XX on)))"))) == 2
+    with pytest.raises(gi_eval.InputError, match="without a parse"):
+        gi_eval.load_corpus(save("unparsed", flat))
+
+
+@pytest.mark.parametrize("text", ["[ [ ] ]\n{ < > }\n", "[[]]\n{<>}\n", "- . . -\n. . - .\n"])
+def test_marks_alone_are_strings(save, text):
+    words = gi_eval.load_corpus(save("marks", text)).words
+    assert list(words) == [list(line.replace(" ", "")) for line in text.splitlines()]

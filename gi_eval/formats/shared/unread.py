@@ -12,9 +12,12 @@ _LINK = rf"\d+ +{_WORD} +\d+ +{_WORD}( +[\d.e-]+)?"
 _ARC = r"\d+[ \t]+\d+([ \t]+\S+){1,3}[ \t]*"
 _FINAL = r"\d+([ \t]+-?[\d.e-]+)?[ \t]*"
 _ACTION = r"(SHIFT|REDUCE\S*|(NT|GEN|PJ)\(\S+\)|(LEFT|RIGHT)[-_]ARC\S*)"
-_RULE = r"[ \t]+[A-Z]\S*([ \t]+\S+)+\n+\d[\d.e-]*"
+_WEIGHT = r"\d[\d.e-]*"
+_START = r"\[?(S1?|ROOT|TOP|START)\]?[ \t]+"
+_RULE = r"[A-Z]\S*([ \t]+\S+)+"
 # What the file holds, a pattern that shows it, and what to do.
 _NOTATIONS = (
+    ("trees in the Shakti Standard Format", r"^[\d.]+\t\(\(\t", _CONVERT),
     ("CCG derivations", r"\(<[TL] \S+ \S+ ", _CONVERT),
     (
         "Sejong trees, whose leaves are morphemes joined to tags",
@@ -28,12 +31,15 @@ _NOTATIONS = (
     ),
     (
         "link parses",
+        r"^ *\+-+[A-Z][\w*]*-+\+|^\[\(LEFT-WALL\)|"
         rf"^(\d+ ###LEFT-WALL### \d|(\A|\n)(?!{_LINK}$).+\n(?=[0-2] )({_LINK}\n){{2,}}$)",
         "Links have no direction, so convert them to CoNLL heads; --from text reads the lines",
     ),
     (
-        "the rules of a grammar without their arrows",
-        rf"\A(#.*\n|\n)*\d[\d.e-]*(?=[ \t]+(S1?|ROOT|TOP|START)\s)(?!.*->)({_RULE}){{3}}",
+        "the rules of a grammar without their arrows, or with other arrows",
+        rf"\A(#.*\n|\n)*(({_WEIGHT}[ \t]+)?{_START}(→|\|\|\|)|<.+> *::=|(?!.*->)("
+        rf"(?={_WEIGHT}[ \t]+{_START})({_WEIGHT}[ \t]+{_RULE}\n+){{3}}|"
+        rf"(?={_START})({_RULE}[ \t]\d*\.\d+\n+){{3}}))",
         "Write them as `0.7 S --> NP VP`; --from text reads the lines as sentences",
     ),
     ("an automaton in Graphviz DOT", r"^ *(strict +)?digraph\b[^{\n]*\n? *\{", _AS_MODEL),
