@@ -249,6 +249,7 @@ def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
         hints = [*corpus.source.notes, *sources.notes]
         if isinstance(error, OtherWords):
             hints.append("If the system only respells words, use --pair-by position.")
+            hints.append("If it left out traces or markup, name them with --empty-tags.")
         raise InputError("\n".join([str(error), *hints])) from None
     return replace(found, notes=[*sources.notes, *found.notes], file=path)
 

@@ -287,3 +287,9 @@ def test_a_flat_tree_stays_where_every_tag_is_a_dummy(save):
 def test_marks_alone_are_strings(save, text):
     words = gi_eval.load_corpus(save("marks", text)).words
     assert list(words) == [list(line.replace(" ", "")) for line in text.splitlines()]
+
+
+def test_a_trace_that_looks_like_a_word_is_asked_for(save, program):
+    files = save("gold", "(S (EC e) (VP (V go) (N home)) (R now))"), save("pred", "((go home) now)")
+    assert "name them with --empty-tags" in program.error("score", *files)
+    assert program.rows("score", *files, "--empty-tags", "EC")[0]["f1"] == 100
