@@ -29,13 +29,15 @@ _CAPTIONS = {
     "bounds": "The classes of automata as the sample grows. At radius 1, only R_inf can hold an "
     "inducer, so none is drawn here",
 }
+# What results/text found.
 _ON_TRUST = (
-    "Trust bits a word for one thing: which model predicts new text best. It is held out, and all "
-    "pay for the same text. A model that does not beat ngram has shown no use for its structure.",
-    "Trust memorised as a warning: a high figure means that its trees depend on having seen the "
-    "sentence.",
-    "Do not choose by stability or agreement alone. A fixed rule is perfectly stable, and "
-    "inducers can agree on a mistake.",
+    "Trust bits a word for one thing: which model predicts new text best. On samples of five "
+    "treebanks, it did not rank the inducers' trees clearly better than chance.",
+    "Trust memorised as a warning: a high figure means that the trees depend on having seen the "
+    "sentence. It ranked those inducers weakly.",
+    "Agreement ranked them best, in four of the five languages. But related inducers can agree on "
+    "a mistake, so it depends on which ones are compared.",
+    "Do not choose by stability: an inducer that finds nothing is perfectly stable.",
 )
 
 
@@ -97,11 +99,10 @@ def _is_plain_text(section: Section) -> bool:
 
 
 def _categories(section: Section) -> dict[str, Table]:
+    """A table for each inducer. The page gives their notes once."""
     names = dict.fromkeys(row["inducer"] for row in section.rows("categories"))
-    return {
-        name: replace(section.tables["categories"], rows=section.rows("categories", inducer=name))
-        for name in names
-    }
+    rows = {name: section.rows("categories", inducer=name) for name in names}
+    return {name: replace(section.tables["categories"], rows=rows[name], notes=[]) for name in rows}
 
 
 def findings(section: Section) -> list[str]:
