@@ -418,7 +418,7 @@ LAYOUTS = {
             count("states"),
             score("values_mean", "score of values", style=".3g", by="values_se"),
             text("class"),
-            number("class_bound", "class bound", "#.4g"),
+            number("class_bound", "class bound", ".4g"),
             number("test_accuracy", "accuracy", ".1f"),
             number("gap", style="+.3f"),
             number("bound", "error bound (indication)", ".3f"),

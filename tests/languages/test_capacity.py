@@ -156,6 +156,12 @@ def test_a_run_keeps_the_labels_of_a_python_corpus(save, train):
     assert "test_accuracy" in gi_eval.run("out/study.toml", jobs=1)
 
 
+@pytest.mark.parametrize("learners", [[], ["-i", "ngram"]])
+def test_piped_labels_are_not_taken_for_plain_text(program, learners):
+    piped = "+ 0 1\n- 1 1\n" * 5
+    assert "save them" in str(program("run", "-", *learners, status=2, stdin=piped).stderr)
+
+
 def test_accuracy_alone_needs_labels():
     with pytest.raises(gi_eval.InputError, match="needs labels"):
         gi_eval.curve(DISTINCT, Majority, kind="none")

@@ -46,7 +46,7 @@ _FOR_TREES = (
 )
 _SCORE = (
     "score: how well the learner's decisions fit random labels, from chance up to the ceiling, "
-    "which is twice R_inf and is reached by storing the labels."
+    "which is twice R_inf and is reached by storing the labels. Sampling error may pass it."
 )
 _BOUND = (
     "class bound: the least of Balle and Mohri's bounds, doubled, for a class that holds the "

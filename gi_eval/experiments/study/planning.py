@@ -23,6 +23,7 @@ from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_opt
 from gi_eval.experiments.strings.capacity import StringCapacity, is_about_strings, usual_learners
 from gi_eval.experiments.strings.evaluation import LanguageEvaluation
 from gi_eval.experiments.strings.planning import plan_language
+from gi_eval.experiments.strings.samples import can_be_read_twice
 from gi_eval.experiments.study import text
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
@@ -262,7 +263,13 @@ class PlannedStudy:
         evaluation = None
         if not is_about_strings(opened, configs, given):
             evaluation = open_evaluation(opened, options, needs_trees=False)
-        if not evaluation or (not configs and evaluation.sample.labels is not None):
+            if evaluation.sample.labels is not None and (
+                not configs or is_about_strings(evaluation.corpus, configs, given)
+            ):
+                if not isinstance(opened, Corpus) and not can_be_read_twice(opened):
+                    raise InputError("a study reads labelled strings twice; save them to a file")
+                evaluation = None
+        if not evaluation:
             usual = [] if configs else usual_learners()
             configs = configs or list(map(InducerConfig.of, usual))
             planned = _capacity(study.options, opened, configs, options)
