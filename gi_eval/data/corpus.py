@@ -241,6 +241,8 @@ class Corpus:
 
     def require_trees(self, purpose: str, instead: str) -> None:
         if not self.source.has_trees:
+            if self.source.labels is not None:
+                instead += "; `gi-eval language` scores any learner on labelled strings"
             raise InputError(f"{purpose} needs gold trees, and {self.name} has none; {instead}")
 
     def tokens(self, kind: str) -> Strings:

@@ -11,7 +11,7 @@ from typing import Any
 
 from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.empties import mark_empty
-from gi_eval.data.languages import LANGUAGES, parse_lengths, spelt
+from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths, spelt
 from gi_eval.data.protocol import (
     EvalbParameters,
     Protocol,
@@ -50,7 +50,7 @@ def load(source: Source, given: Loading) -> Corpus:
         tokenise=given["tokenise"],
     )
     sources = Sources(given["encoding"], None if sections is None else str(sections))
-    if isinstance(source, str) and source in LANGUAGES and not Path(source).is_file():
+    if is_named(source):
         name, treebank = _drawn(source, parse_lengths(given["lengths"]), options)
     elif isinstance(source, str | os.PathLike):
         name, treebank = _read(source, from_format, sources, options)

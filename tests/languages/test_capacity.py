@@ -162,6 +162,10 @@ def test_piped_labels_are_not_taken_for_plain_text(program, learners):
     assert "save them" in str(program("run", "-", *learners, status=2, stdin=piped).stderr)
 
 
+def test_a_command_for_trees_points_to_language(program):
+    assert "gi-eval language" in program.error("score", "tomita4", "-i", "chunker")
+
+
 def test_accuracy_alone_needs_labels():
     with pytest.raises(gi_eval.InputError, match="needs labels"):
         gi_eval.curve(DISTINCT, Majority, kind="none")
