@@ -293,3 +293,7 @@ def test_a_trace_that_looks_like_a_word_is_asked_for(save, program):
     files = save("gold", "(S (EC e) (VP (V go) (N home)) (R now))"), save("pred", "((go home) now)")
     assert "name them with --empty-tags" in program.error("score", *files)
     assert program.rows("score", *files, "--empty-tags", "EC")[0]["f1"] == 100
+
+
+def test_copies_of_a_row_are_no_n_best_list(save):
+    assert len(gi_eval.load_corpus(save("rows", f"1\t{FIRST}\n" * 3 + f"0\t{SECOND}\n"))) == 4
