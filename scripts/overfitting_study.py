@@ -61,7 +61,8 @@ def main(jobs: int | None) -> None:
     (FOLDER / "measures.png").write_bytes(images["png"])
     page = FOLDER / "README.md"
     text = page.read_text(encoding="utf-8")
-    for name, lines in (("together", _together(rows)), ("by-size", _by_size(rows))):
+    tables = {"with-gap": _with_gap(rows), "together": _together(rows), "by-size": _by_size(rows)}
+    for name, lines in tables.items():
         before, _, after = re.split(f"<!-- /?{name} -->", text)
         text = before + "\n".join([f"<!-- {name} -->", *lines, f"<!-- /{name} -->"]) + after
     page.write_text(text, encoding="utf-8")
@@ -122,17 +123,31 @@ def _together(rows: pd.DataFrame) -> Iterator[str]:
         yield f"| `{pair[0]}` and `{pair[1]}` | {' | '.join(cells)} |"
 
 
-def _correlation(rows: pd.DataFrame, one: str, other: str) -> str:
-    """Within each language, then averaged. The interval resamples the systems."""
-    sides = [_by_system(rows, key, "language") for key in (one, other)]
+def _with_gap(rows: pd.DataFrame) -> Iterator[str]:
+    yield f"| ρ with `gap_size` (95% interval) | {' | '.join(map(str, SIZES))} | All three |"
+    yield "|---" * (len(SIZES) + 2) + "|"
+    samples = [*(rows[rows["size"] == size] for size in SIZES), rows]
+    compared = [(key, "") for key in ("memorised", "instability", "taught")]
+    for key, less in (*compared, ("memorised", "instability"), ("memorised", "taught")):
+        cells = [_correlation(sample, key, "gap_size", less) for sample in samples]
+        name = f"Lead of `{key}` over `{less}`" if less else f"`{key}`"
+        yield f"| {name} | {' | '.join(cells)} |"
 
-    def mean_rho(chosen: Any) -> float:
-        x, y = (rankdata(side[chosen], axis=0) for side in sides)
+
+def _correlation(rows: pd.DataFrame, one: str, other: str, less: str = "") -> str:
+    """Within each language and size, then averaged. The interval resamples the systems."""
+    sides = {key: _by_system(rows, key, "language", "size") for key in (one, other, less) if key}
+
+    def mean_rho(key: str, chosen: Any) -> float:
+        x, y = (rankdata(sides[each][chosen], axis=0) for each in (key, other))
         x, y = x - x.mean(axis=0), y - y.mean(axis=0)
         scale = np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))
         return float(np.mean((x * y).sum(axis=0) / scale)) if scale.all() else np.nan
 
-    return _with_interval(mean_rho, len(sides[0])) + f", {len(sides[0])} systems"
+    return _with_interval(
+        lambda chosen: mean_rho(one, chosen) - (mean_rho(less, chosen) if less else 0),
+        len(sides[one]),
+    )
 
 
 def _by_size(rows: pd.DataFrame) -> Iterator[str]:
