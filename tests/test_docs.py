@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -63,12 +64,15 @@ def test_the_worked_example():
     assert list(map(float, means)) == pytest.approx([0.75, 0.75, 0.75, 1.25, 2], abs=0.04)
 
 
-def test_the_page_on_neural_parsers():
-    run(sys.executable, "-c", *blocks("docs/neural.md", "python"))
+def test_the_page_on_neural_parsers(program):
+    exec(*blocks("docs/neural.md", "python"), {})
     assert Path("loop.png").exists()
     pytest.importorskip("torch")
     Path("examples").symlink_to(ROOT / "examples")
-    printed = run("sh", "-ec", "\n".join(blocks("docs/neural.md", "sh")))
+    training, *commands = "".join(blocks("docs/neural.md", "sh")).splitlines()
+    run("sh", "-ec", training)
+    # In this process, since starting each would take longer than its work.
+    printed = "".join(program(*shlex.split(c.partition(" > ")[0])[1:]).stdout for c in commands)
     assert "likeliest" in printed and "Commonest errors" in printed
     assert Path("steps.png").exists()
 

@@ -11,7 +11,7 @@ from gi_eval.data.arrays import Floats
 from gi_eval.errors import InputError
 from gi_eval.runtime.seeds import stream
 
-DECODED = frozenset({"scores", "distances"})
+DECODED = ("scores", "distances")
 # Room for rounding in the logarithm of a certain sentence.
 MOST_LOG_PROB = 1e-6
 
@@ -29,9 +29,9 @@ class Decoder:
 
     def spans(self, record: Mapping[str, Any], words: int, sentence: int) -> list[tuple[int, int]]:
         """The tree of a record with `scores` or `distances`. `sentence` names its ties."""
-        if record.keys() >= DECODED:
+        if all(record.get(key) is not None for key in DECODED):
             raise InputError("there are both scores and distances; give one of them")
-        if "scores" in record:
+        if decoded_from(record) == "scores":
             scores = _checked_scores(record["scores"], words)
             return best_tree(scores, stream(self.seed, "ties", sentence))
         distances = _numbers(record["distances"], "distances", (max(words - 1, 0),), words)
@@ -43,6 +43,12 @@ class Decoder:
             order = stream(self.seed, "ties", sentence).permutation(len(values))
             values = list(zip(values, order.tolist(), strict=True))
         return top_down(values)
+
+
+def decoded_from(record: Mapping[str, Any]) -> str | None:
+    """The key whose numbers give the record's tree, if no spans do. A null gives way to others."""
+    keys = [key for key in DECODED if key in record and record.get("spans") is None]
+    return min(keys, key=lambda key: record[key] is None, default=None)
 
 
 def biased(distances: Floats, bias: float) -> Floats:
@@ -120,7 +126,7 @@ def _numbers(value: Any, what: str, shape: tuple[int, ...], words: int) -> Float
     except ValueError:
         raise InputError(f"the rows of the {what} differ in length") from None
     if array.dtype.kind not in "biuf":
-        raise InputError(f"the {what} must be numbers, without NaN or null")
+        raise InputError(f"the {what} must be numbers")
     if array.shape != shape:
         meaning = "[i][j] scores the span (i, j)" if shape[1:] else "one between each two words"
         raise InputError(
@@ -132,6 +138,9 @@ def _numbers(value: Any, what: str, shape: tuple[int, ...], words: int) -> Float
 def _without_tensors(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [item if type(item) is float else _without_tensors(item) for item in value]
+    if value is None:
+        # Most writers of JSON spell NaN and the infinities as null.
+        return math.nan
     return value if isinstance(value, np.ndarray) else plain(value)
 
 
@@ -148,4 +157,4 @@ def _checked_scores(value: Any, words: int) -> Floats:
 
 
 def _spelt(number: float) -> str:
-    return "NaN" if math.isnan(number) else "infinite"
+    return "NaN or null" if math.isnan(number) else "infinite"

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.decoding import Decoder, plain
+from gi_eval.data.decoding import Decoder, decoded_from, plain
 from gi_eval.data.protocol import punctuation
 from gi_eval.data.spans import Spans
 from gi_eval.data.table import Row
@@ -114,6 +114,8 @@ def gather(
     ]
     if options["bias"] and not any("bias" in system.marks for system in systems + fitted):
         raise InputError(f"--bias: {NO_DISTANCES} in the predictions; an inducer takes SPEC:bias=")
+    if mixed := [s.label for s in systems if len({file.bias for file in s.predictions}) > 1]:
+        raise InputError(f"--bias: {NO_DISTANCES} in some of the files of {mixed[0]}")
     seen: Counter[str] = Counter()
     numbered = []
     for system in systems + fitted:
@@ -217,6 +219,9 @@ def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]
         paths = [pattern] if os.path.lexists(pattern) else expand(pattern) or [pattern]
         return [_read_file(corpus, path, options) for path in paths]
     reading, pairing = _reading(options), (options["allow_missing"], options["pair_by"])
+    if decoded_from(dict.fromkeys(getattr(source, "columns", ()), True)):
+        # A DataFrame's own JSON would round the numbers, and lose -inf.
+        source = source.astype(object).where(source.notna(), None).to_dict("records")
     if isinstance(source, Spans | list | tuple) and _are_parses(parses := list(source)):
         if not all(isinstance(each, Mapping) and "tokens" in each for each in parses):
             return [_of_parses(corpus, parses, Decoder(reading.seed, reading.bias))]
@@ -280,7 +285,8 @@ def _are_parses(items: list[Any]) -> bool:
 def _is_parse(item: Any) -> bool:
     if isinstance(item, Mapping):
         # A dict may also give files a name, such as "scores".
-        return any(not isinstance(item.get(key, ""), str | os.PathLike) for key in PARSE_KEYS)
+        keys = (*PARSE_KEYS, "tokens")
+        return any(not isinstance(item.get(key, ""), str | os.PathLike) for key in keys)
     if not _is_row(item):
         return False
     return all(_is_row(s) and len(s) and _is_number(next(iter(s))) for s in plain(item))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gi_eval.data.decoding import DECODED, Decoder, log_prob_of
+from gi_eval.data.decoding import Decoder, decoded_from, log_prob_of
 from gi_eval.data.gaps import checked_phrases
 from gi_eval.data.parses import likelihood_of
 from gi_eval.data.spans import NO_LABEL
@@ -50,7 +50,8 @@ class JsonLines(Format):
                 record, log_prob = _decoded(given, decoder, len(log_probs))
                 first_seen.setdefault(_add(builder, record), f"{name}, line {number}")
                 log_probs.append(log_prob)
-                bias = options.bias if record is not given and "distances" in record else bias
+                if record is not given and decoded_from(given) == "distances":
+                    bias = options.bias
         if len(first_seen) > 1:
             raise InputError(f'{first_seen[False]}: no "spans", though {first_seen[True]} has them')
         found = builder.build(has_trees=True in first_seen)
@@ -80,7 +81,7 @@ def _decoded(record: Any, decoder: Decoder, sentence: int) -> tuple[Any, float]:
     """The record with the spans of its scores or distances, and its log_prob."""
     fields = record if isinstance(record, dict) else {}
     try:
-        if "tokens" in fields and "spans" not in fields and fields.keys() & DECODED:
+        if "tokens" in fields and decoded_from(fields):
             words = len(_strings(fields["tokens"], "tokens"))
             record = fields | {"spans": decoder.spans(fields, words, sentence)}
         return record, log_prob_of(fields)
@@ -108,6 +109,8 @@ def _add(builder: TreebankBuilder, record: Any) -> bool:
             words = _strings(split_words(sentence.encode(errors="replace")), "words")
             labels, tags = [*rest, None, None][:2]
             builder.add(words, _tags(tags, words), _nodes(spans, labels, inclusive=True))
+        case {"scores": _} | {"distances": _}:
+            raise BrokenTreeError('it needs "tokens" too: the words that the model read')
         case _:
             raise BrokenTreeError(
                 'expected {"tokens": ..., "spans": ...}, {"tree": ...} or [sentence, spans, ...]'

@@ -71,6 +71,28 @@ def test_a_bias_is_applied_and_marked(route):
         by_route(route, records("scores"), bias=50)
 
 
+@pytest.mark.parametrize("route", ["list", "frame", "object", "file"])
+def test_nulls_infinities_and_tiny_numbers_keep_their_meaning(route):
+    scores = np.array(records("scores")[0]["scores"]) * 1e-20
+    scores[1, 3] = -np.inf
+    upper = np.where(np.tri(6), None, scores).tolist()
+    absent = dict.fromkeys(["spans", "scores", "distances"] * (route != "frame"))
+    parses = [absent | {"scores": upper}, absent | {"distances": [1e-20, 2e-20, 3e-20]}]
+    assert by_route(route, parses).f1 == 100
+
+
+def test_a_missing_key_is_named(save):
+    with pytest.raises(gi_eval.InputError, match='line 1: it needs "tokens"'):
+        gi_eval.score(TREES, predictions=save("bare.jsonl", '{"distances": [1]}'))
+    misspelt = [{"tokens": words, "distance": [1]} for words in WORDS]
+    assert '"distances"' in str(gi_eval.score(TREES, predictions=misspelt).attrs["notes"])
+
+
+def test_a_bias_must_reach_every_file_of_a_system():
+    with pytest.raises(gi_eval.InputError, match="some of the files of a"):
+        gi_eval.score(TREES, predictions={"a": [records("distances"), SPANS]}, bias=1.5)
+
+
 @pytest.mark.parametrize("route", ["list", "object", "file"])
 @pytest.mark.parametrize(
     ("bad", "message"),
@@ -81,6 +103,7 @@ def test_a_bias_is_applied_and_marked(route):
         ({"scores": np.tril(np.arange(25).reshape(5, 5)).tolist()}, "below the diagonal"),
         ({"distances": [1, 2, 3, 4]}, "one between each two words"),
         ({"distances": [1, math.nan, 3]}, r"distances\[1\] is NaN"),
+        ({"distances": [1, 2, None]}, r"distances\[2\] is NaN or null"),
         ({"distances": ["1", "2", "3"]}, "must be numbers"),
         ({"distances": [1, 2, 3], "log_prob": 7.5}, "0 or less"),
     ],

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from gi_eval.data.decoding import DECODED, Decoder, log_prob_of, plain
+from gi_eval.data.decoding import DECODED, Decoder, decoded_from, log_prob_of, plain
 from gi_eval.data.gaps import Phrase, checked_phrases, contiguous, with_gaps
 from gi_eval.data.parses import Parses, likelihood_of, without_scores
 from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
@@ -81,7 +81,7 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
     log_probs, phrases = [], []
     for sentence, (record, words) in enumerate(pairs):
         try:
-            if "spans" not in record and record.keys() & DECODED:
+            if decoded_from(record):
                 trees.append(decoder.spans(record, len(words), sentence))
             else:
                 trees.append(_checked_spans(record, words))
@@ -98,7 +98,7 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
 def has_distances(parses: Any) -> bool:
     """Whether any of these results of `parse` is decoded from distances."""
     records = (p for p in parses if isinstance(p, Mapping)) if isinstance(parses, list) else ()
-    return any("distances" in record and "spans" not in record for record in records)
+    return any(decoded_from(record) == "distances" for record in records)
 
 
 def _checked_spans(record: Mapping[str, Any], words: list[str]) -> list[LabelledSpan]:

@@ -173,7 +173,8 @@ def _paired(
     )
     notes += [f"{plural(count, noun)} {fate}" for count, noun, fate in counted if count]
     if not predicted.has_trees:
-        notes.append("it holds no brackets")
+        keys = ', under "spans", "scores" or "distances"' * (predicted.format == "jsonl")
+        notes.append(f"it holds no brackets{keys}")
     if corpus.protocol.evalb and (wrappers := counted_wrappers(phrases, corpus.lengths)):
         notes.append(wrappers.removesuffix("."))
     if (likelihood := predicted.likelihood) is not None:
