@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import regex
+
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head
@@ -12,12 +14,18 @@ from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, Treeban
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime.feedback import plural
 
-_TIER = re.compile(rb"\*[\w-]+:|%\w+:|@[A-Z]")
-_UTTERANCE = re.compile(r"\*[\w-]+:\s")
+_TIER = re.compile(rb"\*[\w+-]+:|%\w+:|@[A-Z]")
+_UTTERANCE = re.compile(r"\*[\w+-]+:\s")
 _NOT_TRANSCRIBED = re.compile(r"\b(xxx|yyy|www)\b")
-# Special terminators such as `+...` and `+/?`, and colons that draw a sound out.
-_DECORATION = re.compile(r"^\+\W*(?=[.?!]$)|(?<=[^\W\d]):+")
-_COMMAS = ("‡", "„")
+_DECORATION = regex.compile(
+    r"""(?V1x)
+    ^\+\W*?(?=[.?!]?$)                    # special terminators, such as +... and +/?
+    | (?<=[^\W\d]):+                      # a sound drawn out
+    | (?<=\w)\$[a-z:]+$                   # a part of speech
+    | [[\p{Sm}\p{So}--\p{ASCII}]^⁎⁇⁑\x01\x02]  # pitch, voice, pauses in a word, underlining
+    """
+)
+_COMMAS = re.compile("[‡„]")
 _CONLLU_SPEAKER = re.compile(r"(?im)^#\s*speaker(?:[_ ](?:id|code|name|role))?\s*=\s*(.*\S)")
 
 
@@ -39,7 +47,7 @@ class Chat(Format):
                 with builder.sentence_at(file, line):
                     if tier.count("[") != tier.count("]"):
                         raise BrokenTreeError("a code in square brackets is not closed")
-                    builder.add(["," if w in _COMMAS else _DECORATION.sub("", w) for w in words])
+                    builder.add([bare for word in words if (bare := _DECORATION.sub("", word))])
                     with_gaps += bool(_NOT_TRANSCRIBED.search(tier))
         gaps = f"Dropped xxx, yyy or www from {plural(with_gaps, 'utterance')}."
         return builder.build(has_trees=False, notes=[note, gaps] if with_gaps else [note])
@@ -49,7 +57,7 @@ def _utterances(document: Document) -> list[tuple[int, str, str, list[str]]]:
     """Each one's line, speaker, main tier and words."""
     import pylangacq
 
-    text = textwrap.dedent(document.text.replace("\N{NO-BREAK SPACE}", " "))
+    text = textwrap.dedent(_COMMAS.sub(" , ", document.text).replace("\N{NO-BREAK SPACE}", " "))
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.lstrip()[:1] == "*"]
     for number, line in lines:
         if not _UTTERANCE.match(line):

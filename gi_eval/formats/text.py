@@ -18,7 +18,10 @@ _UNTOKENISED = (
     "Punctuation is joined to the words of {}, and only spaces separate words here. "
     "Tokenise the text first, or add --tokenise words."
 )
-_INNER_STOP = re.compile(rb"[a-z\x80-\xff]{3}[.!?]\"? +\"?[A-Z\xc3-\xd4]")
+# Not after a capitalised word, which may be a title such as Prof.
+_INNER_STOP = re.compile(rb"(?<!\S)[a-z\x80-\xff]{3,}[.!?]\"? +\"?[A-Z\xc3-\xd4]")
+# A comma between spaces is a token.
+_SEPARATOR = re.compile(rb"\t|\S[,;|]|[,;|]\S")
 
 
 class Text(Format):
@@ -44,9 +47,12 @@ class Text(Format):
         yield partial(self.read, documents, options)
 
     def _checked(self, documents: list[Document], options: ReadOptions) -> Treebank:
+        notes = []
         for document in documents:
             if is_named_table(document) and len(columns_of(document)) > 1:
-                raise InputError(f"{needs_column(document)}; --from text reads whole lines")
+                if Head.of(document).share(_SEPARATOR.search) > 0.5:
+                    raise InputError(f"{needs_column(document)}; --from text reads whole lines")
+                notes.append(f"Read whole lines of {document.name}; --column reads one column.")
             try:
                 require_text(document)
             except InputError as error:
@@ -59,8 +65,8 @@ class Text(Format):
                 "--tokenise words cuts it at its stops, and --from text reads it as it stands"
             )
         if head.share(_JOINED_STOP.search) > 0.5 or head.share(_INNER_STOP.search) > 0.3:
-            return replace(found, notes=(*found.notes, _UNTOKENISED.format(documents[0].name)))
-        return found
+            notes.append(_UNTOKENISED.format(documents[0].name))
+        return replace(found, notes=(*found.notes, *notes))
 
     def write(self, parsed: Parsed) -> Iterator[str]:
         return parsed.lines()

@@ -37,6 +37,31 @@ def test_a_transcript_gives_what_was_said(save, content):
     assert read(save("a.cha", content)) == SAID
 
 
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("*MOT:\twell (.)‡ go„ yes ?", "well , go , yes ?"),
+        ("*MOT:\t+≋ a °soft° p↑itch ⁎here⁎ ↘", "a soft pitch here"),
+        ("*MOT:\t\x02\x01my\x02\x02 rhi^no bar$n +/?", "my rhino bar ?"),
+        ("*CHI+MOT:\tice+cream kɛstə˞ .", "ice+cream kɛstə˞ ."),
+    ],
+)
+def test_marks_of_delivery_are_no_part_of_a_word(save, line, said):
+    assert read(save("a.cha", CHAT.replace("@End", f"{line}\n@End"))) == [*SAID, said]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "yes , the owl slept .\nno , it woke .\n"),
+        ("a.tsv", "yes , the owl slept .\nno , it woke .\n"),
+        ("a.txt", "Then Prof. Owl met Prof. Bat and Messrs. Fox .\n"),
+    ],
+)
+def test_a_sentence_a_line_is_not_taken_for_a_table_or_prose(save, name, content):
+    assert read(save(name, content)) == content.splitlines()
+
+
 def test_speakers_are_kept_or_left_out(save):
     assert read(save("a.cha", CHAT), speakers="MOT,fat") == SAID[1:]
     assert read("a.cha", speakers="-CHI") == SAID[1:]
