@@ -139,7 +139,10 @@ def _with_flags_repeated(args: list[str], lacks_corpus: bool = False) -> list[st
 
 
 def _is_file(flag: str, argument: str, lacks_corpus: bool) -> bool:
-    """In `-i right abl`, a folder called abl, say the original program's, does not count."""
+    """Whether an argument is a path, and not a further value of the flag before it.
+
+    In `-i right abl`, a folder called abl, say the original program's, does not count.
+    """
     if flag in _TAKES_NUMBERS or lacks_corpus:
         return os.path.lexists(argument)
     return os.path.isfile(argument)  # noqa: PTH113

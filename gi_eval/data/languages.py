@@ -19,7 +19,7 @@ _TRIES = 2_000
 
 @dataclass(frozen=True)
 class NamedLanguage(ABC):
-    """Each symbol is one character."""
+    """A formal language that has a name. Each symbol is one character."""
 
     summary: str
     alphabet: str
@@ -102,7 +102,10 @@ class Tomita(NamedLanguage):
 
 
 class Dyck(NamedLanguage):
-    """In the alphabet, each opening bracket stands before its closing one."""
+    """The strings of balanced brackets.
+
+    In the alphabet, each opening bracket stands before its closing one.
+    """
 
     def holds(self, string: str) -> bool:
         waiting = []

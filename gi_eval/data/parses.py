@@ -47,7 +47,7 @@ class Parses:
         )
 
     def take(self, rows: Ints, lengths: Ints) -> "Parses":
-        """`lengths` are those of all the sentences."""
+        """The parses of some sentences. `lengths` are those of all the sentences."""
         heads, classes = self.heads, self.classes and self.classes.take(rows)
         if heads is not None:
             heads = heads[arrays.take_rows(arrays.offsets_of(lengths), rows)[0]]
@@ -59,7 +59,10 @@ class Parses:
 
 
 def likelihood_of(log_probs: Sequence[float], lengths: Ints) -> Floats | None:
-    """As `Parses` holds it. None if no sentence has a log_prob."""
+    """Each sentence's log_prob and number of tokens.
+
+    As `Parses` holds it. None if no sentence has a log_prob.
+    """
     return None if np.isnan(log_probs).all() else np.stack([log_probs, lengths], axis=1)
 
 

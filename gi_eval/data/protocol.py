@@ -179,7 +179,10 @@ class EvalbParameters:
     deleted_words: frozenset[str] = frozenset()
 
     def same_label(self, one: str, other: str) -> bool:
-        """As in EVALB, the listed pairs are not closed under transitivity."""
+        """Whether two labels count as equal.
+
+        As in EVALB, the listed pairs are not closed under transitivity.
+        """
         return one == other or frozenset((one, other)) in self.equal_labels
 
     def deletes_node(self, label: str) -> bool:

@@ -19,7 +19,9 @@ _DUMMY_TAGS = frozenset({NO_TAG, "X", "XX", "_", TRACE})
 
 @dataclass(frozen=True, eq=False)
 class Treebank:
-    """`nodes` are the phrases, parents before children; tags are not nodes.
+    """Sentences with their tags and phrases, as a file gave them.
+
+    `nodes` are the phrases, parents before children; tags are not nodes.
 
     A node whose words are not contiguous is stored as its contiguous pieces, from left to
     right, with `continues` set on all but the first.

@@ -72,7 +72,10 @@ class System:
 
     @property
     def may_have_log_prob(self) -> bool:
-        """A class or program may give one with each parse, which is not known until it runs."""
+        """Whether it can have a likelihood.
+
+        A class or program may give one with each parse, which is not known until it runs.
+        """
         if self.config:
             return self.config.traits.has_log_prob or not self.config.is_built_in
         return any(file.likelihood is not None for file in self.predictions)

@@ -39,7 +39,10 @@ class Parsed:
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, format_name: str) -> "Parsed":
-        """As trees it keeps every phrase; as spans, those that the protocol counts."""
+        """A cleaned corpus, ready to be written.
+
+        As trees it keeps every phrase; as spans, those that the protocol counts.
+        """
         spans = None
         if corpus.source.has_trees:
             spans = corpus.phrases if format_name in ("ptb", "discbracket") else corpus.gold
@@ -58,7 +61,10 @@ class Parsed:
         return (flat[start:stop] for start, stop in pairwise(spans.offsets.tolist()))
 
     def head_lists(self) -> Iterator[list[int | None]]:
-        """As files number them: from 1, with 0 for the root. None is no head."""
+        """The heads of each sentence.
+
+        As files number them: from 1, with 0 for the root. None is no head.
+        """
         heads = [NO_HEAD] * len(self.words.ids) if self.heads is None else self.heads.tolist()
         numbers = [None if head == NO_HEAD else head + 1 for head in heads]
         return (numbers[start:stop] for start, stop in pairwise(self.words.offsets.tolist()))
@@ -95,7 +101,10 @@ class Head:
 
     @classmethod
     def of(cls, document: Document) -> "Head":
-        """A header may have any length: in XML it is all searched, and comments are skipped."""
+        """The start of a document, by which formats are told apart.
+
+        A header may have any length: in XML it is all searched, and comments are skipped.
+        """
         is_xml = document.data[:100].lstrip().startswith(b"<")
         header = [] if is_xml else takewhile(_is_comment, io.BytesIO(document.data))
         start = sum(map(len, header))

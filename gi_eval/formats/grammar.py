@@ -94,7 +94,10 @@ def is_weight_first(document: Document) -> bool:
 
 
 def _weight_first_grammar(documents: list[Document]) -> "nltk.PCFG":
-    """It starts at ROOT, TOP or else the first rule. A symbol without a rule is a word."""
+    """Read a grammar whose rules start with their weights.
+
+    It starts at ROOT, TOP or else the first rule. A symbol without a rule is a word.
+    """
     import nltk
 
     rules: dict[str, dict[tuple[str, ...], float]] = {}

@@ -62,7 +62,10 @@ class JsonLines(Format):
 
 
 def _records(documents: list[Document]) -> Iterator[tuple[str, int, Callable[[], Any]]]:
-    """Each is parsed only when asked for, so that a broken line can be skipped alone."""
+    """The records of a file, each with its line.
+
+    Each is parsed only when asked for, so that a broken line can be skipped alone.
+    """
     for document in documents:
         if not IS_ARRAY.match(document.data):
             for number, line in document.lines():
@@ -170,7 +173,7 @@ def _phrases(value: Any, length: int) -> list[Node]:
 
 
 def _identifier(record: dict[str, Any], key: str) -> int | None:
-    """Only a number can point at a gold sentence."""
+    """The id of a record, if it is a number. Only a number can point at a gold sentence."""
     text = str(record.get(key))
     return int(text) if re.fullmatch("[0-9]{1,9}", text) else None
 

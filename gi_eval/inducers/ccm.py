@@ -104,7 +104,10 @@ class Ccm(BuiltIn):
         self._contexts = state["contexts"]
 
     def parse(self, sentences: Strings) -> Spans:
-        """A sentence too long for a cubic parser is right-branched, and counted."""
+        """The tree with the most expected spans for each sentence.
+
+        A sentence too long for a cubic parser is right-branched, and counted.
+        """
         short = without_overlong(sentences)
         overlong = short.lengths < sentences.lengths
         self.fallbacks = int(overlong.sum())

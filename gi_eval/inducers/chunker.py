@@ -40,7 +40,10 @@ _TOLERANCE = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class ChunkAutomaton:
-    """Its methods take stretches, none empty, as word numbers and offsets."""
+    """One level of the cascade.
+
+    Its methods take stretches, none empty, as word numbers and offsets.
+    """
 
     # The probability of each state at the first word.
     start: Floats
@@ -286,7 +289,10 @@ class Chunker(BuiltIn):
         self._automata = list(map(ChunkAutomaton, state["start"], state["weights"]))
 
     def parse(self, sentences: Strings) -> Spans:
-        """A chunk's label is its level, C1 for the lowest. Nothing but the root joins stretches."""
+        """The chunks of each sentence, at every level.
+
+        A chunk's label is its level, C1 for the lowest. Nothing but the root joins stretches.
+        """
         stretches = Stretches.of(sentences)
         level, offsets = self._first_level(stretches), stretches.words.offsets
         found = Spans.empty(len(stretches.words))

@@ -219,7 +219,10 @@ def parameters(inducer: object, method: str) -> Mapping[str, inspect.Parameter]:
 
 
 def _is_setting(parameter: inspect.Parameter) -> bool:
-    """Such as `tags=False` or `dev=0.1`, whose default shows that it is not meant for sentences."""
+    """Whether a parameter is one of the class's own settings.
+
+    Such as `tags=False` or `dev=0.1`, whose default shows that it is not meant for sentences.
+    """
     is_for_sentences = parameter.name in ("dev", "tags", "labels")
     return isinstance(parameter.default, int | float | str if is_for_sentences else bool)
 

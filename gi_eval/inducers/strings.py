@@ -118,7 +118,10 @@ def _require_auto_or(option: str, value: Auto, most: int) -> None:
 
 
 def _state_of(model: Language, path: str) -> State:
-    """A part of a model has its name in front of its keys, as in `first.final`."""
+    """What a model of strings has learnt, as a state to save.
+
+    A part of a model has its name in front of its keys, as in `first.final`.
+    """
     own: State
     parts: dict[str, Language] = {}
     if isinstance(model, Automaton):

@@ -33,7 +33,10 @@ _CUT_OFF = f"the transfer was cut off, at the last of {_RETRIES + 1} tries"
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """`path` is its place in GI_EVAL_DATA. Without a checksum, NLTK's index has one."""
+    """A corpus file that can be downloaded.
+
+    `path` is its place in GI_EVAL_DATA. Without a checksum, NLTK's index has one.
+    """
 
     path: str
     url: str = ""
@@ -116,7 +119,10 @@ def _present(path: Path) -> Path | None:
 
 @dataclass(frozen=True)
 class Wanted:
-    """`path` is the file's place in a data folder. GI_EVAL_MIRROR is such a folder."""
+    """A file to download, and how to check it.
+
+    `path` is the file's place in a data folder. GI_EVAL_MIRROR is such a folder.
+    """
 
     path: str
     url: str
@@ -134,7 +140,10 @@ class _PassingError(ValueError):
 
 
 def download(name: str, file: Wanted, target: Path) -> None:
-    """A file without a checksum is one of NLTK's, whose index has it."""
+    """Download a corpus file, and check its size and checksum.
+
+    A file without a checksum is one of NLTK's, whose index has it.
+    """
     if not file.checksum:
         file = replace(file, url=f"{_NLTK}/packages/corpora/{target.name}")
     try:

@@ -106,7 +106,7 @@ class Unpacker:
 
 
 def _open(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
-    """A link is followed within the archive."""
+    """Open a member of a tar archive. A link is followed within the archive."""
     try:
         file = tar.extractfile(member)
     except KeyError:

@@ -27,7 +27,9 @@ class Agreements(NamedTuple):
 
 
 def agreements(systems: Sequence[Sequence[Spans]]) -> Agreements:
-    """Each system is its seeds' spans. Labels are ignored, and no span on either side is 100.
+    """Unlabelled F1 between every two systems.
+
+    Each system is its seeds' spans. Labels are ignored, and no span on either side is 100.
 
     >>> one, other = Spans.from_lists([[(0, 2), (0, 3)]]), Spans.from_lists([[(0, 2), (2, 4)]])
     >>> agreements([[one, other], [one, one]]).f1.tolist()

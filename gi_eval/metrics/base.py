@@ -79,7 +79,10 @@ class Metric(ABC):
         """A value, or NaN, for each of `columns`. The statistics are the last axis of `totals`."""
 
     def require_gold(self, split: Split) -> None:  # noqa: B027
-        """`NotMeasurable` says what the corpus lacks, which is known before any work is done."""
+        """Refuse a corpus that lacks what the metric needs.
+
+        `NotMeasurable` says what the corpus lacks, which is known before any work is done.
+        """
 
     def doubt(self, output: Output) -> str:
         """Why this output's figure may mislead. A note adds the names of the systems."""

@@ -109,7 +109,10 @@ def clustering_terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
 def homogeneity_and_completeness(
     of_gold: Floats, given_induced: Floats, of_induced: Floats, given_gold: Floats
 ) -> tuple[Floats, Floats]:
-    """From the sums of the four entropies of `clustering_terms`."""
+    """The two halves of the V-measure.
+
+    From the sums of the four entropies of `clustering_terms`.
+    """
     return (
         np.clip(1 - ratio(given_induced, of_gold), 0, 1),
         np.clip(1 - ratio(given_gold, of_induced), 0, 1),

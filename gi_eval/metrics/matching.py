@@ -15,7 +15,9 @@ from gi_eval.runtime.kernels import kernel
 
 
 def f1(matched: ArrayLike, brackets: ArrayLike) -> Floats:
-    """`brackets` counts gold and predicted together. Nothing to find and nothing found is 100.
+    """F1 in per cent, from the numbers of matched and of all brackets.
+
+    `brackets` counts gold and predicted together. Nothing to find and nothing found is 100.
 
     >>> f1([1, 0, 0], [4, 3, 0]).tolist()
     [50.0, 0.0, 100.0]
@@ -79,7 +81,10 @@ class Match:
     def of(
         cls, gold: Spans, predicted: Spans, same_label: Callable[[str, str], bool] | None = None
     ) -> "Match":
-        """Each gold bracket, in order, takes the first equal prediction that is still free."""
+        """Match predicted brackets with gold ones.
+
+        Each gold bracket, in order, takes the first equal prediction that is still free.
+        """
         agrees = np.ones((0, 0), bool)
         if same_label:
             pairs = [same_label(g, p) for g in gold.labels for p in predicted.labels]

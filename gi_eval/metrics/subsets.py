@@ -23,7 +23,10 @@ _BIN_STARTS = (*range(1, 12), 16, 21, 31, 41, limits.SENTENCE_WORDS + 1)
 
 @dataclass(frozen=True, eq=False)
 class Subset:
-    """`holds` picks its brackets out of gold or predicted spans; None picks all."""
+    """A part of the sentences, brackets or words that a score is split by.
+
+    `holds` picks its brackets out of gold or predicted spans; None picks all.
+    """
 
     columns: Row
     holds: Callable[[Spans], Bools] | None = None

@@ -26,7 +26,10 @@ class DependencyTrees(Structures):
         return np.zeros(0, np.int64) if parses.heads is None else self._cells(parses.heads)
 
     def best(self, scores: Floats, seed: int) -> tuple[Ints, Bools]:
-        """Every word has a head, so every arc is kept."""
+        """The arcs of the dependency tree with the greatest score.
+
+        Every word has a head, so every arc is kept.
+        """
         noisy = scores + _TIE_BREAK * stream(seed, "ties").random(self.size)
         heads = np.empty(self.arcs.tokens[-1], np.int32)
         _spanning_trees(self.arcs.tokens, self.arcs.offsets, noisy, heads)

@@ -114,7 +114,10 @@ def fates_of(diagrams: list[Diagram]) -> dict[str, str]:
 
 
 def as_text(table: Table, width: int) -> str:
-    """With --columns or --pivot, a table is wanted."""
+    """The sentences of a table, each drawn between its gold and predicted brackets.
+
+    With --columns or --pivot, a table is wanted.
+    """
     if table.name == "memorised" and not table.source:
         lines = [line for row in table.rows for line in _lines(Diagram.of_memorised(row), width)]
         notes = footer(notes_as_asked(table, table.notes), table.signature)
@@ -145,7 +148,10 @@ def _name(row: Row) -> str:
 
 
 def _stack(row: Row, fates: tuple[str, ...], labelled: bool) -> list[Bar]:
-    """Each bar goes just beyond the narrower ones that it overlaps."""
+    """The bars of some spans, each with its level.
+
+    Each bar goes just beyond the narrower ones that it overlaps.
+    """
     heights = [0] * len(row["tokens"])
     spans = [(begin, end, label, fate) for fate in fates for begin, end, label in row[fate]]
     bars = []
@@ -175,7 +181,7 @@ def _arcs(heads: list[int | None], others: list[int | None], unshared: str) -> l
 
 
 def _lines(diagram: Diagram, width: int) -> list[str]:
-    """A long sentence is folded between words."""
+    """The lines of text that draw one sentence. A long sentence is folded between words."""
     edges = diagram.edges
 
     def canvas(bars: list[Bar], levels: int) -> list[str]:

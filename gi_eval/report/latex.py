@@ -96,7 +96,10 @@ def _height(sheet: Sheet) -> int:
 
 
 def _blocks(sheet: Sheet) -> Iterator[Sheet]:
-    """Each block repeats the columns that name a row."""
+    """The sheet, cut into blocks of columns that fit the page.
+
+    Each block repeats the columns that name a row.
+    """
     widths = [min(width, _WIDEST_TEXT) + _GAP for width in _widths(sheet)]
     naming = ("mark", "inducer", "seed", "subset", "kind", "size", "versus", "class", "result")
     first = next((p for p, c in enumerate(sheet.columns) if c.numeric), len(widths))
@@ -106,7 +109,10 @@ def _blocks(sheet: Sheet) -> Iterator[Sheet]:
     rest = [place for place in range(len(widths)) if place not in names]
 
     def bond(place: int) -> object:
-        """A score stays with its interval, and a capacity with its kind."""
+        """What a column shares with those that must stay in its block.
+
+        A score stays with its interval, and a capacity with its kind.
+        """
         column = sheet.columns[place]
         return column.group or place + (column.key == "capacity") - column.key.endswith("_low")
 

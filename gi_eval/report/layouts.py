@@ -171,7 +171,10 @@ def _language_lead(table: Table) -> list[str]:
 
 
 def _first_with_values(*keys: str) -> Callable[[Table], list[str]]:
-    """Without keys, these are the leading metric's, F1 and recall."""
+    """A function that picks the first of some keys for which a table has values.
+
+    Without keys, these are the leading metric's, F1 and recall.
+    """
 
     def choose(table: Table) -> list[str]:
         own = keys or (metrics_of(table)[0].key, "f1", "recall")

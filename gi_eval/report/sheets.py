@@ -227,5 +227,8 @@ def notes_as_asked(table: Table, notes: list[str]) -> list[str]:
 
 
 def _without(notes: list[str], hidden: set[str]) -> list[str]:
-    """In a table of several corpora, a note may have their names before it."""
+    """The notes, less the hidden ones.
+
+    In a table of several corpora, a note may have their names before it.
+    """
     return [note for note in notes if not note.endswith(tuple(hidden))]

@@ -53,7 +53,9 @@ _ASCENT_CELLS = 50_000_000
 
 @dataclass(frozen=True)
 class Finding:
-    """`share` is the value as a share of the class's ceiling, the most that |f(x)| can be.
+    """What one result says about one class.
+
+    `share` is the value as a share of the class's ceiling, the most that |f(x)| can be.
 
     Shares never overflow, and for R_p and H_p they do not depend on the radius. `share_at` gives
     the share at another sample size, where a formula says what it would be. A share of `trivial`

@@ -15,7 +15,10 @@ _NORMS = (1, 2, math.inf)
 
 
 class Holding(NamedTuple):
-    """`value` is on Balle and Mohri's scale, and inf past the range of a float."""
+    """A class that holds some automata, and its bound.
+
+    `value` is on Balle and Mohri's scale, and inf past the range of a float.
+    """
 
     value: float
     name: str

@@ -14,7 +14,9 @@ MOST_CONSTANT = 1e6
 
 @dataclass(frozen=True)
 class BoundOptions:
-    """`norms` are the p of R_p and H_p, and `constant` is the C of Corollary 5.
+    """Which classes of automata to measure, and with how many draws.
+
+    `norms` are the p of R_p and H_p, and `constant` is the C of Corollary 5.
 
     `runs` is the most Monte Carlo draws that a row may use. `lower` asks for lower estimates.
     `quick` trades precision for time: fewer draws, a shorter ascent, and no solver for W.

@@ -115,7 +115,10 @@ def _holders(automaton: WFA, tally: StringCounts) -> Iterator[_HoldingClass]:
 
 
 def with_signs(automaton: WFA, symbols: tuple[str, ...]) -> WFA:
-    """A DFA's 0 has no margin, so it becomes -1, and a missing arc leads to a state of -1."""
+    """The automaton, with the values +1 and -1 if it is a DFA.
+
+    A DFA's 0 has no margin, so it becomes -1, and a missing arc leads to a state of -1.
+    """
     initial, matrices, final = weights = weights_of(automaton)
     is_binary = all(np.isin(part, (0, 1)).all() for part in weights)
     if not is_binary or initial.sum() != 1 or (matrices.sum(axis=2) > 1).any():

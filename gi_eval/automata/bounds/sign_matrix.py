@@ -61,7 +61,10 @@ class SignMatrix:
         return _pattern(self._row[self._narrow_cells :], self._column[self._narrow_cells :])
 
     def _singular_values(self, values: Floats) -> Floats:
-        """From the Gram matrix of each narrow block, all blocks of one size at a time."""
+        """The singular values of the matrix with these signs.
+
+        From the Gram matrix of each narrow block, all blocks of one size at a time.
+        """
         matrix = _filled(self._narrow, values)
         gram = (matrix @ matrix.T).tocoo()
         side = self._side[: self._narrow_rows]

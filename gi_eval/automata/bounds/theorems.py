@@ -72,7 +72,10 @@ def theorem_1(m: int, n: int, k: int, L: int, r: float = 1.0) -> float:
 
 
 def log10_theorem_1(m: int, n: int, k: int, L: int, r: float = 1.0) -> float:
-    """With η = t r^(L+2), that power factors out, and what is left is convex in t."""
+    """The base-10 logarithm of Theorem 1's bound.
+
+    With η = t r^(L+2), that power factors out, and what is left is convex in t.
+    """
     from scipy.optimize import minimize_scalar
 
     r = max(r, 1.0)

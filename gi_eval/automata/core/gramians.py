@@ -47,7 +47,10 @@ class Minimal:
 
     @cached_property
     def _suffix_outcome(self) -> Floats | InputError:
-        """A failure is kept too: it takes longest to find, and every norm asks."""
+        """The root of the suffixes' Gramian, or why there is none.
+
+        A failure is kept too: it takes longest to find, and every norm asks.
+        """
         try:
             return _gramian_root(self.weights)
         except InputError as error:

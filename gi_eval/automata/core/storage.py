@@ -98,7 +98,10 @@ def _parse(document: Document) -> Any:
 
 
 def _number(digits: str) -> float:
-    """A whole number too long for numpy's integers is still a fair weight."""
+    """A whole number of a JSON file, as a weight.
+
+    A whole number too long for numpy's integers is still a fair weight.
+    """
     return int(digits) if len(digits) < 18 else float(digits)
 
 

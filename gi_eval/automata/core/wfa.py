@@ -75,14 +75,19 @@ class WFA:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], semiring: str | None = None) -> "WFA":
-        """From `save`'s JSON, a PAutomaC model, AT&T text, or a DFA in a .dot file.
+        """Read an automaton from a file.
+
+        From `save`'s JSON, a PAutomaC model, AT&T text, or a DFA in a .dot file.
 
         `semiring` is "real", "log" or "tropical", for AT&T text that states none.
         """
         return automaton_in(storage.read_document(Path(path)), semiring)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As AT&T text if the name ends in .att, for Graphviz if in .dot or .gv, else as JSON."""
+        """Write the automaton to a file.
+
+        As AT&T text if the name ends in .att, for Graphviz if in .dot or .gv, else as JSON.
+        """
         storage.write(Path(path), self._alphabet, self._weights)
 
     def __repr__(self) -> str:

@@ -59,7 +59,7 @@ def att_files(alphabet: tuple[str, ...], weights: Weights) -> dict[str, str]:
 
 
 def read_att(document: Document, asked: str | None = None) -> tuple[tuple[str, ...], Weights]:
-    """`asked` is the semiring for a file that states none."""
+    """Read an automaton from AT&T text. `asked` is the semiring for a file that states none."""
     if not (lines := lines_of(document)):
         raise InputError(f"{document.name} is empty")
     for line in lines:

@@ -14,7 +14,10 @@ _ESCAPES = {'"': "&#34;", "\n": "&#10;", "\r": "&#13;"}
 
 
 def from_nltk(grammar: Any) -> Grammar:
-    """Without probabilities, the rules of a nonterminal are equally likely."""
+    """An NLTK grammar as a model of strings.
+
+    Without probabilities, the rules of a nonterminal are equally likely.
+    """
     numbers = {grammar.start(): 0}
     weights: dict[Rule, float] = defaultdict(float)
 

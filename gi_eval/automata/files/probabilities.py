@@ -31,7 +31,7 @@ class Line(NamedTuple):
 
 
 def lines_of(document: Document) -> list[Line]:
-    """Without blank lines, and those that start with #."""
+    """The lines of a file, cut into fields. Without blank lines, and those that start with #."""
     return [
         Line(f"{document.name}, line {number}", split_words(line))
         for number, line in document.lines()

@@ -18,7 +18,10 @@ _GOING_ON = 0.9
 
 
 class Automaton(Predictor):
-    """Its values are f itself. In predicting and sampling, a negative chance counts as 0."""
+    """A weighted automaton as a model of strings.
+
+    Its values are f itself. In predicting and sampling, a negative chance counts as 0.
+    """
 
     def __init__(self, alphabet: tuple[str, ...], weights: Weights) -> None:
         self.alphabet, self.weights = alphabet, weights

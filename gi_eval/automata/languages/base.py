@@ -133,7 +133,10 @@ class Predictor(Language):
 
 
 class Mixture(Predictor):
-    """At each symbol, `share` of the chance comes from `second`. The two have one alphabet."""
+    """Two predictors, mixed at each symbol.
+
+    At each symbol, `share` of the chance comes from `second`. The two have one alphabet.
+    """
 
     def __init__(self, first: Predictor, second: Predictor, share: float) -> None:
         self.alphabet, self._cut = first.alphabet, len(first.start())

@@ -22,7 +22,7 @@ _START = "START"
 
 
 class Rule(NamedTuple):
-    """A number is a nonterminal, and text is a word."""
+    """A rule of a context-free grammar. A number is a nonterminal, and text is a word."""
 
     left: int
     right: tuple[int | str, ...]

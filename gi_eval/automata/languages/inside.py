@@ -23,7 +23,10 @@ _MOST_DOUBLINGS = 50
 
 
 class Parser:
-    """`rules` are (left, right, probability), as in `Grammar`."""
+    """A grammar, laid out for the inside algorithm.
+
+    `rules` are (left, right, probability), as in `Grammar`.
+    """
 
     def __init__(
         self, nonterminals: int, rules: Sequence[tuple[int, tuple[int | str, ...], float]]

@@ -24,7 +24,9 @@ class _Level(NamedTuple):
 
 
 class NGram(Predictor):
-    """A state is the last n - 1 symbols, latest first. The end mark stands before a string.
+    """An n-gram model with Kneser-Ney smoothing.
+
+    A state is the last n - 1 symbols, latest first. The end mark stands before a string.
 
     >>> strings = Strings.from_lists(["ab", "ab", "b"])
     >>> bigram = NGram(strings, np.ones(3, int), 2)

@@ -16,7 +16,10 @@ _GUESSES = 5
 
 @dataclass(frozen=True, eq=False)
 class Questions:
-    """`target_sample` is drawn from `target`; a model is asked for as many strings of its own."""
+    """What each model is asked about the test strings.
+
+    `target_sample` is drawn from `target`; a model is asked for as many strings of its own.
+    """
 
     test: Strings
     seed: int

@@ -38,7 +38,10 @@ _UNIFORM_SHARES = (1e-4, 1e-3, 1e-2, 5e-2)
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """`trial` has not seen the held-out strings, and `log_loss` is its loss on them."""
+    """A learnt distribution over strings, with the settings that were chosen.
+
+    `trial` has not seen the held-out strings, and `log_loss` is its loss on them.
+    """
 
     weights: Weights
     trial: Weights
@@ -128,14 +131,20 @@ def _log_loss(weights: Weights, sample: HeldOut) -> float:
 
 
 class Track(NamedTuple):
-    """`states` has a row for each position, and `log_loss` is in bits a position."""
+    """The states and the loss of an automaton along some strings.
+
+    `states` has a row for each position, and `log_loss` is in bits a position.
+    """
 
     log_loss: float
     states: Floats
 
 
 def track(weights: Weights, following: Ints) -> Track | None:
-    """`following` is the symbol after each position. None if the automaton's mass diverges."""
+    """Follow a spectral estimate along strings, though some predictions are negative.
+
+    `following` is the symbol after each position. None if the automaton's mass diverges.
+    """
     completions = weights.completions()
     if completions is None:
         return None
@@ -162,7 +171,10 @@ def _follow(
     states: Floats,
     chances: Floats,
 ) -> None:
-    """After a symbol that it thought impossible, it goes on from that symbol's `usual` state."""
+    """Fill in the state, and the chance of the next symbol, at each position.
+
+    After a symbol that it thought impossible, it goes on from that symbol's `usual` state.
+    """
     end, n = len(matrices), len(initial)
     state = initial.copy()
     for at in range(len(following)):

@@ -24,7 +24,10 @@ _DECAY = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """`basis` and `coverage` are None for the difference of two distributions."""
+    """An automaton that has learnt labels, with the settings that were chosen.
+
+    `basis` and `coverage` are None for the difference of two distributions.
+    """
 
     weights: Weights
     heldout_accuracy: float | None

@@ -23,7 +23,10 @@ _SHARES = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 def fit_spectral(
     strings: Strings, labels: Bools | None, seed: int, states: int | None, basis: int
 ) -> Language:
-    """With rejected strings, it learns which are accepted, and not how likely each is."""
+    """Learn a model of strings by the spectral method.
+
+    With rejected strings, it learns which are accepted, and not how likely each is.
+    """
     if labels is not None and not labels.any():
         return NOTHING
     if labels is not None and not labels.all():
@@ -50,7 +53,10 @@ def fit_ngram(strings: Strings, labels: Bools | None, seed: int, order: int | No
 
 
 class Acceptor(Automaton):
-    """Only the sign of its values has a meaning."""
+    """An automaton that accepts the strings with a value above 0.
+
+    Only the sign of its values has a meaning.
+    """
 
     @property
     def is_distribution(self) -> bool:

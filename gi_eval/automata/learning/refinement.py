@@ -99,7 +99,7 @@ def _directions(points: Floats) -> Floats:
 
 
 def expected_counts(weights: Weights, strings: Strings, copies: Ints) -> Weights:
-    """No weight may be 0."""
+    """How often each weight is expected to be used on these strings. No weight may be 0."""
     single = Weights(*(np.ascontiguousarray(part, np.float32) for part in weights))
     rows, lengths = np.flatnonzero(copies), strings.lengths
     forward = np.empty((lengths.max() + 1, len(weights.initial)), np.float32)

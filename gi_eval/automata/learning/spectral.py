@@ -34,7 +34,9 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class HankelBlock:
-    """`plain` holds f(uv), and `shifted` holds f(uav), where a is `alphabet[symbol[i]]` in cell i.
+    """The cells of a Hankel matrix over the commonest prefixes and suffixes.
+
+    `plain` holds f(uv), and `shifted` holds f(uav), where a is `alphabet[symbol[i]]` in cell i.
 
     Rows are prefixes u and columns are suffixes v. Row 0 and column 0 are the empty string's.
     """
@@ -87,7 +89,10 @@ def learn(sample: Strings, states: int, seed: int = 0, basis: int = BASIS) -> WF
 
 
 def block_weights(block: HankelBlock, states: int, seed: int) -> Weights:
-    """With H ≈ U S V^T: α^T = H(ε, ·) V, A_a = S⁻¹ U^T H_a V and β = S⁻¹ U^T H(·, ε)."""
+    """The spectral estimate of an automaton's weights.
+
+    With H ≈ U S V^T: α^T = H(ε, ·) V, A_a = S⁻¹ U^T H_a V and β = S⁻¹ U^T H(·, ε).
+    """
     from scipy.sparse import csr_array
 
     plain, shifted, symbols = block.plain, block.shifted, len(block.alphabet)

@@ -42,7 +42,10 @@ T = TypeVar("T", bound=UsesModel[Any])
 def curve(
     corpus: Corpus | Source, inducers: object, predictions: object, options: CurveOptions
 ) -> Table:
-    """Without `--kind`, the rows are those of `fixed`, with `memorised` as further columns."""
+    """The command `curve`.
+
+    Without `--kind`, the rows are those of `fixed`, with `memorised` as further columns.
+    """
     if as_list(predictions):
         return checkpoints(corpus, inducers, predictions, options)
     if options["select_on"]:

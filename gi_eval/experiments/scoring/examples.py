@@ -107,7 +107,10 @@ def _place_of(evaluation: Evaluation, number: int) -> int:
 
 
 def _worst_first(output: Output, is_of_heads: bool) -> Ints:
-    """By F1 or directed attachment, and then by the number of errors."""
+    """The sentences in order, the worst first.
+
+    By F1 or directed attachment, and then by the number of errors.
+    """
     if is_of_heads:
         right, *_, words = Attachment().statistics(output, WHOLE).T
         return np.lexsort((right - words, right / words))

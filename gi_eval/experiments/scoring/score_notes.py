@@ -36,7 +36,10 @@ def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
 
 
 def require_a_figure(scored: list[Scored]) -> None:
-    """By label, the figure asked for is recall, which is there whatever the metric."""
+    """Refuse a table that has none of the figures that were asked for.
+
+    By label, the figure asked for is recall, which is there whatever the metric.
+    """
     if scored and not any(each.statistics or each.subset.by == "label" for each in scored):
         raise InputError("; ".join(f"there is no {gap}" for gap in _gaps(scored)))
 

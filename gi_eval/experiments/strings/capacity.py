@@ -197,7 +197,10 @@ class StringCapacity:
         )
 
     def _training_and_test(self, sample: Split) -> list[tuple[Split, Split]]:
-        """Without a test, the folds of the whole sample serve at every size."""
+        """The strings to fit on and to test on.
+
+        Without a test, the folds of the whole sample serve at every size.
+        """
         whole = self.whole
         if whole.labels is None or (self.test or whole).labels is None:
             return []

@@ -107,7 +107,10 @@ class ScoreLearner(StringTask):
 
 
 class ScoreLogProb(ScoreLearner):
-    """No tree has an empty string, so that gets probability 0 from a parser that cannot take it."""
+    """Asks a model for the probability of each test string.
+
+    No tree has an empty string, so that gets probability 0 from a parser that cannot take it.
+    """
 
     def inputs(self) -> Iterable[str]:
         return Text.of(self.test.split, self.train.config.traits).digest, self.train.key

@@ -71,7 +71,10 @@ def are_pairs(test: object, options: LanguageOptions) -> bool:
 def plan_pairs(
     test: object, others: object, inducers: object, options: LanguageOptions
 ) -> "PairEvaluation":
-    """After the first file, `others` may hold more files of pairs, and models."""
+    """The experiment of `language` on minimal pairs.
+
+    After the first file, `others` may hold more files of pairs, and models.
+    """
     for name, value in options.items():
         if (value and name in _NOT_FOR_PAIRS) or (name, value) in _NOT_WORDS:
             flag = declared(LanguageOptions)[name].flag
@@ -140,7 +143,10 @@ def _protocol_named(name: str) -> Protocol:
 
 
 def _cleaned(name: str, pairs: Treebank, protocol: Protocol, seed: int) -> StringTest:
-    """As the training text was, but no sentence is left out, and no rule needs tags."""
+    """The sentences of the pairs, cleaned.
+
+    As the training text was, but no sentence is left out, and no rule needs tags.
+    """
     punctuation = "drop" if protocol.punctuation in ("classic", "evalb") else protocol.punctuation
     rules = replace(protocol, min_length=0, punctuation=punctuation)
     corpus = Corpus.clean(name, pairs, rules, Selection())
@@ -184,7 +190,7 @@ def _with_classes(logs: Job, text: Text, model: Model) -> Arrays:
 
 @dataclass(frozen=True, eq=False)
 class PairEvaluation(LanguageEvaluation):
-    """Each good sentence stands before its bad one."""
+    """The table of accuracies on minimal pairs. Each good sentence stands before its bad one."""
 
     def parts(self) -> list[Part]:
         source = self.test.split.corpus.source

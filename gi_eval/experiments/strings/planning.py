@@ -196,7 +196,10 @@ def _of_learner(config: InducerConfig, split: Split, test: StringTest, tokens: s
 
 
 def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: str) -> ModelRow:
-    """It learns from the accepted strings. Empty ones have no tree, and go to the grammar."""
+    """The row of an inducer of trees.
+
+    It learns from the accepted strings. Empty ones have no tree, and go to the grammar.
+    """
     if test.questions.next_symbols:
         raise InputError(f"{config.label} cannot guess the next symbol; spectral and ngram can")
     require_usable(config, split.corpus)

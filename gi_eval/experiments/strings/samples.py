@@ -100,7 +100,10 @@ def open_training(
 
 
 def _seem_labelled(strings: Strings) -> bool:
-    """Each starts with one of two marks that occur nowhere else. They could still be symbols."""
+    """Whether the strings seem to start with labels.
+
+    Each starts with one of two marks that occur nowhere else. They could still be symbols.
+    """
     if not strings.lengths.all():
         return False
     firsts = np.unique(strings.ids[strings.offsets[:-1]])

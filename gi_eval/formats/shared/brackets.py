@@ -224,7 +224,10 @@ def unescape(word: str) -> str:
 
 
 def unescape_all(words: list[str]) -> list[str]:
-    """In one pass, since a vocabulary may be large. No word holds a line break."""
+    """The words as they were before `escape`.
+
+    In one pass, since a vocabulary may be large. No word holds a line break.
+    """
     return unescape("\n".join(words)).split("\n")
 
 

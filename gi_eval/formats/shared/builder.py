@@ -118,7 +118,10 @@ class TreebankBuilder:
         heads: Sequence[int] = (),
         label: int | None = None,
     ) -> None:
-        """A node is a label and its words' positions: a range, or any rising sequence."""
+        """Add one sentence.
+
+        A node is a label and its words' positions: a range, or any rising sequence.
+        """
         for positions, _ in nodes:
             if isinstance(positions, range) and not (
                 0 <= positions.start <= positions.stop <= len(words)
@@ -181,7 +184,10 @@ def subtrees(heads: Sequence[int], tags: Sequence[str]) -> list[Node]:
 
 
 def phrases(words: int, parents: Sequence[int], labels: Sequence[str]) -> list[Node]:
-    """`parents` has the words first and then the phrases, which `labels` names; -1 is none."""
+    """The phrases of a tree that is given by each node's parent.
+
+    `parents` has the words first and then the phrases, which `labels` names; -1 is none.
+    """
     require_modest(max(words, len(labels) // 2))
     return [
         ([item for item in below if item < words], labels[node - words])

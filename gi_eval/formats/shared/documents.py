@@ -41,12 +41,15 @@ class Document:
 
 
 def split_words(line: bytes) -> list[str]:
-    """Only ASCII white space separates words."""
+    """The words of a line. Only ASCII white space separates words."""
     return [word.decode() for word in line.split()]
 
 
 def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
-    """`encoding` is that of the files that are not Unicode."""
+    """Decode a file's bytes into a document.
+
+    `encoding` is that of the files that are not Unicode.
+    """
     from charset_normalizer import from_bytes
 
     try:

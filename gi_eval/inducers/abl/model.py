@@ -76,7 +76,10 @@ class Abl(BuiltIn):
         self._known = _Hypotheses(training, Chart(training.lengths), state["rank"], state["type"])
 
     def parse(self, sentences: Strings) -> Spans:
-        """A training sentence keeps its analysis; any other is aligned with the training ones."""
+        """The chosen hypotheses of each sentence.
+
+        A training sentence keeps its analysis; any other is aligned with the training ones.
+        """
         training = self._known.sentences
         known = len(training)
         if sentences.digest == training.digest:
@@ -219,7 +222,7 @@ def _keep_cheapest(
     rows: tuple[Ints, ...],
     tables: tuple[Any, ...],
 ) -> None:
-    """`rows` and `tables` are space to work in."""
+    """Keep the spans of least cost that do not cross. `rows` and `tables` are space to work in."""
     (last_end, first_begin, tied), (total, count, split) = rows, tables
     for sentence in range(first, stop):
         size, origin = lengths[sentence] + 1, cells[sentence]

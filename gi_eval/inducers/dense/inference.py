@@ -115,7 +115,10 @@ class Posterior:
 
     @classmethod
     def of(cls, grammar: DenseGrammar, sentences: Pieces, bias: Bias | None = None) -> "Posterior":
-        """A sentence past the limit is read in equal parts, each a constituent."""
+        """The posterior of some sentences under a grammar.
+
+        A sentence past the limit is read in equal parts, each a constituent.
+        """
         chart, (parts, source) = Chart(sentences.lengths), sentences.cut(limits.CUBIC_WORDS)
         spans, labels = np.zeros(chart.size, np.float32), np.full(chart.size, -1, np.int8)
         classes, shifts = np.zeros_like(sentences.words), parts.starts - sentences.starts[source]

@@ -41,7 +41,10 @@ class Network:
     def start(
         self, vectors: Floats, centres: Floats, counts: Ints, random: np.random.Generator
     ) -> None:
-        """Each preterminal emits the words near its centre, and the rules are nearly uniform."""
+        """Set the parameters that training starts from.
+
+        Each preterminal emits the words near its centre, and the rules are nearly uniform.
+        """
         parts = self.parameters
         for name, part in parts.items():
             if not name.endswith("bias"):

@@ -122,7 +122,10 @@ def decode(
 
 
 def _against_cuts(offsets: Ints) -> Bias:
-    """A span must lie within one stretch, or else be made of whole ones."""
+    """The bias against spans that cut a stretch.
+
+    A span must lie within one stretch, or else be made of whole ones.
+    """
     stretch = arrays.owners(offsets)
     is_bound = np.zeros(len(stretch) + 1, bool)
     is_bound[offsets] = True

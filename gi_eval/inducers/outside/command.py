@@ -288,7 +288,10 @@ def _required(tags: Strings | None, why: str) -> Strings:
 
 
 def _without_brackets(word: str) -> str:
-    """So that a program can put the words into bracketed trees as they are."""
+    """A word with its round brackets spelt out.
+
+    So that a program can put the words into bracketed trees as they are.
+    """
     return word.replace("(", "-LRB-").replace(")", "-RRB-")
 
 
@@ -316,7 +319,9 @@ class Template:
 
     @staticmethod
     def split(text: str) -> list[str]:
-        r"""As a shell would, but a backslash before a letter, digit or dot stays.
+        r"""Split a command line into arguments.
+
+        As a shell would, but a backslash before a letter, digit or dot stays.
 
         >>> print(*Template.split(r"C:\new\run.exe a\ b 'c d'"), sep="|")
         C:\new\run.exe|a b|c d

@@ -149,7 +149,10 @@ def _rows(spans: Any) -> Iterator[Any]:
 
 
 def _position(value: Any) -> int:
-    """In an array of (begin, end, score), the positions are floats too."""
+    """A word's position, as a whole number.
+
+    In an array of (begin, end, score), the positions are floats too.
+    """
     value = value if type(value) is int else plain(value)
     return operator.index(int(value) if isinstance(value, float) and value.is_integer() else value)
 

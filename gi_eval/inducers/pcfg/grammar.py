@@ -40,7 +40,10 @@ class BinaryGrammar(NamedTuple):
 def read_grammar(
     sentences: Strings, trees: Spans, tags: Strings | None, horizontal: int | None, parent: bool
 ) -> BinaryGrammar:
-    """The symbols are the tokens, their classes, the phrases and the rests, in that order."""
+    """Read a binarised grammar off trees.
+
+    The symbols are the tokens, their classes, the phrases and the rests, in that order.
+    """
     tokens, own = sentences.ids, len(sentences.vocabulary)
     is_rare = np.bincount(tokens)[tokens] == 1
     classes = own + tags.ids if tags else np.where(is_rare, own, tokens)
@@ -151,7 +154,10 @@ class Phrases(NamedTuple):
 
     @classmethod
     def of(cls, trees: Spans, offsets: Ints, parent: bool) -> "Phrases":
-        """`trees` is in tree order. With `parent`, the label above is part of a phrase's kind."""
+        """The phrases of some trees.
+
+        `trees` is in tree order. With `parent`, the label above is part of a phrase's kind.
+        """
         tokens, lengths = int(offsets[-1]), np.diff(offsets)
         # Keys that rise in tree order.
         spans = (offsets[trees.sentence] + trees.begin + 1) * (tokens + 1) - trees.widths

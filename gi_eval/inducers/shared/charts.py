@@ -62,7 +62,10 @@ class Chart:
 
 
 def without_overlong(sentences: Strings) -> Strings:
-    """Each sentence that is too long for a cubic loop becomes an empty one."""
+    """The sentences, less the words of those that are too long.
+
+    Each sentence that is too long for a cubic loop becomes an empty one.
+    """
     is_short = sentences.lengths <= limits.CUBIC_WORDS
     if is_short.all():
         return sentences

@@ -63,7 +63,10 @@ def pair_best_reading(
     allow_missing: bool = False,
     pair_by: str = "words",
 ) -> Predictions:
-    """Where the text can be read in several ways, the gold words settle which."""
+    """Pair a file's predictions with the gold sentences.
+
+    Where the text can be read in several ways, the gold words settle which.
+    """
     errors = []
     for read in ways:
         try:
@@ -92,7 +95,10 @@ def readings_of(
 
 
 class MissingPrediction(InputError):
-    """Every prediction found its sentence, so this reading of the file was the right one."""
+    """The error for a gold sentence that has no prediction.
+
+    Every prediction found its sentence, so this reading of the file was the right one.
+    """
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause)

@@ -92,7 +92,10 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class Requoted:
-    """`gold` has the corpus's brackets and `predicted` those of `phrases`, over more words."""
+    """Both sides' brackets, with EVALB's quotes put back.
+
+    `gold` has the corpus's brackets and `predicted` those of `phrases`, over more words.
+    """
 
     quotes: int
     gold: Spans

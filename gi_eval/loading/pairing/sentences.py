@@ -43,7 +43,10 @@ def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Int
 
 
 def _with_failures_placed(rows: Ints, corpus: Corpus, matcher: WordMatcher, in_order: bool) -> Ints:
-    """A failed parse has no words. Where order holds, it lies between its neighbours."""
+    """The gold sentence of each prediction, failed parses included.
+
+    A failed parse has no words. Where order holds, it lies between its neighbours.
+    """
     absent = np.setdiff1d(corpus.rows, rows).tolist()
     paired_or_past_end = np.where(rows == UNPAIRED, len(corpus.source), rows)
     following = np.minimum.accumulate(paired_or_past_end[::-1])[::-1]
@@ -197,7 +200,10 @@ class OtherWords(InputError):
 def stray_error(
     corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints, stray: int
 ) -> InputError:
-    """`rows` has the gold sentence of each prediction, and none for `stray`."""
+    """The error for a prediction that matches no gold sentence.
+
+    `rows` has the gold sentence of each prediction, and none for `stray`.
+    """
     source, origin = corpus.source, predicted.origin(stray)
     unclaimed = np.setdiff1d(np.arange(len(source)), rows)
     if not np.isin(unclaimed, corpus.rows).any() and len(predicted) > len(source):
@@ -229,7 +235,10 @@ def _nearest(matcher: WordMatcher, candidates: Ints, rows: Ints, stray: int) -> 
 
 
 def _first_difference(matcher: WordMatcher, row: int, stray: int) -> tuple[int, int]:
-    """Its place in each of the two sentences. Punctuation that one side lacks is none."""
+    """Where two sentences first differ.
+
+    Its place in each of the two sentences. Punctuation that one side lacks is none.
+    """
     gold, predicted = matcher.sides
     g, g_stop = gold.offsets[row : row + 2].tolist()
     p, p_stop = predicted.offsets[stray : stray + 2].tolist()

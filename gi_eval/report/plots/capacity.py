@@ -95,7 +95,10 @@ def what_is_memorised(rows: list[Row]) -> str:
 
 
 def memorised_figure(comparison: Table) -> Figure:
-    """The axis is logarithmic above 2, or the learners that memorise little would share a spot."""
+    """The leading score against what each system memorises.
+
+    The axis is logarithmic above 2, or the learners that memorise little would share a spot.
+    """
     figure, key = new_figure(PAGE, 3.3), "memorised_percent"
     axes, rows = figure.subplots(), comparison.rows
     measured = [row for row in rows if row.get(key) is not None]

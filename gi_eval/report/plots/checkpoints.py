@@ -28,7 +28,10 @@ _MOST_MARKERS = 12
 
 
 def checkpoints_figure(table: Table) -> Figure:
-    """The rows may also come from a training loop, with no more than a step and a score."""
+    """The metric and the likelihood by step of training.
+
+    The rows may also come from a training loop, with no more than a step and a score.
+    """
     lead = metrics_of(table)[0]
     key, header = lead.key, lead.columns[lead.key]
     loss = next((each for each in _LOSSES if has_values(table.rows, each)), key)

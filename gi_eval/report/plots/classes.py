@@ -68,7 +68,10 @@ def holds_inducers(row: Row) -> bool:
 
 
 def growth_figure(table: Table) -> Figure:
-    """No inducer is drawn here: most of these classes are too small to hold one."""
+    """The complexity of each class as the sample grows.
+
+    No inducer is drawn here: most of these classes are too small to hold one.
+    """
     rows = [row for row in table.rows if not row.get("error")]
     bands, sizes = class_bands(rows), [row["size"] for row in rows]
     style = styles(bands)

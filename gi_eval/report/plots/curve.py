@@ -40,7 +40,10 @@ _CLASS: Style = {"color": GREY, "linewidth": 0.6, "markersize": 4, "markeredgewi
 
 
 def curve_picture(table: Table) -> Figure:
-    """Where `memorised` stands beside the rows of another kind, it is drawn in their place."""
+    """The figure of a table of `curve`.
+
+    Where `memorised` stands beside the rows of another kind, it is drawn in their place.
+    """
     is_beside = "memorised" in table.columns
     kinds = ["memorised"] if is_beside else [row["kind"] for row in table.rows]
     return curve_figure(Section(table.signature, {"curve": table}), kinds)

@@ -43,7 +43,10 @@ _MOST_MAPS, _MOST_CATEGORIES = 4, 20
 
 
 def scores_figure(table: Table) -> Figure:
-    """With several corpora, each has its own marker."""
+    """Each system's score as a dot, with its interval and seeds.
+
+    With several corpora, each has its own marker.
+    """
     if has_values(table.rows, "subset"):
         return subsets_figure(table)
     key, places = drawn_key(table), place_names(signatures_of(table))

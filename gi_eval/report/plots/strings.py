@@ -84,7 +84,7 @@ def _scores(axes: Axes, rows: list[Row], across: str, of: str, style: dict[str, 
 
 
 def _accuracy_figure(rows: list[Row], style: dict[str, Style]) -> Figure:
-    """For a table with no scores, or with a row for each length."""
+    """The figure of accuracy alone. For a table with no scores, or with a row for each length."""
     figure = new_figure(PAGE, 2.4)
     axes = figure.subplots()
     by_length = any("subset" in row for row in rows)

@@ -120,7 +120,10 @@ def plain_ticks(axis: Axis, low: float, high: float) -> None:
 
 
 def label_points(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
-    """Each label goes to the nearest free place. The figure must have been laid out."""
+    """Write a label beside each point.
+
+    Each label goes to the nearest free place. The figure must have been laid out.
+    """
     if not points:
         return
     import textalloc
@@ -167,7 +170,10 @@ def label_beside(axes: Axes, points: Sequence[tuple[float, float, str]], side: i
 
 @dataclass(frozen=True)
 class Point:
-    """`place` is its name among dots, and its x on a line."""
+    """A score to draw, with its interval and seeds.
+
+    `place` is its name among dots, and its x on a line.
+    """
 
     place: Any
     value: float
@@ -177,7 +183,10 @@ class Point:
 
     @classmethod
     def of(cls, place: Any, row: Row, key: str, seeds: Sequence[float] = ()) -> "Point":
-        """With the row's interval, or for a Rademacher score two standard errors."""
+        """The point of one row.
+
+        With the row's interval, or for a Rademacher score two standard errors.
+        """
         if key == "mean":
             margin = 2 * (row.get("se") or 0)
             return cls(place, row[key], row[key] - margin, row[key] + margin)
