@@ -40,6 +40,20 @@ def test_a_study_of_text_gives_the_figures_of_the_single_commands(small):
     assert again["bits_per_word"][0] == rows["bits_per_word"]["ngram"]
 
 
+def test_stability_on_a_sample_of_a_long_text_compares_the_same_sentences():
+    class Rightmost:
+        def fit(self, sentences):
+            pass
+
+        def parse(self, sentences):
+            return [[(len(words) - 2, len(words))] for words in sentences]
+
+    text = [["a"] * (3 + number % 7) for number in range(700)]
+    rows = gi_eval.run(text, Rightmost(), sizes=[20], repeats=1, out="run", jobs=1)
+    assert list(rows["memorised_sentences"].dropna()) == [600]
+    assert list(rows["stability"].dropna()) == [100]
+
+
 def test_a_curve_prices_no_sentence_with_a_fit_that_saw_it():
     """Every word occurs once, so only a fit that saw a sentence could find it cheap."""
     random = np.random.default_rng(0)

@@ -187,7 +187,7 @@ class Overfitting:
         ]
         for task in (task for fit in fits for task in fit.log_probs):
             task.is_optional = True
-        return _TwoFits(fits, held)
+        return _TwoFits(fits, whole.rows[held])
 
     def _measures(self, split: _TwoFits, results: Results) -> dict[str, float]:
         outputs = [fit.get(results) for fit in split.fits]
