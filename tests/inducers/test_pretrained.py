@@ -61,6 +61,18 @@ def test_a_causal_model_has_a_likelihood(transformers):
     assert row.log_loss == pytest.approx(nats / math.log(2) / 9, rel=1e-4)
 
 
+def test_compression_charges_a_causal_model_for_the_lower_cased_text_and_its_marks(transformers):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(CAUSAL)
+    network = transformers.AutoModelForCausalLM.from_pretrained(CAUSAL)
+    ids = tokenizer(
+        "<|endoftext|>yes , the owl slept .<|endoftext|>", return_tensors="pt"
+    ).input_ids
+    bits = network(ids, labels=ids).loss.item() * (ids.shape[1] - 1) / math.log(2)
+    text, spec = [["Yes", ",", "the", "Owl", "slept", "."]] * 2, f"pretrained:model={CAUSAL}"
+    row = gi_eval.score(text, spec, metric="compression", jobs=1).iloc[0]
+    assert row.bits_per_word == pytest.approx(bits / 4, rel=1e-4)
+
+
 def test_rows_say_what_it_had_and_two_biases_share_one_pass(transformers, small, monkeypatch):
     passes, batches = [], Pretrained._batches
     monkeypatch.setattr(
