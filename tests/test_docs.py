@@ -50,7 +50,8 @@ def test_the_readme(data):
 
 def test_the_tutorial():
     printed = run("sh", "-ec", "\n".join(blocks("docs/tutorial.md", "sh")))
-    assert "mine.py:FunctionWords:words=6" in printed
+    assert "mine.py:FunctionWords:words=6" in Path("runs/study/scores.csv").read_text()
+    assert "words=6" in printed
     assert Path("curve.png").exists()
     assert Path("runs/study/report.html").exists()
     assert "klein2004" in run(sys.executable, "-c", *blocks("docs/tutorial.md", "python"))

@@ -92,7 +92,7 @@ def test_a_run_says_how_often_it_fits_and_scores_only_fits_once_a_seed(program, 
     program(*line.split(), "--scores-only", "--out", "few")
     assert len(Path("fits.log").read_text().split()) == fits + 3
     names = {table["name"] for table in json.loads(Path("few/rows.json").read_text())["tables"]}
-    assert names == {"scores", "agreement", "examples"}
+    assert names == {"scores", "agreement", "examples", "categories"}
     assert "stands alone" in program.error(*line.split(), "--kind", "none,fixed")
 
 
