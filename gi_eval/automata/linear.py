@@ -6,17 +6,32 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gi_eval.data.arrays import Floats
+from gi_eval.errors import InputError
 
 _HORIZON = 500
 
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
+
+
+def require_norm(p: object, name: str = "p") -> None:
+    if not as_float(p) >= 1:
+        raise InputError(f"{name} must be a number of at least 1, or inf, not {p!r}")
+
+
+def as_float(value: object) -> float:
+    """NaN, which fails every comparison, for whatever is not a number that a float holds."""
+    try:
+        return float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    except OverflowError:
+        return math.nan
 
 
 def conjugate(p: float) -> float:
@@ -31,7 +46,8 @@ def conjugate(p: float) -> float:
 
 
 def p_norm(values: Floats, p: float) -> float:
-    """
+    """The p-norm of a vector, even where the powers of its entries would overflow.
+
     >>> p_norm(np.array([3e200, -4e200]), 2) / 1e200
     5.0
     """
@@ -73,15 +89,6 @@ def leading_eigenpairs(gram: Any, count: int, random: np.random.Generator) -> tu
     start = random.standard_normal(gram.shape[0])
     values, vectors = eigsh(gram, count, v0=start, tol=1e-10, **seeded)
     return np.maximum(values, 0), vectors
-
-
-def leading_dense_eigenpairs(gram: Floats, count: int) -> tuple[Floats, Floats]:
-    """The largest first."""
-    from scipy.linalg import eigh
-
-    size = len(gram)
-    values, vectors = eigh(gram, subset_by_index=(max(size - count, 0), size - 1))
-    return values[::-1], vectors[:, ::-1]
 
 
 @contextmanager

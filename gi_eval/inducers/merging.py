@@ -7,9 +7,8 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from gi_eval.automata.core.weights import Weights, require_room
-from gi_eval.automata.core.wfa import WFA, weights_of
-from gi_eval.automata.languages.automaton import Automaton
-from gi_eval.automata.learning.learners import Acceptor
+from gi_eval.automata.core.wfa import WFA
+from gi_eval.automata.languages.automaton import Acceptor, Automaton
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
@@ -47,8 +46,8 @@ class Rpni(AutomatonLearner):
         with warnings.catch_warnings(action="ignore"):
             dfa = self._learnt(data)
         arcs = {(q, symbol): r for q in dfa.states for symbol, r in q.transitions.items()}
-        found = WFA.from_dfa(dfa.initial_state, arcs, [q for q in dfa.states if q.is_accepting])
-        self.language = Acceptor(found.alphabet, weights_of(found))
+        accepting = [q for q in dfa.states if q.is_accepting]
+        self.language = Acceptor.of(WFA.from_dfa(dfa.initial_state, arcs, accepting))
 
     def _learnt(self, data: list[tuple[tuple[str, ...], bool]]) -> Any:
         from aalpy.learning_algs import run_RPNI

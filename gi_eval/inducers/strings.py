@@ -8,12 +8,16 @@ import numpy as np
 
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.core.wfa import WFA, automaton_of
-from gi_eval.automata.languages.automaton import Automaton
+from gi_eval.automata.languages.automaton import Acceptor, Automaton
 from gi_eval.automata.languages.base import Language, Mixture
 from gi_eval.automata.languages.ngram import NGram
-from gi_eval.automata.learning import learners
-from gi_eval.automata.learning.learners import MOST_ORDER, Acceptor, Likelier
-from gi_eval.automata.learning.spectral import BASIS, MOST_BASIS, MOST_STATES
+from gi_eval.automata.learning.automatic import (
+    HeldOut,
+    learn_distribution,
+    least_loss,
+)
+from gi_eval.automata.learning.labels import learn_labels
+from gi_eval.automata.learning.spectral import BASIS, MOST_BASIS, MOST_STATES, learn
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
@@ -23,6 +27,10 @@ from gi_eval.inducers.contract import Cost
 Auto = int | Literal["auto"]
 # No token is empty, so this name is free for all the unseen ones.
 UNSEEN = ""
+_MOST_ORDER = 12
+# The shares of each symbol's chance that an automaton may leave to an n-gram.
+_SHARES = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
+_NOTHING = Acceptor((), Weights(np.ones(1), np.zeros((0, 1, 1)), np.zeros(1)))
 
 
 class StringLearner(BuiltIn):
@@ -43,7 +51,7 @@ class StringLearner(BuiltIn):
 
 class AutomatonLearner(StringLearner):
     def automaton(self) -> WFA | None:
-        """None for a mixture with an n-gram, whose values no automaton of that size gives."""
+        """What it learnt, or None if an n-gram is mixed in: no automaton of that size gives it."""
         found = self.language
         return automaton_of(found.alphabet, found.weights) if isinstance(found, Automaton) else None
 
@@ -63,9 +71,18 @@ class Spectral(AutomatonLearner):
         return Cost(0.2, 2e-4 if self.states == "auto" else 1e-5), Cost(0.002, 1e-6)
 
     def fit(self, strings: Strings, seed: int, labels: Bools | None = None) -> None:
+        """With rejected strings, it learns which are accepted, and not how likely each is."""
         states = None if self.states == "auto" else self.states
         basis = BASIS if self.basis == "auto" else self.basis
-        self.language = learners.fit_spectral(strings, labels, seed, states, basis)
+        if labels is not None and not labels.any():
+            self.language = _NOTHING
+        elif labels is not None and not labels.all():
+            learnt = learn_labels(strings, np.where(labels, 1, -1), seed, basis, states)
+            self.language = Acceptor(strings.vocabulary, learnt.weights)
+        elif states:
+            self.language = Automaton.of(learn(strings, states, seed, basis))
+        else:
+            self.language = _smoothed_automaton(HeldOut.of(strings, seed), seed, basis)
 
     def log_prob(self, strings: Strings) -> Floats:
         if not self.language.is_distribution:
@@ -83,7 +100,7 @@ class Ngram(StringLearner):
     order: Annotated[Auto, "its n; auto chooses it on held-out strings"] = "auto"
 
     def __post_init__(self) -> None:
-        _require_auto_or("order", self.order, MOST_ORDER)
+        _require_auto_or("order", self.order, _MOST_ORDER)
 
     def unknown_words(self) -> str:
         return "one class, of the unseen words"
@@ -92,8 +109,18 @@ class Ngram(StringLearner):
         return Cost(0.01, 1e-5 if self.order == "auto" else 2e-6), Cost(0.005, 2e-6)
 
     def fit(self, strings: Strings, seed: int, labels: Bools | None = None) -> None:
-        order = None if self.order == "auto" else self.order
-        self.language = learners.fit_ngram(strings, labels, seed, order)
+        def fitted(strings: Strings) -> NGram:
+            sample = HeldOut.of(strings, seed)
+            order = _best_setting(sample, None)[0] if self.order == "auto" else self.order
+            return NGram(sample.strings, sample.counts, order)
+
+        if labels is None or labels.all():
+            self.language = fitted(strings)
+        elif not labels.any():
+            self.language = _NOTHING
+        else:
+            yes, no = (strings.take(np.flatnonzero(rows)) for rows in (labels, ~labels))
+            self.language = Likelier(fitted(yes), fitted(no), len(yes) / len(no))
 
     def log_prob(self, strings: Strings) -> Floats:
         """Text has new words. They share one more symbol, which gets all that is discounted."""
@@ -110,6 +137,47 @@ class Ngram(StringLearner):
             raise InputError("ngram has no probabilities, since it was given no accepted string")
         strings = Strings.concat([model.strings, Strings.from_lists([[UNSEEN]])])
         return NGram(strings, np.append(model.copies, 0), model.order, UNSEEN)
+
+
+@dataclass(frozen=True)
+class Likelier(Language):
+    """The accepted strings' model. It accepts where it beats the rejected strings' model."""
+
+    accepted: Language
+    rejected: Language
+    odds: float
+
+    def log_values(self, strings: Strings) -> Floats:
+        return self.accepted.log_values(strings)
+
+    def accepts(self, strings: Strings) -> Bools:
+        own = self.log_values(strings) + np.log(self.odds)
+        return np.asarray(own > self.rejected.log_values(strings))
+
+
+def _smoothed_automaton(sample: HeldOut, seed: int, basis: int) -> Mixture:
+    alphabet, learnt = sample.strings.vocabulary, learn_distribution(sample, seed, basis)
+    order, share = _best_setting(sample, Automaton(alphabet, learnt.trial))
+    ngram = NGram(sample.strings, sample.counts, order)
+    return Mixture(Automaton(alphabet, learnt.weights), ngram, share)
+
+
+def _best_setting(sample: HeldOut, automaton: Automaton | None) -> tuple[int, float]:
+    """The order of an n-gram, and its share beside `automaton`, by the least held-out loss."""
+    rows = np.flatnonzero(sample.held)
+    held = sample.strings.take(rows)
+    copies = np.repeat(sample.held[rows], held.lengths + 1)
+    own: Floats | float = automaton.chances(held) if automaton else 0.0
+
+    def with_order(order: int) -> tuple[float, tuple[int, float]]:
+        chances = NGram(sample.strings, sample.fitted, order).chances(held)
+        return min(
+            (-np.average(np.log2(own + share * (chances - own)), weights=copies), (order, share))
+            for share in (_SHARES if automaton else [1])
+        )
+
+    orders = range(3 if automaton else 1, _MOST_ORDER + 1)
+    return least_loss(with_order, orders, int(copies.sum()))[1]
 
 
 def _require_auto_or(option: str, value: Auto, most: int) -> None:

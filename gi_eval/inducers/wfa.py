@@ -105,7 +105,7 @@ class Wfa(BuiltIn):
     def _learn(self, yields: Strings, unigram: dict[str, float]) -> tuple[tuple[str, ...], Weights]:
         """An alphabet, and the automaton of f(x) over x's unigram probability."""
         if not len(yields):
-            return (), Weights(np.zeros(1), np.zeros((0, 1, 1)), np.zeros(1))
+            return (), Weights.zero(0)
         block = HankelBlock.of_sample(StringCounts.of(yields), self.basis)
         weights = block_weights(block, self.states, self.seed)
         shares = np.array([unigram[symbol] for symbol in block.alphabet])

@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 from typing import Literal
 
+from gi_eval.automata.linear import as_float, require_norm
 from gi_eval.errors import InputError, require_count
 
 MOST_STATES = 1_000_000
@@ -38,12 +38,12 @@ class BoundOptions:
         for states in self.states:
             require_count("--states", states, 1, MOST_STATES)
         for radius in self.radii:
-            if radius != "fit" and not 0 < _as_float(radius) < math.inf:
+            if radius != "fit" and not 0 < as_float(radius) < math.inf:
                 raise InputError(f"--radius must be a finite number above 0 or fit, not {radius!r}")
         for p in self.norms:
             require_norm(p, "--norm")
         require_count("--runs", self.runs, 1, MOST_RUNS)
-        if self.constant is not None and not 0 < _as_float(self.constant) <= MOST_CONSTANT:
+        if self.constant is not None and not 0 < as_float(self.constant) <= MOST_CONSTANT:
             raise InputError(
                 f"--constant must be above 0 and at most {MOST_CONSTANT:,.0f}, "
                 f"not {self.constant!r}"
@@ -53,16 +53,3 @@ class BoundOptions:
         object.__setattr__(self, "states", tuple(dict.fromkeys(map(int, self.states))))
         object.__setattr__(self, "norms", tuple(dict.fromkeys(map(float, self.norms))))
         object.__setattr__(self, "runs", int(self.runs))
-
-
-def require_norm(p: object, name: str = "p") -> None:
-    if not _as_float(p) >= 1:
-        raise InputError(f"{name} must be a number of at least 1, or inf, not {p!r}")
-
-
-def _as_float(value: object) -> float:
-    """NaN, which fails every comparison, for whatever is not a number that a float holds."""
-    try:
-        return float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    except OverflowError:
-        return math.nan

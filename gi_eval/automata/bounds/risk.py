@@ -60,9 +60,7 @@ def margin_bound(margin_error: float, complexity: float, m: int, delta: float) -
 def risk_bound(automaton: WFA, strings: Strings, labels: Ints, delta: float) -> RiskBound:
     """With chance 1 - δ over a sample drawn independently, the true error is at most this."""
     automaton, tally = with_signs(automaton, strings.vocabulary), StringCounts.of(strings)
-    signs, logs = signed_logs(
-        weights_of(automaton), strings.ids_in(automaton.alphabet), strings.offsets
-    )
+    signs, logs = signed_logs(automaton.alphabet, weights_of(automaton), strings)
     # The largest margin of the grid that each string has; the allowance is for rounding.
     steps = np.sort(np.where(signs * labels > 0, np.floor(logs / _STEP + 1e-9), -np.inf))
     candidates, short = np.unique(np.append(steps, np.inf), return_index=True)
@@ -89,8 +87,7 @@ def risk_bound(automaton: WFA, strings: Strings, labels: Ints, delta: float) -> 
 
 def error_rate(automaton: WFA, strings: Strings, labels: Ints) -> float:
     """The share of wrong labels, where a value above 0 accepts."""
-    ids = strings.ids_in(automaton.alphabet)
-    signs, _ = signed_logs(weights_of(automaton), ids, strings.offsets)
+    signs, _ = signed_logs(automaton.alphabet, weights_of(automaton), strings)
     return float(np.mean((signs > 0) != (labels > 0)))
 
 

@@ -24,9 +24,9 @@ def as_strings(strings: Strings | Iterable[Sequence[str]]) -> Strings:
     return Strings.from_lists(rows)
 
 
-def evaluate(weights: Weights, ids: Ints, offsets: Ints) -> Floats:
-    """f of each string. A negative id is a symbol whose matrix is 0."""
-    values, exponents = _scaled_values(weights, ids, offsets)
+def evaluate(alphabet: Sequence[str], weights: Weights, strings: Strings) -> Floats:
+    """f of each string. A symbol outside the alphabet has the matrix 0."""
+    values, exponents = _scaled_values(weights, strings.ids_in(alphabet), strings.offsets)
     with np.errstate(over="ignore"):
         values = np.ldexp(values, np.clip(exponents, -(2**20), 2**20).astype(np.int32))
     overflowed = np.flatnonzero(~np.isfinite(values))
@@ -35,9 +35,11 @@ def evaluate(weights: Weights, ids: Ints, offsets: Ints) -> Floats:
     return values
 
 
-def signed_logs(weights: Weights, ids: Ints, offsets: Ints) -> tuple[Floats, Floats]:
+def signed_logs(
+    alphabet: Sequence[str], weights: Weights, strings: Strings
+) -> tuple[Floats, Floats]:
     """The sign of f and ln |f|, which a float holds however long the string."""
-    values, exponents = _scaled_values(weights, ids, offsets)
+    values, exponents = _scaled_values(weights, strings.ids_in(alphabet), strings.offsets)
     with np.errstate(divide="ignore"):
         return np.sign(values), np.log(np.abs(values)) + exponents * math.log(2)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.linear import natural_scale, p_norm
-from gi_eval.data.arrays import Bools, Floats
+from gi_eval.data.arrays import Floats
 from gi_eval.errors import InputError
 
 MOST_STATES = 500
@@ -31,12 +31,12 @@ class Minimal:
     """
 
     def __init__(self, weights: Weights) -> None:
-        self.given = weights = trimmed(weights)
+        self.given = weights = _useful_part(weights)
         if len(weights.initial) > MOST_STATES:
             raise InputError(f"norms of f are computed for at most {MOST_STATES} useful states")
         if max(np.abs(array).max(initial=0) for array in weights) > _LARGEST_WEIGHT:
             raise InputError(f"norms of f are computed for weights up to {_LARGEST_WEIGHT:g}")
-        self.weights = minimised(weights)
+        self.weights = _minimised(weights)
 
     @property
     def suffix_root(self) -> Floats:
@@ -130,28 +130,18 @@ def _sum_by_length(matrices: Floats, source: Floats) -> Floats | None:
     )
 
 
-def trimmed(weights: Weights) -> Weights:
+def _useful_part(weights: Weights) -> Weights:
     """Without the states and symbols that no path of non-zero weights passes through."""
-    matrices = weights.used_matrices()
-    edges = np.asarray(matrices.any(axis=0))
-    kept = _reached(edges, weights.initial != 0) & _reached(edges.T, weights.final != 0)
+    matrices, kept = weights.used_matrices(), weights.useful()
     return Weights(weights.initial[kept], matrices[:, kept][:, :, kept], weights.final[kept])
 
 
-def minimised(weights: Weights) -> Weights:
+def _minimised(weights: Weights) -> Weights:
     """The same function on the fewest states, which is none for the zero function."""
     weights = _balanced(weights)
     # Where two paths cancel, what is left of β is rounding error, of the size that β had.
     noise = _RANK_TOLERANCE * p_norm(weights.final, 2)
     return _reachable(_reachable(weights, 0.0).reversed(), noise).reversed()
-
-
-def _reached(edges: Bools, sources: Bools) -> Bools:
-    reached, frontier = sources.copy(), sources
-    while frontier.any():
-        frontier = edges[frontier].any(axis=0) & ~reached
-        reached |= frontier
-    return reached
 
 
 def _balanced(weights: Weights) -> Weights:

@@ -70,7 +70,8 @@ def _minimal_tails(minimal: Minimal, p: float) -> list[Tail]:
     except InputError:
         return []
     if p > 2:
-        return [length_tail(root)]
+        # The 2-norm, exactly.
+        return [lambda states: np.linalg.norm(states @ root, axis=1)]
     tail = piece_tail(minimal.weights) or whitened_piece_tail(minimal.weights, root)
     return [tail] if tail else []
 
@@ -170,11 +171,6 @@ def whitened_piece_tail(weights: Weights, suffix_root: Floats) -> Tail | None:
         return None
     tail = piece_tail(weights.in_basis(suffix_root))
     return None if tail is None else lambda states: tail(states @ suffix_root)
-
-
-def length_tail(suffix_root: Floats) -> Tail:
-    """The 2-norm, exactly."""
-    return lambda states: np.linalg.norm(states @ suffix_root, axis=1)
 
 
 def peak_tail(weights: Weights, q: float) -> Tail | None:

@@ -74,7 +74,13 @@ def _json_text(alphabet: tuple[str, ...], weights: Weights) -> str:
 
 
 def _json_fields(document: Document) -> list[Any]:
-    path, content = document.name, _parse(document)
+    path = document.name
+    try:
+        content = json.loads(document.data, parse_int=_number, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not an automaton in JSON: {error}") from error
     if not isinstance(content, dict):
         raise InputError(f"{path}: an automaton is a JSON object with {', '.join(_FIELDS)}")
     if content.get("format", FORMAT) != FORMAT:
@@ -87,21 +93,8 @@ def _json_fields(document: Document) -> list[Any]:
     return [content[field] for field in _FIELDS]
 
 
-def _parse(document: Document) -> Any:
-    path = document.name
-    try:
-        return json.loads(document.data, parse_int=_number, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not an automaton in JSON: {error}") from error
-
-
 def _number(digits: str) -> float:
-    """A whole number of a JSON file, as a weight.
-
-    A whole number too long for numpy's integers is still a fair weight.
-    """
+    """A whole number of a JSON file; as a float, if it is too long for numpy's integers."""
     return int(digits) if len(digits) < 18 else float(digits)
 
 

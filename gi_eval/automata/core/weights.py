@@ -15,7 +15,7 @@ MOST_WEIGHTS = 50_000_000
 
 
 class Weights(NamedTuple):
-    """Shapes (n,), (k, n, n) and (n,)."""
+    """α, the matrices and β, of shapes (n,), (k, n, n) and (n,) for n states and k symbols."""
 
     initial: Floats
     matrices: Floats
@@ -36,6 +36,11 @@ class Weights(NamedTuple):
         for array in weights:
             array.flags.writeable = False
         return weights
+
+    @classmethod
+    def zero(cls, symbols: int) -> "Weights":
+        """One state, which gives every string 0."""
+        return cls(np.zeros(1), np.zeros((symbols, 1, 1)), np.zeros(1))
 
     def reversed(self) -> "Weights":
         """The automaton that reads strings from right to left."""
@@ -64,9 +69,13 @@ class Weights(NamedTuple):
             reached = reached | new
         return np.asarray(reached)
 
+    def useful(self) -> Bools:
+        """For each state, whether a path of non-zero weights passes it from a start to an end."""
+        return self.reachable() & self.reversed().reachable()
+
     def trimmed(self) -> "Weights":
         """The same function, with weight 0 on the arcs of states that add nothing to it."""
-        useful = self.reachable() & self.reversed().reachable()
+        useful = self.useful()
         if useful.all():
             return self
         return self._replace(matrices=self.matrices * useful * useful[:, None])
@@ -84,7 +93,7 @@ class Weights(NamedTuple):
         return np.asarray(np.linalg.solve(np.eye(len(step)) - step, self.final), float)
 
     def used_matrices(self) -> Floats:
-        """Those that are not 0. Over a large vocabulary, most of a learnt automaton's are."""
+        """The matrices that are not 0. Over a large vocabulary, most learnt ones are 0."""
         return self.matrices[self.matrices.any(axis=(1, 2))]
 
     def sizes(self) -> "Weights":

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gi_eval.automata.bounds.options import require_norm
 from gi_eval.automata.core import norms, storage
+from gi_eval.automata.core.evaluation import as_strings, evaluate
 from gi_eval.automata.core.gramians import Minimal
 from gi_eval.automata.core.weights import (
     Transitions,
@@ -20,7 +20,7 @@ from gi_eval.automata.core.weights import (
     require_symbols,
 )
 from gi_eval.automata.files.dot import is_dot, read_dfa
-from gi_eval.automata.linear import one_blas_thread, p_norm
+from gi_eval.automata.linear import one_blas_thread, p_norm, require_norm
 from gi_eval.data.arrays import Floats
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
@@ -54,13 +54,33 @@ class WFA:
         accepting: Collection[Hashable],
     ) -> "WFA":
         """1 on accepted strings and 0 on others. `transitions` maps (state, symbol) to a state."""
-        return cls(*dfa_weights(start, transitions, accepting))
+        if not isinstance(transitions, Mapping) or not all(
+            isinstance(key, tuple) and len(key) == 2 for key in transitions
+        ):
+            raise InputError("a DFA's transitions must map (state, symbol) to a state")
+        named = [start, *(state for state, _ in transitions), *transitions.values()]
+        index = {state: position for position, state in enumerate(dict.fromkeys(named))}
+        symbols = dict.fromkeys(symbol for _, symbol in transitions)
+        n = len(index)
+        require_room(n, len(symbols))
+        matrices: dict[str, Floats] = {symbol: np.zeros((n, n)) for symbol in symbols}
+        for (state, symbol), target in transitions.items():
+            matrices[symbol][index[state], index[target]] = 1
+        initial, final = np.zeros((2, n))
+        initial[0] = 1
+        for state in accepting:
+            if state not in index:
+                raise InputError(f"the accepting state {state!r} is not a state of the DFA")
+            final[index[state]] = 1
+        return cls(initial, matrices, final)
 
     @classmethod
     def from_pfa(cls, initial: ArrayLike, transitions: Transitions, final: ArrayLike) -> "WFA":
         """The probability of each string. A state's moves and `final` must sum to 1."""
         automaton = cls(initial, transitions, final)
-        require_probabilistic(automaton._weights)
+        _require_distributions("initial probabilities", automaton.initial[None])
+        choices = np.hstack([*automaton._weights.matrices, automaton.final[:, None]])
+        _require_distributions("transition and stopping probabilities", choices)
         return automaton
 
     @classmethod
@@ -71,7 +91,18 @@ class WFA:
 
         State i emits a with probability `emissions[a][i]`, then moves by row i of `transitions`.
         """
-        return cls(*hmm_weights(initial, transitions, emissions))
+        start = finite_array("the initial probabilities", initial)
+        n = start.size
+        moves = finite_array("the transition probabilities", transitions, (n, n))
+        require_symbols("emissions", emissions)
+        require_room(n, len(emissions))
+        emitted = {
+            a: finite_array(f"the emissions of {a!r}", row, (n,)) for a, row in emissions.items()
+        }
+        _require_distributions("initial probabilities", start.reshape(1, n))
+        _require_distributions("transition probabilities", moves)
+        _require_distributions("emissions", np.reshape([*emitted.values()], (len(emitted), n)).T)
+        return cls(start, {a: row[:, None] * moves for a, row in emitted.items()}, np.ones(n))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], semiring: str | None = None) -> "WFA":
@@ -115,10 +146,7 @@ class WFA:
 
     def evaluate(self, strings: Strings | Iterable[Sequence[str]]) -> Floats:
         """f of each string, a string being a list of symbols."""
-        from gi_eval.automata.core.evaluation import as_strings, evaluate
-
-        batch = as_strings(strings)
-        return evaluate(self._weights, batch.ids_in(self._alphabet), batch.offsets)
+        return evaluate(self._alphabet, self._weights, as_strings(strings))
 
     def weight_norm(self, p: float = 1) -> float:
         """max(‖α‖_p, ‖β‖_q, max_a ‖A_a‖_q) with 1/p + 1/q = 1, for p = 1, 2 or ∞."""
@@ -158,6 +186,7 @@ class WFA:
 
 
 def automaton_in(document: Document, semiring: str | None = None) -> WFA:
+    """The automaton that a file holds, in whichever format."""
     if is_dot(document):
         return WFA.from_dfa(*read_dfa(document))
     fields = storage.fields_of(document, semiring)
@@ -173,55 +202,6 @@ def automaton_of(alphabet: Sequence[str], weights: Weights) -> WFA:
 
 def weights_of(automaton: WFA) -> Weights:
     return automaton._weights
-
-
-def dfa_weights(
-    start: Hashable,
-    transitions: Mapping[tuple[Hashable, str], Hashable],
-    accepting: Collection[Hashable],
-) -> tuple[Floats, dict[str, Floats], Floats]:
-    if not isinstance(transitions, Mapping) or not all(
-        isinstance(key, tuple) and len(key) == 2 for key in transitions
-    ):
-        raise InputError("a DFA's transitions must map (state, symbol) to a state")
-    named = [start, *(state for state, _ in transitions), *transitions.values()]
-    index = {state: position for position, state in enumerate(dict.fromkeys(named))}
-    symbols = dict.fromkeys(symbol for _, symbol in transitions)
-    n = len(index)
-    require_room(n, len(symbols))
-    matrices: dict[str, Floats] = {symbol: np.zeros((n, n)) for symbol in symbols}
-    for (state, symbol), target in transitions.items():
-        matrices[symbol][index[state], index[target]] = 1
-    initial, final = np.zeros((2, n))
-    initial[0] = 1
-    for state in accepting:
-        if state not in index:
-            raise InputError(f"the accepting state {state!r} is not a state of the DFA")
-        final[index[state]] = 1
-    return initial, matrices, final
-
-
-def hmm_weights(
-    initial: ArrayLike, transitions: ArrayLike, emissions: Mapping[str, ArrayLike]
-) -> tuple[Floats, dict[str, Floats], Floats]:
-    start = finite_array("the initial probabilities", initial)
-    n = start.size
-    moves = finite_array("the transition probabilities", transitions, (n, n))
-    require_symbols("emissions", emissions)
-    require_room(n, len(emissions))
-    emitted = {
-        a: finite_array(f"the emissions of {a!r}", row, (n,)) for a, row in emissions.items()
-    }
-    _require_distributions("initial probabilities", start.reshape(1, n))
-    _require_distributions("transition probabilities", moves)
-    _require_distributions("emissions", np.reshape([*emitted.values()], (len(emitted), n)).T)
-    return start, {symbol: row[:, None] * moves for symbol, row in emitted.items()}, np.ones(n)
-
-
-def require_probabilistic(weights: Weights) -> None:
-    _require_distributions("initial probabilities", weights.initial[None])
-    choices = np.hstack([*weights.matrices, weights.final[:, None]])
-    _require_distributions("transition and stopping probabilities", choices)
 
 
 def _require_distributions(what: str, rows: Floats) -> None:

@@ -178,7 +178,7 @@ def _is_ambiguous(paths: Weights) -> bool:
     from scipy.sparse import csr_array
 
     paths = paths.trimmed()
-    useful = paths.reachable() & paths.reversed().reachable()
+    useful = paths.useful()
     if any(
         (part > 1).any() for part in (paths.initial[useful], paths.matrices, paths.final[useful])
     ):

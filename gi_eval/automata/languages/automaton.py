@@ -1,11 +1,13 @@
 """A weighted automaton as a model of strings."""
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
+from gi_eval.automata.core.wfa import WFA, weights_of
 from gi_eval.automata.languages.base import Predictor
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
@@ -26,8 +28,12 @@ class Automaton(Predictor):
     def __init__(self, alphabet: tuple[str, ...], weights: Weights) -> None:
         self.alphabet, self.weights = alphabet, weights
 
+    @classmethod
+    def of(cls, automaton: WFA) -> Self:
+        return cls(automaton.alphabet, weights_of(automaton))
+
     def log_values(self, strings: Strings) -> Floats:
-        signs, logs = signed_logs(self.weights, strings.ids_in(self.alphabet), strings.offsets)
+        signs, logs = signed_logs(self.alphabet, self.weights, strings)
         return np.where(signs > 0, logs, -np.inf)
 
     @property
@@ -78,3 +84,18 @@ class Automaton(Predictor):
             total = "have no finite sum" if self.mass is None else f"sum to {self.mass:.3g}"
             raise InputError(f"it can neither be sampled nor predict symbols: its values {total}")
         return weights, np.vstack([weights.matrices @ completions, weights.final]).T
+
+
+class Acceptor(Automaton):
+    """An automaton that accepts the strings with a value above 0.
+
+    Only the sign of its values has a meaning.
+    """
+
+    @property
+    def is_distribution(self) -> bool:
+        return False
+
+    @property
+    def remarks(self) -> list[str]:
+        return []

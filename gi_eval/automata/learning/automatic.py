@@ -10,11 +10,12 @@ import numpy as np
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.learning.contexts import SubstringBlocks, marked
-from gi_eval.automata.learning.held_out import HeldOut
 from gi_eval.automata.learning.refinement import clustered_counts, probabilities, refined
 from gi_eval.automata.linear import one_blas_thread
+from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.strings import Strings
 from gi_eval.runtime.kernels import vector_kernel
 from gi_eval.runtime.seeds import stream
 
@@ -34,18 +35,50 @@ _FINAL = (60_000,) * 20 + (300_000,) * 6 + (2_000_000,) * 3
 _WORTHWHILE = 2e-4
 _BEYOND_LUCK = 3.0
 _UNIFORM_SHARES = (1e-4, 1e-3, 1e-2, 5e-2)
+_HELD_ONE_IN = 7
+_MOST_HELD = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A training sample, with some of its strings set aside to choose a learner's settings.
+
+    For each distinct string, it counts the copies: all, those to fit on, and those set aside.
+    """
+
+    strings: Strings
+    counts: Ints
+    fitted: Ints
+    held: Ints
+
+    @classmethod
+    def of(cls, sample: Strings, seed: int) -> "HeldOut":
+        """Fewer than seven strings cannot spare any, and serve both purposes."""
+        tally = StringCounts.of(sample)
+        rows = held_out_rows(tally.m, seed)
+        if not len(rows):
+            return cls(tally.strings, tally.counts, tally.counts, tally.counts)
+        held = np.bincount(tally.kind[rows], minlength=len(tally.counts))
+        return cls(tally.strings, tally.counts, tally.counts - held, held)
+
+
+def held_out_rows(size: int, seed: int, among: int | None = None) -> Ints:
+    """The rows to set aside from `size` strings, of which only the first `among` may be."""
+    return stream(seed, "held out").permutation(among or size)[
+        : min(size // _HELD_ONE_IN, _MOST_HELD)
+    ]
 
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
     """A learnt distribution over strings, with the settings that were chosen.
 
-    `trial` has not seen the held-out strings, and `log_loss` is its loss on them.
+    `trial` has not seen the held-out strings, and `log_loss` is its loss on them, if there are any.
     """
 
     weights: Weights
     trial: Weights
-    log_loss: float
+    log_loss: float | None
     basis: int
     rank: int
     coverage: float
@@ -54,7 +87,7 @@ class Distribution:
 def learn_distribution(sample: HeldOut, seed: int, most_basis: int = BASES[-1]) -> Distribution:
     strings, random = sample.strings, stream(seed, "spectral")
     symbols = len(strings.vocabulary)
-    most_states = min(_MOST_STATES, max(math.isqrt(_MOST_WEIGHTS // max(symbols, 1)), 1))
+    most_states = min(_MOST_STATES, affordable_states(symbols))
     most_basis = max(min(most_basis, BASES[-1]), 2)
     with one_blas_thread():
         blocks = SubstringBlocks(strings, sample.counts, most_basis)
@@ -74,7 +107,12 @@ def learn_distribution(sample: HeldOut, seed: int, most_basis: int = BASES[-1]) 
         log_loss, counts = least_loss(trial, sizes, held)
         final = probabilities(refined(counts, strings, sample.counts, _FINAL, random))
     coverage = blocks.coverage(sample.counts, basis)
-    return Distribution(final, probabilities(counts), log_loss, basis, rank, coverage)
+    held_loss = None if sample.held is sample.counts else log_loss
+    return Distribution(final, probabilities(counts), held_loss, basis, rank, coverage)
+
+
+def affordable_states(symbols: int) -> int:
+    return max(math.isqrt(_MOST_WEIGHTS // max(symbols, 1)), 1)
 
 
 def least_loss(
@@ -124,10 +162,9 @@ def _some_positions(sample: HeldOut, copies: Ints, random: np.random.Generator) 
 
 def _log_loss(weights: Weights, sample: HeldOut) -> float:
     rows = np.flatnonzero(sample.held)
-    items, offsets = arrays.take_rows(sample.strings.offsets, rows)
-    logs: Floats = signed_logs(weights, sample.strings.ids[items], offsets)[1]
-    copies = sample.held[rows]
-    return float(-(copies @ logs) / (copies @ (np.diff(offsets) + 1)) / math.log(2))
+    held, copies = sample.strings.take(rows), sample.held[rows]
+    _, logs = signed_logs(sample.strings.vocabulary, weights, held)
+    return float(-(copies @ logs) / (copies @ (held.lengths + 1)) / math.log(2))
 
 
 class Track(NamedTuple):
@@ -179,7 +216,7 @@ def _follow(
     state = initial.copy()
     for at in range(len(following)):
         symbol = following[at]
-        total = above = below = observed = 0.0
+        above = below = observed = 0.0
         for other in range(end + 1):
             weight = 0.0
             for i in range(n):

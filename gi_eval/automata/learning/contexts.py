@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.linear import leading_dense_eigenpairs
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
@@ -105,6 +104,7 @@ class SubstringBlocks:
 
     def weights(self, counts: Ints, basis: int, states: int) -> Weights:
         """An automaton for the strings' distribution. Its first n states are that of rank n."""
+        from scipy.linalg import eigh
         from scipy.sparse import coo_array
 
         before, after = self._before.commonest(basis), self._after.commonest(basis)
@@ -114,7 +114,9 @@ class SubstringBlocks:
         block = (rows.T @ coo_array((uses, (row, column)), shape).tocsr() @ columns).toarray()
         row_scale, column_scale = _scale(rows, row, uses), _scale(columns, column, uses)
         scaled = block * row_scale[:, None] * column_scale
-        squares, vectors = leading_dense_eigenpairs(scaled @ scaled.T, states)
+        leading = max(shape[0] - states, 0), shape[0] - 1
+        squares, vectors = eigh(scaled @ scaled.T, subset_by_index=leading)
+        squares, vectors = squares[::-1], vectors[:, ::-1]
         kept = squares > _RANK_TOLERANCE * squares[0]
         vectors = vectors[:, kept] / np.sqrt(squares[kept])
         left, right = vectors * row_scale[:, None], scaled.T @ vectors * column_scale[:, None]

@@ -1,14 +1,18 @@
 """An automaton whose sign is a string's label, with its settings chosen on held-out strings."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.learning.automatic import RANKS, learn_distribution
-from gi_eval.automata.learning.held_out import HeldOut, held_out_rows
+from gi_eval.automata.learning.automatic import (
+    RANKS,
+    HeldOut,
+    affordable_states,
+    held_out_rows,
+    learn_distribution,
+)
 from gi_eval.automata.learning.spectral import HankelBlock, block_weights, coverage
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Bools, Ints
@@ -17,7 +21,6 @@ from gi_eval.errors import InputError
 
 _BASES = (3, 5, 7, 11, 15, 23, 31, 63, 127, 255, 511, 2_000)
 _MOST_STATES = 48
-_MOST_WEIGHTS = 2_000_000
 # Long strings are seen sparsely, so each symbol of length costs this factor.
 _DECAY = 0.8
 
@@ -53,19 +56,17 @@ def learn_labels(
     if not is_fair:
         held, is_fitted = np.arange(len(strings)), np.ones(len(strings), bool)
     tally, tested = StringCounts.of(strings), strings.take(held)
-    ids = tested.ids_in(strings.vocabulary)
 
     def accuracy(weights: Weights) -> float:
-        signs, _ = signed_logs(weights, ids, tested.offsets)
+        signs, _ = signed_logs(strings.vocabulary, weights, tested)
         return 100 * float(np.mean((signs > 0) == (labels[held] > 0)))
 
-    most = states or max(min(_MOST_STATES, math.isqrt(_MOST_WEIGHTS // max(tally.k, 1))), 1)
+    most = states or min(_MOST_STATES, affordable_states(tally.k))
+    ranks = [states] if states else [*range(1, 16), *RANKS]
     tried = []
     for basis in sorted({min(basis, most_basis) for basis in _BASES}):
         full = _of_block(tally, labels * is_fitted, basis, most, seed)
-        for rank in {
-            min(n, len(full.initial)) for n in ([states] if states else [*range(1, 16), *RANKS])
-        }:
+        for rank in {min(n, len(full.initial)) for n in ranks}:
             tried.append((-accuracy(full.first_states(rank)), rank, basis))
     loss, rank, basis = min(tried)
     if not states and loss > -100:
@@ -80,10 +81,7 @@ def _of_block(tally: StringCounts, labels: Ints, basis: int, states: int, seed: 
     """A string stands for the unseen ones of its length, so that the block estimates the labels."""
     signs, lengths = np.sign(np.bincount(tally.kind, labels)), tally.strings.lengths
     values = signs * _DECAY**lengths / np.maximum(np.bincount(lengths, signs != 0), 1)[lengths]
-    block = HankelBlock.of_sample(tally, basis, values=values)
-    if not block.plain.value.any():
-        return Weights(np.zeros(1), np.zeros((tally.k, 1, 1)), np.zeros(1))
-    weights = block_weights(block, states, seed)
+    weights = block_weights(HankelBlock.of_sample(tally, basis, values), states, seed)
     return weights._replace(matrices=weights.matrices * (tally.k / _DECAY))
 
 

@@ -96,8 +96,8 @@ def block_weights(block: HankelBlock, states: int, seed: int) -> Weights:
     from scipy.sparse import csr_array
 
     plain, shifted, symbols = block.plain, block.shifted, len(block.alphabet)
-    if not len(plain.value):
-        return Weights(np.zeros(1), np.zeros((symbols, 1, 1)), np.zeros(1))
+    if not plain.value.any():
+        return Weights.zero(symbols)
     require_room(min(states, *block.shape), symbols)
     # Unscaled, the few commonest affixes would take all the states. An exact block gives the same
     # function at any scale.

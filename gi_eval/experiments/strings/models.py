@@ -13,7 +13,7 @@ import numpy as np
 
 from gi_eval.automata.core import storage
 from gi_eval.automata.core.weights import finite_array
-from gi_eval.automata.core.wfa import WFA, automaton_in, weights_of
+from gi_eval.automata.core.wfa import WFA, automaton_in
 from gi_eval.automata.files.dot import is_dot
 from gi_eval.automata.files.nltk_grammars import from_nltk
 from gi_eval.automata.files.pautomac import is_pautomac_model
@@ -96,7 +96,7 @@ def open_model(source: Any, strings: int, options: LanguageOptions) -> Given:
     if isinstance(source, str | os.PathLike):
         return Given(os.fspath(source), _read(source, strings, options))
     if isinstance(source, WFA):
-        return Given("automaton", Automaton(source.alphabet, weights_of(source)))
+        return Given("automaton", Automaton.of(source))
     if hasattr(source, "productions"):
         return Given("grammar", from_nltk(source))
     if not hasattr(source, "__len__") or np.asarray(source, object).ndim != 1:
@@ -144,5 +144,4 @@ def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions
         # AT&T text has a short line for each final state, and starts with a state's number.
         if lines and min(widths) > 2 and re.fullmatch(r"\d*\.\d+|1", lines[0].fields[0]):
             return NextSymbols.read(document.name, lines, strings)
-    automaton = automaton_in(document, options["semiring"])
-    return Automaton(automaton.alphabet, weights_of(automaton))
+    return Automaton.of(automaton_in(document, options["semiring"]))

@@ -91,9 +91,7 @@ def _fit_to_signs(
         automaton = model.automaton() if traits.has_automaton else None
     if automaton is not None:
         signed = with_signs(automaton, strings.vocabulary)
-        value_signs, logs = signed_logs(
-            weights_of(signed), strings.ids_in(signed.alphabet), strings.offsets
-        )
+        value_signs, logs = signed_logs(signed.alphabet, weights_of(signed), strings)
         # Values whose square no float holds have no score, and so no bound.
         if logs.max() < _LARGEST_LOG:
             values = value_signs * np.exp(logs)

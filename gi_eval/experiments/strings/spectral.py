@@ -4,8 +4,7 @@ import os
 
 from gi_eval.automata.core.wfa import WFA, automaton_of, weights_of
 from gi_eval.automata.languages.automaton import MASS_TOLERANCE
-from gi_eval.automata.learning.automatic import learn_distribution
-from gi_eval.automata.learning.held_out import HeldOut
+from gi_eval.automata.learning.automatic import HeldOut, learn_distribution
 from gi_eval.automata.learning.labels import learn_labels
 from gi_eval.automata.learning.spectral import MOST_BASIS, MOST_STATES, coverage, learn
 from gi_eval.automata.string_counts import StringCounts
@@ -16,10 +15,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row, Table
 from gi_eval.errors import require_count
 from gi_eval.experiments.strings.bounds import Sample
-from gi_eval.experiments.strings.samples import (
-    labelled_strings,
-    open_strings,
-)
+from gi_eval.experiments.strings.samples import labelled_strings, open_strings
 from gi_eval.loading.load import Source
 from gi_eval.options.automata import SpectralOptions
 from gi_eval.runtime.feedback import plural
@@ -73,11 +69,10 @@ def _of_strings(strings: Strings, rank: int | None, basis: int, seed: int) -> tu
         automaton = learn(strings, rank, seed, basis)
         row = {"basis": basis, "coverage": coverage(StringCounts.of(strings), basis)}
     else:
-        sample = HeldOut.of(strings, seed)
-        learnt = learn_distribution(sample, seed, basis)
+        learnt = learn_distribution(HeldOut.of(strings, seed), seed, basis)
         automaton = automaton_of(strings.vocabulary, learnt.weights)
         row = {"rank": learnt.rank, "basis": learnt.basis, "coverage": learnt.coverage}
-        row["heldout_log_loss"] = learnt.log_loss if sample.is_split else None
+        row["heldout_log_loss"] = learnt.log_loss
     return automaton, row | {"mass": weights_of(automaton).mass()}
 
 

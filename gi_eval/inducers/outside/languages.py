@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.core.wfa import weights_of
-from gi_eval.automata.languages.automaton import Automaton
+from gi_eval.automata.languages.automaton import Acceptor, Automaton
 from gi_eval.automata.languages.base import Drawn, Language
-from gi_eval.automata.learning.learners import Acceptor
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
@@ -26,7 +24,7 @@ class Origins(NamedTuple):
 
     @classmethod
     def of(cls, traits: Traits) -> "Origins":
-        """Of a learner of strings."""
+        """The origins for a learner of strings that has these methods."""
         own = "log_prob" if traits.has_log_prob else None
         automaton = "automaton" if traits.has_automaton else None
         return cls("accepts" if traits.has_accepts else automaton or own, own or automaton)
@@ -83,5 +81,4 @@ class _Asked(Language):
         found = self._model.automaton() if self._traits.has_automaton else None
         if found is None:
             raise InputError("that takes a method automaton()")
-        kind = Acceptor if self._traits.needs_labels else Automaton
-        return kind(found.alphabet, weights_of(found))
+        return Acceptor.of(found) if self._traits.needs_labels else Automaton.of(found)
