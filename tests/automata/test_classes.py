@@ -6,8 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from gi_eval.automata.bounds import theorems
-from gi_eval.automata.bounds.classes import automaton_rows, bound_rows
-from gi_eval.automata.bounds.options import BoundOptions
+from gi_eval.automata.bounds.classes import BoundOptions, automaton_rows, bound_rows
 from gi_eval.automata.core.wfa import WFA
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError

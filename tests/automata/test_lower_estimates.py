@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from gi_eval.automata.bounds import class_bounds
-from gi_eval.automata.bounds.class_bounds import ClassBounds, capped
-from gi_eval.automata.bounds.options import BoundOptions
+from gi_eval.automata.bounds import classes
+from gi_eval.automata.bounds.classes import BoundOptions, ClassBounds, capped
 from gi_eval.automata.bounds.theorems import corollary_3
 from gi_eval.data.strings import Strings
 from gi_eval.montecarlo.estimates import Estimate
@@ -19,7 +18,7 @@ SAMPLE = ["ab", "ab", "ab", "b", "b", "aab", "ba", "a"]
 
 @pytest.fixture
 def uncut(monkeypatch):
-    monkeypatch.setattr(class_bounds, "capped", lambda lower, _: lower)
+    monkeypatch.setattr(classes, "capped", lambda lower, _: lower)
     return ClassBounds(Strings.from_lists(SAMPLE), BoundOptions(runs=600), seed=0)
 
 

@@ -1,4 +1,4 @@
-"""From the complexity of the classes that hold an automaton to a bound on its error.
+"""The classes that hold an automaton, and from their complexity a bound on its error.
 
 The automaton, and so its class and margin, may be chosen after seeing the sample. Each choice
 comes from a fixed grid and takes a share of δ, and the shares sum to less than 1.
@@ -11,12 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.bounds.theorems import (
-    corollary_2,
-    expected_maximum,
-    expected_sum,
-    log10_theorem_1,
-)
+from gi_eval.automata.bounds import theorems
+from gi_eval.automata.bounds.splits import split_of
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
 from gi_eval.automata.core.wfa import WFA, automaton_of, weights_of
@@ -25,6 +21,7 @@ from gi_eval.data.arrays import Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 
+_NORMS = (1, 2, math.inf)
 # Radii and margins are whole powers of 2^(1/8).
 _STEP = math.log(2) / 8
 # A with each of three norms, and R_1, R_2 and R_inf.
@@ -47,6 +44,44 @@ class _HoldingClass(NamedTuple):
     radius_step: int
     log_complexity: float
     share_of_delta: float
+
+
+def radii_of(automaton: WFA, is_dfa: bool) -> dict[str, float]:
+    """The radius at which each class holds it, for those that do. `A_p` is A under the norm p.
+
+    A complete DFA with final weights ±1 needs no more: the sums of its |f| diverge.
+    """
+    if is_dfa:
+        return {"A_1": 1.0, "R_inf": 1.0}
+    radii = {f"A_{p}": automaton.weight_norm(p) for p in _NORMS} | _function_radii(automaton)
+    # H_2 is left out: it has the bound of R_2, and needs a larger radius.
+    with suppress(InputError):
+        radii["H_1"] = automaton.schatten_norm(1)
+    return {name: radius for name, radius in radii.items() if math.isfinite(radius)}
+
+
+def _function_radii(automaton: WFA) -> dict[str, float]:
+    radii = {}
+    for p in _NORMS:
+        # A norm that diverges only means that no class of this kind holds the automaton.
+        with suppress(InputError):
+            radii[f"R_{p}"] = automaton.function_norm_bounds(p)[1]
+    return radii
+
+
+def complexity_of(name: str, r: float, tally: StringCounts, states: int) -> float:
+    """The exact complexity of a class that `radii_of` names, or a bound in closed form.
+
+    It is on Balle and Mohri's scale, and inf past the range of a float.
+    """
+    if name.startswith("A"):
+        return theorems.theorem_1(tally.m, states, tally.k, tally.L, r)
+    if name == "H_1":
+        return theorems.corollary_5(tally.m, split_of(tally, quick=True).W, r)
+    if name == "R_2":
+        return theorems.corollary_2(tally.m, r)[1]
+    expected = theorems.expected_maximum if name == "R_1" else theorems.expected_sum
+    return r * expected(tally.counts) / tally.m
 
 
 def margin_bound(margin_error: float, complexity: float, m: int, delta: float) -> float:
@@ -93,22 +128,13 @@ def error_rate(automaton: WFA, strings: Strings, labels: Ints) -> float:
 
 def _holders(automaton: WFA, tally: StringCounts) -> Iterator[_HoldingClass]:
     n, m = automaton.states, tally.m
-    step = _step_above(max(min(map(automaton.weight_norm, (1, 2, math.inf))), 1))
-    log10 = log10_theorem_1(m, n, tally.k, tally.L, _power(step * _STEP))
+    step = _step_above(max(min(map(automaton.weight_norm, _NORMS)), 1))
+    log10 = theorems.log10_theorem_1(m, n, tally.k, tally.L, _power(step * _STEP))
     yield _HoldingClass("A", step, log10 * math.log(10), 1 / (_FAMILIES * n * (n + 1)))
-    at_radius_1 = {
-        1: expected_maximum(tally.counts) / m,
-        2: corollary_2(m)[1],
-        math.inf: expected_sum(tally.counts) / m,
-    }
-    for p, complexity in at_radius_1.items():
-        # A norm that diverges only means that no class of this kind holds the automaton.
-        with suppress(InputError):
-            if 0 < (norm := automaton.function_norm_bounds(p)[1]) < math.inf:
-                step = _step_above(norm)
-                yield _HoldingClass(
-                    f"R_{p}", step, step * _STEP + math.log(complexity), 1 / _FAMILIES
-                )
+    for name, radius in _function_radii(automaton).items():
+        if 0 < radius < math.inf:
+            step, at_radius_1 = _step_above(radius), complexity_of(name, 1.0, tally, n)
+            yield _HoldingClass(name, step, step * _STEP + math.log(at_radius_1), 1 / _FAMILIES)
 
 
 def with_signs(automaton: WFA, symbols: tuple[str, ...]) -> WFA:
@@ -134,7 +160,7 @@ def _step_above(radius: float) -> int:
 
 
 def _share(step: int) -> float:
-    """Over all whole numbers these sum to 1."""
+    """The share of δ for one step of the grid. Over all whole numbers these sum to 1."""
     return 2 / (3 * (abs(step) + 1) * (abs(step) + 2))
 
 

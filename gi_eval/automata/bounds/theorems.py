@@ -21,8 +21,6 @@ from gi_eval.runtime.feedback import progress
 from gi_eval.runtime.seeds import stream
 from gi_eval.runtime.threads import thread_map
 
-_LEAST_RUNS = 3
-
 
 @dataclass(frozen=True)
 class Draws:
@@ -32,21 +30,14 @@ class Draws:
     runs: int
     seed: int
 
-    def signs(self, run: int) -> Floats:
-        return Signs(self.seed, ("automata", "signs", run), self.m).of_run(0).astype(float)
-
-    def within(self, budget: float, cost: float) -> "Draws":
-        """The first draws, as many as `budget` pays for at `cost` each."""
-        runs = min(self.runs, max(_LEAST_RUNS, int(budget // cost)))
-        return Draws(self.m, runs, self.seed)
-
     def map(
         self, measure: Callable[[Floats, int], float], title: str, threads: bool = False
     ) -> Floats:
         """`measure(signs, run)` of each draw. Threads help only where it runs in a kernel."""
 
         def one(run: int) -> float:
-            return measure(self.signs(run), run)
+            signs = Signs(self.seed, ("automata", "signs", run), self.m).of_run(0)
+            return measure(signs.astype(float), run)
 
         runs = range(self.runs)
         with one_blas_thread():
@@ -56,6 +47,7 @@ class Draws:
 
 
 def parameters(n: int, k: int) -> int:
+    """The number of weights of an automaton with n states over k symbols."""
     return n * (k * n + 2)
 
 

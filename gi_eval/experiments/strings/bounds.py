@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gi_eval.automata.bounds.classes import automaton_rows, bound_rows
-from gi_eval.automata.bounds.options import BoundOptions
+from gi_eval.automata.bounds.classes import BoundOptions, automaton_rows, bound_rows
 from gi_eval.automata.bounds.risk import error_rate, risk_bound
 from gi_eval.automata.bounds.splits import best_split
 from gi_eval.automata.core.wfa import WFA
@@ -97,10 +96,9 @@ class Sample:
 
 
 def bound_options(classes: Classes, runs: int = 100, constant: float | None = None) -> BoundOptions:
-    lists = (
-        tuple(as_list(each)) for each in (classes["states"], classes["radius"], classes["norm"])
-    )
-    return BoundOptions(next(lists), next(lists), next(lists), runs, classes["lower"], constant)
+    states, radii = tuple(as_list(classes["states"])), tuple(as_list(classes["radius"]))
+    norms = tuple(as_list(classes["norm"]))
+    return BoundOptions(states, radii, norms, runs, classes["lower"], constant)
 
 
 class BoundsTask(Task[list[Row]]):
@@ -121,8 +119,7 @@ class BoundsTask(Task[list[Row]]):
         return partial(_stored_rows, self.sample.strings(self.split), self.options, self.seed)
 
     def decode(self, stored: Arrays) -> list[Row]:
-        rows: list[Row] = from_json(stored["rows"])
-        return rows
+        return list(from_json(stored["rows"]))
 
 
 def _stored_rows(strings: Strings, options: BoundOptions, seed: int, _: None) -> Arrays:
@@ -217,10 +214,8 @@ def _holding_classes(
 def _risk_row(automaton: WFA, sample: Corpus, test: Corpus | None, delta: float) -> tuple[Row, str]:
     require_fraction("--delta", delta)
     strings, labels = _with_labels(sample)
-    bound, error = (
-        risk_bound(automaton, strings, labels, delta),
-        error_rate(automaton, strings, labels),
-    )
+    bound = risk_bound(automaton, strings, labels, delta)
+    error = error_rate(automaton, strings, labels)
     heldout = error_rate(automaton, *_with_labels(test)) if test else None
     row: Row = {"class": "risk", "result": "margin-bound", "kind": "upper", "value": bound.value}
     row |= {"vacuous": bound.value >= 1, "radius": bound.radius, "m": len(strings)}

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.bounds.holding import bounds_of, radii_of
-from gi_eval.automata.bounds.risk import with_signs
+from gi_eval.automata.bounds.risk import complexity_of, radii_of, with_signs
 from gi_eval.automata.bounds.theorems import expected_sum
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.wfa import weights_of
@@ -128,10 +127,13 @@ def score_columns(samples: list[Draws]) -> Row:
     # The class must hold the automaton of every run.
     names = [name for name in automata[0].radii if all(name in run.radii for run in automata)]
     radii = {name: max(run.radii[name] for run in automata) for name in names}
-    by_class = zip(*(bounds_of(tally, states, radii) for tally in tallies), strict=True)
     bound, name, radius = min(
-        (2 * fmean((each.value for each in own), shares), own[0].name, own[0].radius)
-        for own in by_class
+        (
+            2 * fmean((complexity_of(name, radius, tally, states) for tally in tallies), shares),
+            "A" if name.startswith("A") else name,
+            radius,
+        )
+        for name, radius in radii.items()
     )
     row |= {"class": name, "radius": radius, "class_bound": bound if bound < math.inf else None}
     if all(np.array_equal(run.values, run.decisions) for run in runs):  # type: ignore[arg-type]
