@@ -13,7 +13,9 @@ from gi_eval.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class StringCounts:
-    """String i of the sample is `strings[kind[i]]`.
+    """A sample's distinct strings and their counts. Its string i is `strings[kind[i]]`.
+
+    As in the paper, it has m strings over k symbols; L and M are the greatest length and count.
 
     >>> tally = StringCounts.of(Strings.from_lists(["ab", "", "ab"]))
     >>> tally.kind.tolist(), tally.counts.tolist(), (tally.m, tally.k, tally.L, tally.M)
@@ -59,9 +61,10 @@ class StringCounts:
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """Cutting string x after c symbols is item `offsets[x] + c`.
+    """Every way to cut some strings into a prefix and a suffix.
 
-    Equal prefixes share an id, and so do equal suffixes. The empty one has id 0.
+    Cutting string x after c symbols is item `offsets[x] + c`. Equal prefixes share an id, and so
+    do equal suffixes. The empty one has id 0.
 
     >>> cuts = Cuts.of(Strings.from_lists(["ab", "b"]))
     >>> cuts.prefix.tolist(), cuts.suffix.tolist()

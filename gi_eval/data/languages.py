@@ -39,7 +39,7 @@ class NamedLanguage(ABC):
         return set(symbols) <= set(self.alphabet) and self.holds("".join(symbols))
 
     def members(self, count: int, lengths: range, source: random.Random) -> list[str]:
-        """Each length that it has is equally likely."""
+        """Draw accepted strings. Each length that it has is equally likely."""
         if not (possible := [length for length in lengths if self.has_length(length)]):
             raise InputError(f"it accepts no string of {spelt(lengths)} symbols")
         return [self.member(_choice(possible, source), source) for _ in range(count)]
@@ -70,7 +70,7 @@ class NamedLanguage(ABC):
 
 @dataclass(frozen=True)
 class Tomita(NamedLanguage):
-    """For each state, `arcs` has the next state on 0 and on 1. State 0 is the start."""
+    """A DFA that starts in state 0. For each state, `arcs` has the next state on 0 and on 1."""
 
     arcs: tuple[tuple[int, int], ...]
     accepting: tuple[int, ...]
@@ -102,10 +102,7 @@ class Tomita(NamedLanguage):
 
 
 class Dyck(NamedLanguage):
-    """The strings of balanced brackets.
-
-    In the alphabet, each opening bracket stands before its closing one.
-    """
+    """Balanced brackets. In the alphabet, each opening bracket stands before its closing one."""
 
     def holds(self, string: str) -> bool:
         waiting = []
@@ -182,12 +179,13 @@ LANGUAGES: dict[str, NamedLanguage] = {
 
 
 def is_named(source: object) -> TypeGuard[str]:
-    """A file of the same name wins."""
+    """Whether it names one of `LANGUAGES`. A file of the same name wins."""
     return isinstance(source, str) and source in LANGUAGES and not Path(source).is_file()
 
 
 def parse_lengths(text: str | int, flag: str = "--lengths") -> range:
-    """
+    """The lengths that an option such as 1-20 names.
+
     >>> parse_lengths("0-3"), parse_lengths(7)
     (range(0, 4), range(7, 8))
     """

@@ -123,7 +123,7 @@ class Ngram(StringLearner):
             self.language = Likelier(fitted(yes), fitted(no), len(yes) / len(no))
 
     def log_prob(self, strings: Strings) -> Floats:
-        """Text has new words. They share one more symbol, which gets all that is discounted."""
+        """ln P of each string. New words share one more symbol, with all that is discounted."""
         known = frozenset(self._open.alphabet)
         return self._open.log_values(strings.map(lambda word: word if word in known else UNSEEN))
 

@@ -45,7 +45,7 @@ class Probabilities:
 
     @classmethod
     def read(cls, name: str, lines: list[Line], strings: int) -> "Probabilities":
-        """A first line that gives the number of the others, as in PAutomaC, is passed over."""
+        """Read a number from each line. PAutomaC's first line, their count, is passed over."""
         for line in lines:
             if len(line.fields) > 1:
                 raise line.error("expected one number on each line")

@@ -65,13 +65,16 @@ def require_stopping(abandoned: int, finished: int) -> None:
         )
 
 
-def draw_from_rows(chances: Floats, random: np.random.Generator) -> Ints:
+def _draw_from_rows(chances: Floats, random: np.random.Generator) -> Ints:
     totals = np.cumsum(chances, axis=1)
     return np.asarray((totals > random.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
 
 
 class Predictor(Language):
-    """States are the rows of an array. Symbol k, past the alphabet, is the end; -1 is unknown."""
+    """A model that gives the chance of each next symbol.
+
+    States are the rows of an array. Symbol k, past the alphabet, is the end; -1 is unknown.
+    """
 
     alphabet: tuple[str, ...]
 
@@ -109,7 +112,7 @@ class Predictor(Language):
             drawn: list[list[str]] = [[] for _ in range(wanted)]
             rows, states = np.arange(wanted), np.tile(self.start(), (wanted, 1))
             for _ in range(LONGEST_SAMPLE + 1):
-                symbols = draw_from_rows(self.predict(states), random)
+                symbols = _draw_from_rows(self.predict(states), random)
                 goes_on = symbols < len(self.alphabet)
                 rows, symbols = rows[goes_on], symbols[goes_on]
                 if not len(rows):
@@ -133,10 +136,7 @@ class Predictor(Language):
 
 
 class Mixture(Predictor):
-    """Two predictors, mixed at each symbol.
-
-    At each symbol, `share` of the chance comes from `second`. The two have one alphabet.
-    """
+    """Two predictors of one alphabet. `share` of each symbol's chance comes from `second`."""
 
     def __init__(self, first: Predictor, second: Predictor, share: float) -> None:
         self.alphabet, self._cut = first.alphabet, len(first.start())

@@ -29,7 +29,9 @@ class Rule(NamedTuple):
 
 
 class Grammar(Language):
-    """Nonterminal 0 is the start. The weights of each nonterminal's rules are made to sum to 1.
+    """A PCFG.
+
+    Nonterminal 0 is the start. The weights of each nonterminal's rules are made to sum to 1.
 
     >>> halves = Grammar(["S"], {Rule(0, ("a", 0)): 1, Rule(0, ("a",)): 1})
     >>> np.exp(halves.log_values(Strings.from_lists(["aa", "b"]))).round(9).tolist()
@@ -81,16 +83,11 @@ class Grammar(Language):
 
     @cached_property
     def _choices(self) -> dict[int, tuple[list[tuple[int | str, ...]], list[float]]]:
-        groups = defaultdict(list)
-        for rule in self.rules:
-            groups[rule.left].append(rule)
-        return {
-            left: (
-                [rule.right for rule in rules],
-                list(accumulate(map(self.rules.__getitem__, rules))),
-            )
-            for left, rules in groups.items()
-        }
+        """For each nonterminal, its right-hand sides and the running total of their weights."""
+        groups: dict[int, dict[tuple[int | str, ...], float]] = defaultdict(dict)
+        for rule, weight in self.rules.items():
+            groups[rule.left][rule.right] = weight
+        return {left: (list(own), list(accumulate(own.values()))) for left, own in groups.items()}
 
     @cached_property
     def _parser(self) -> Parser:
@@ -98,7 +95,10 @@ class Grammar(Language):
 
 
 def read_off(parsed: Parsed, empty_strings: int = 0) -> Grammar:
-    """Induced word classes are nonterminals too. Of two spans that cross, the first is kept."""
+    """The grammar of the rules in these trees, weighted by their counts.
+
+    Induced word classes are nonterminals too. Of two spans that cross, the first is kept.
+    """
     numbers: dict[tuple[str, str], int] = {("start", _START): 0}
     counts: Counter[Rule] = Counter({Rule(0, ()): empty_strings})
 

@@ -71,10 +71,8 @@ class Parser:
         distinct, size = tally.strings, len(self._pairs[0]) - 1
         ids = distinct.ids_in(self._words).astype(np.int64)
         logs = np.where(distinct.lengths == 0, self._empty, -np.inf)
-        column, found = (
-            np.full((tally.L + 1, size), -np.inf),
-            np.empty((tally.L + 1, size), np.int32),
-        )
+        column = np.full((tally.L + 1, size), -np.inf)
+        found = np.empty((tally.L + 1, size), np.int32)
         kept, values = np.empty(size, np.int32), np.empty(size)
         is_known = arrays.row_sums(ids < 0, distinct.offsets) == 0
         for row in np.flatnonzero(is_known & (distinct.lengths > 0)):

@@ -71,9 +71,8 @@ def is_about_strings(
         return False
     # On plain text, a model with probabilities is more likely meant as a model of that text.
     only_labels = any(not traits.has_parse and not traits.has_log_prob for traits in learners)
-    asks_refit = as_list(options.get("kind")) == ["refit"] and not all(
-        t.has_parse for t in learners
-    )
+    all_parse = all(traits.has_parse for traits in learners)
+    asks_refit = as_list(options.get("kind")) == ["refit"] and not all_parse
     return only_labels or asks_refit or has_labels(source, options)
 
 
@@ -84,7 +83,7 @@ def plan_command(
     options: RademacherOptions | CurveOptions,
     sizes: Sequence[int] | None = None,
 ) -> "StringCapacity":
-    """For `rademacher`, or with `sizes` for `curve`."""
+    """The experiment of `rademacher` on learners of strings, or with `sizes` that of `curve`."""
     given: Mapping[str, Any] = options
     known = declared(RademacherOptions) | declared(CurveOptions)
     for name in (name for name in _FOR_TREES if name in given):
@@ -96,13 +95,12 @@ def plan_command(
     if kinds not in ({"refit"}, {"none"}) or (kinds == {"none"} and sizes is None):
         raise InputError("a learner of strings is fitted to random labels; give --kind refit")
     runs = given.get("runs", USUAL_RUNS) if "refit" in kinds else 0
-    return StringCapacity(
-        source, configs, given, runs, sizes, 1 if sizes is None else given["repeats"]
-    )
+    repeats = 1 if sizes is None else given["repeats"]
+    return StringCapacity(source, configs, given, runs, sizes, repeats)
 
 
 def usual_learners() -> list[str]:
-    """Those of a study that names none."""
+    """The learners of a study that names none."""
     spectral = [f"spectral:states={states}" for states in (2, 8, 32)]
     return [*["rpni"] * has_extra("aalpy"), *spectral, "ngram"]
 
@@ -269,9 +267,8 @@ def _open(source: Corpus | Source, options: Mapping[str, Any]) -> tuple[Corpus, 
     if options["train"] is not None:
         return open_training(source, options), open_strings(source, narrowed(Loading, options))
     # The sample is the one that `bounds` draws from this seed.
-    sample = open_training(
-        source, narrowed(RademacherOptions, options, train=source), options["seed"]
-    )
+    own = narrowed(RademacherOptions, options, train=source)
+    sample = open_training(source, own, options["seed"])
     another = narrowed(Loading, options, seed=derive(options["seed"], "test"))
     return sample, open_strings(source, another) if is_named(source) else None
 

@@ -61,9 +61,8 @@ class StringTest:
     digest: str
 
     def without_values(self) -> "StringTest":
-        return StringTest(
-            self.split, replace(self.questions, values=False), f"{self.digest}, no values"
-        )
+        questions = replace(self.questions, values=False)
+        return StringTest(self.split, questions, f"{self.digest}, no values")
 
 
 class StringTask(Task[Answers]):
@@ -117,12 +116,8 @@ class ScoreLogProb(ScoreLearner):
 
     def job(self) -> Job:
         config = self.train.config
-        return partial(
-            _log_probs,
-            Text.of(self.test.split, config.traits),
-            config.traits.has_parse,
-            config.is_built_in,
-        )
+        text = Text.of(self.test.split, config.traits)
+        return partial(_log_probs, text, config.traits.has_parse, config.is_built_in)
 
 
 def _log_probs(text: Text, is_parser: bool, is_built_in: bool, model: Model) -> Arrays:
@@ -173,7 +168,7 @@ def _answers(made: Language | Callable[[], Language], questions: Questions, _: N
 
 @dataclass(frozen=True, eq=False)
 class ModelRow:
-    """One row. `log_prob` gives a parser's own probabilities, in place of its grammar's."""
+    """A model to score. With `log_prob`, a parser's own probabilities replace its grammar's."""
 
     label: str
     source: StringTask | Probabilities
@@ -199,6 +194,7 @@ class ModelRow:
 
 
 def numbered(entries: list[ModelRow]) -> list[ModelRow]:
+    """The rows, with (2), (3) and so on after a label that is repeated."""
     seen: Counter[tuple[str, int | None]] = Counter()
     rows = []
     for entry in entries:
@@ -216,6 +212,8 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LanguageEvaluation:
+    """The experiment of `language`: each of `entries`, scored on each part of `test`."""
+
     test: StringTest
     entries: list[ModelRow]
     # ln of the target's value for each test string, if it is a distribution.
@@ -278,7 +276,7 @@ class LanguageEvaluation:
             if found.keys() >= set(metric.answers):
                 measures[key] = metric.statistics(output, WHOLE)
                 row[key] = float(metric.score(measures[key].sum(axis=0)))
-                ends = bootstrap_interval([measures[key]], metric.score, self._seed)
+                ends = bootstrap_interval([measures[key]], metric.score, self.test.questions.seed)
                 row[f"{key}_low"], row[f"{key}_high"] = ends
         return row, measures
 
@@ -292,10 +290,6 @@ class LanguageEvaluation:
                 own = {"sentence": at + 1, "log_prob": value if value > -np.inf else None}
                 rows.append(self._head(entry) | self.about_string(at) | own | {"tokens": tokens})
         return Table("log_probs", rows, self.signature, [_NO_VALUE])
-
-    @property
-    def _seed(self) -> int:
-        return self.test.questions.seed
 
     def beside_the_truth(self, answers: Arrays, part: Part) -> tuple[Arrays, Row, list[str]]:
         """A model's answers with what the metrics compare them to; further columns; and remarks."""
@@ -319,10 +313,8 @@ class LanguageEvaluation:
         if not found.get("is_distribution", True) or total > np.log1p(MASS_TOLERANCE):
             remarks = [] if is_labelled else [_NO_LOG_LOSS]
         elif is_scored.any():
-            found |= {
-                "member_logs": filled[is_scored],
-                "member_lengths": strings.lengths[is_scored],
-            }
+            found["member_logs"] = filled[is_scored]
+            found["member_lengths"] = strings.lengths[is_scored]
             if abs(total) < 1e-4 and len(distinct) > 20:
                 remarks = ["its values sum to 1 over the test alone, which flatters its log_loss"]
         if found.keys() & {"filled_logs", "member_logs"}:
@@ -341,19 +333,18 @@ class LanguageEvaluation:
         ]
         if len(places) < 2:
             return
-        best = (max if STRING_METRICS[key].higher_is_better else min)(
-            places, key=lambda at: rows[at][key]
-        )
+        metric = STRING_METRICS[key]
+        best = (max if metric.higher_is_better else min)(places, key=lambda at: rows[at][key])
         places.remove(best)
         systems = [[measured[place][key]] for place in (best, *places)]
         pairs = [(0, other) for other in range(1, len(systems))]
-        tests = paired_tests(STRING_METRICS[key], systems, pairs, self._seed)
+        tests = paired_tests(metric, systems, pairs, self.test.questions.seed)
         for place, test in zip(places, tests.values(), strict=True):
             rows[place] |= {"versus": rows[best]["inducer"], "p": test.p_holm}
 
 
 def _about_the_model(found: Arrays, origins: Origins) -> Row:
-    """Its size, and where the answers came from that the row has scores of."""
+    """A model's size, and where the answers came from that the row has scores of."""
     row: Row = {"states": int(found["states"])} if "states" in found else {}
     if "is_right" in found:
         row["membership_from"] = origins.membership

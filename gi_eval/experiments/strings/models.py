@@ -55,15 +55,16 @@ class Named(Language):
 
     def sample(self, count: int, seed: int) -> Drawn:
         source = random.Random(derive(seed, "strings"))
-        return Drawn(
-            Strings.from_lists(LANGUAGES[self.name].members(count, self.lengths, source)), 0
-        )
+        drawn = LANGUAGES[self.name].members(count, self.lengths, source)
+        return Drawn(Strings.from_lists(drawn), 0)
 
 
 Content = Automaton | Grammar | Named | Probabilities | NextSymbols
 
 
 class Given(NamedTuple):
+    """A model or a target that the user gave."""
+
     name: str
     content: Content
 

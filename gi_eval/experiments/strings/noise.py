@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 class FitToLabels(Task[Run]):
-    """One run. A learner that takes no labels is given the strings whose sign is +."""
+    """One fit to random labels. A learner that takes none is given the strings with a +."""
 
     config: InducerConfig
     fits = 1

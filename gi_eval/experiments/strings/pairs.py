@@ -42,7 +42,7 @@ from gi_eval.options.reading import Loading
 from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.seeds import derive
 
-_MODEL_SUFFIXES = (".att", ".dot", ".gv", ".json", ".cfg", ".pcfg")
+_MODEL_ENDINGS = (".att", ".dot", ".gv", ".json", ".cfg", ".pcfg")
 _NOT_FOR_PAIRS = ("target", "by", "max_length", "with_word", "with_tag")
 _NOT_WORDS = (("tokens", "tags"), ("tokenise", "characters"))
 _MEANING = (
@@ -55,7 +55,7 @@ _SAME = (
 
 
 def are_pairs(test: object, options: LanguageOptions) -> bool:
-    """Zorro's files look like any text, so only BLiMP's are recognised."""
+    """Whether `test` holds minimal pairs. Zorro's files look like any text, so they need --from."""
     if options["from_format"] in PAIR_FORMATS:
         return True
     first = test[0] if isinstance(test, list | tuple) and test else test
@@ -80,11 +80,8 @@ def plan_pairs(
             flag = declared(LanguageOptions)[name].flag
             raise InputError(f"{flag} does not apply to minimal pairs, which are all read as words")
     listed = [others] if isinstance(others, dict) else as_list(others)
-    more = [
-        e
-        for e in listed
-        if isinstance(e, str | os.PathLike) and Path(e).suffix.lower() not in _MODEL_SUFFIXES
-    ]
+    more = [each for each in listed if _is_file_of_pairs(each)]
+    models = [each for each in listed if not _is_file_of_pairs(each)]
     files = as_list(test) + more
     if not all(isinstance(file, str | os.PathLike) for file in files):
         raise InputError("minimal pairs are read from files; give their paths")
@@ -101,27 +98,17 @@ def plan_pairs(
         reading = narrowed(Loading, options, seed=derive(seed, "train"), from_format=from_format)
         train = open_corpus(options["train"], reading)
         notes += [f"Training corpus: {note}" for note in train.notes]
-    protocol = (
-        train.protocol
-        if train
-        else make_protocol(punctuation=options["punctuation"], keep_case=options["keep_case"])
-    )
+        protocol = train.protocol
+    else:
+        protocol = make_protocol(punctuation=options["punctuation"], keep_case=options["keep_case"])
     asked = _cleaned(name, pairs, protocol, seed)
     if train and (seen := int(asked.split.also_in(Split.whole(train))[::2].sum())):
         notes.append(f"The training text has the good sentence of {plural(seen, 'pair')}.")
-    models = [
-        model
-        for each in listed
-        if not any(each is file for file in more)
-        for model in open_models(each, len(pairs), options)
-    ]
-    entries = [row_of_model(model, asked) for model in models]
+    opened = [model for each in models for model in open_models(each, len(pairs), options)]
+    entries = [row_of_model(model, asked) for model in opened]
     for config in configs:
-        own = (
-            _cleaned(name, pairs, _protocol_named(config.saved.protocol), seed)
-            if config.saved
-            else asked
-        )
+        saved = config.saved
+        own = _cleaned(name, pairs, _protocol_named(saved.protocol), seed) if saved else asked
         entries += _rows_of(config, train, own, options)
     if not entries:
         raise InputError("there is nothing to score; give a model, or -i ngram --train TEXT")
@@ -131,6 +118,10 @@ def plan_pairs(
     return PairEvaluation(
         asked, numbered(entries), None, signature, notes, None, options["per_sentence"]
     )
+
+
+def _is_file_of_pairs(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() not in _MODEL_ENDINGS
 
 
 def _protocol_named(name: str) -> Protocol:
@@ -143,10 +134,7 @@ def _protocol_named(name: str) -> Protocol:
 
 
 def _cleaned(name: str, pairs: Treebank, protocol: Protocol, seed: int) -> StringTest:
-    """The sentences of the pairs, cleaned.
-
-    As the training text was, but no sentence is left out, and no rule needs tags.
-    """
+    """The pairs, cleaned as the training text was; none is left out and no rule needs tags."""
     punctuation = "drop" if protocol.punctuation in ("classic", "evalb") else protocol.punctuation
     rules = replace(protocol, min_length=0, punctuation=punctuation)
     corpus = Corpus.clean(name, pairs, rules, Selection())
@@ -183,9 +171,8 @@ def _with_classes(logs: Job, text: Text, model: Model) -> Arrays:
     merged = model.inducer.merged_words(text.tokens)
     # No word holds a line break, so a class cannot be taken for one.
     keys = text.tokens.map(lambda word: f"\n{merged[word]}" if word in merged else word).keys()
-    return logs(model) | {
-        "same": np.repeat([a == b for a, b in zip(keys[::2], keys[1::2], strict=True)], 2)
-    }
+    is_same = [good == bad for good, bad in zip(keys[::2], keys[1::2], strict=True)]
+    return logs(model) | {"same": np.repeat(is_same, 2)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,9 +64,8 @@ def plan_language(
     if by is not None:
         require_choice("--by", by, ["length"])
     corpus, seed = open_strings(test, options), options["seed"]
-    target = (
-        None if options["target"] is None else open_model(options["target"], len(corpus), options)
-    )
+    truth = options["target"]
+    target = None if truth is None else open_model(truth, len(corpus), options)
     asked, notes = _test(corpus, target, options)
     strings, signature = asked.questions.test, corpus.signature(seed)
     signature += " | tokens:tags" * (options["tokens"] == "tags")
@@ -156,7 +155,10 @@ def _target_logs(target: Given, test: StringTest) -> Floats | None:
 
 
 def _needs_training(config: InducerConfig, options: LanguageOptions) -> bool:
-    """A parser that learns nothing still needs strings to read a grammar off, or else log_prob."""
+    """Whether an inducer needs training strings.
+
+    A parser that learns nothing still needs them to read a grammar off, unless it has log_prob.
+    """
     traits = config.traits
     has_own_values = traits.has_log_prob and options["train"] is None
     return traits.learns or not (traits.learns_strings or has_own_values)
@@ -176,8 +178,9 @@ def _of_config(
     config: InducerConfig, train: Corpus, test: StringTest, options: LanguageOptions
 ) -> Iterator[ModelRow]:
     whole, tokens = Split.whole(train), options["tokens"]
-    sizes = as_list(options["sizes"]) if _needs_training(config, options) else []
-    row_of = _of_inducer if _needs_training(config, options) else _of_fixed_parser
+    is_trained = _needs_training(config, options)
+    sizes = as_list(options["sizes"]) if is_trained else []
+    row_of = _of_inducer if is_trained else _of_fixed_parser
     row_of = _of_learner if config.traits.learns_strings else row_of
     for size, (split,) in nested_samples(whole, sizes or [len(whole)], 1, options["seed"]).items():
         yield replace(row_of(config, split, test, tokens), size=size if sizes else None)
@@ -190,9 +193,8 @@ def _of_learner(config: InducerConfig, split: Split, test: StringTest, tokens: s
     origins = Origins("own model", "own model") if config.is_built_in else Origins.of(config.traits)
     if origins.probabilities is None:
         test = test.without_values()
-    return ModelRow(
-        config.label, ScoreLearner(test, Train(config, test.questions.seed, split)), origins
-    )
+    train = Train(config, test.questions.seed, split)
+    return ModelRow(config.label, ScoreLearner(test, train), origins)
 
 
 def _of_inducer(config: InducerConfig, split: Split, test: StringTest, tokens: str) -> ModelRow:

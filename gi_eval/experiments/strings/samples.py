@@ -41,9 +41,7 @@ _SEEM_LABELLED = (
 def open_strings(
     source: Corpus | Source, given: Loading, grammar_is_treebank: bool = False
 ) -> Corpus:
-    """Load a sample of strings, which is cleaned only if it is a treebank or an option asks for
-    it.
-    """
+    """Load a sample of strings. It is cleaned only if it is a treebank, or an option asks."""
     options = narrowed(Loading, given)
     if isinstance(source, Corpus) or any(options.get(name) for name in _CLEANING):
         return open_corpus(source, given)
@@ -73,12 +71,11 @@ def can_be_read_twice(source: object) -> bool:
 def has_labels(source: Corpus | Source, options: Mapping[str, Any]) -> bool:
     if is_named(source) or (isinstance(source, str) and catalogue.lookup(source)):
         return is_named(source)
-    if not isinstance(source, Corpus) and not can_be_read_twice(source):
-        return False
-    corpus = (
-        source if isinstance(source, Corpus) else open_strings(source, narrowed(Loading, options))
-    )
-    return corpus.source.labels is not None
+    if not isinstance(source, Corpus):
+        if not can_be_read_twice(source):
+            return False
+        source = open_strings(source, narrowed(Loading, options))
+    return source.source.labels is not None
 
 
 def open_training(
@@ -89,9 +86,8 @@ def open_training(
     if source is None:
         raise InputError("a learner needs strings to learn from; give --train SAMPLE")
     # With the test's seed, a grammar would give the test's strings again.
-    changes: dict[str, object] = {
-        "seed": derive(options["seed"], "train") if seed is None else seed
-    }
+    seed = derive(options["seed"], "train") if seed is None else seed
+    changes: dict[str, object] = {"seed": seed}
     if (lengths := options["train_lengths"]) is not None:
         if not is_named(source):
             raise InputError("--train-lengths is for a named language, such as tomita4")
@@ -133,8 +129,8 @@ def members(split: Split) -> Bools:
     return np.ones(len(split), bool) if split.labels is None else split.labels > 0
 
 
-def labelled_strings(split: Split, tokens: str = "words") -> tuple[Strings, Ints | None]:
-    """What a learner is given. Strings that are all accepted are a plain sample."""
+def labelled_strings(split: Split, tokens: str) -> tuple[Strings, Ints | None]:
+    """The strings and labels to learn from. Strings that are all accepted get no labels."""
     strings, labels = split.tokens(tokens), split.labels
     if labels is None:
         return strings, None
@@ -154,7 +150,7 @@ class LengthBin(NamedTuple):
 
 
 def length_bins(lengths: Ints, by: str | None) -> list[LengthBin]:
-    """One for all strings; or by length, those that hold a string."""
+    """The bins of length that hold a string; without `by`, one bin for all strings."""
     if by is None:
         return [LengthBin({})]
     starts = [*_BIN_STARTS, max(int(lengths.max()), _BIN_STARTS[-1]) + 1]
