@@ -47,6 +47,13 @@ def test_a_prefix_may_pass_the_range_of_a_float_but_a_value_may_not():
         automaton.evaluate(["up"])
 
 
+def test_a_string_may_be_an_iterator_but_no_set():
+    automaton = WFA([1], {"1": [[0.5]], "2": [[0.25]]}, [1])
+    assert automaton.evaluate([map(str, [1, 2, 1])]).tolist() == [1 / 16]
+    with pytest.raises(InputError, match="list of symbols"):
+        automaton.evaluate([{"1", "2"}])
+
+
 def test_weight_norm_uses_the_induced_norm_of_the_conjugate():
     automaton = WFA([0.1, 0.2], {"a": [[3, -4], [0, 0]]}, [0.1, 0.1])
     assert [automaton.weight_norm(p) for p in (1, 2, math.inf)] == pytest.approx([7, 5, 4])

@@ -1,7 +1,7 @@
 """Running an automaton over a batch of strings."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from gi_eval.runtime.kernels import kernel
 def as_strings(strings: Strings | Iterable[Sequence[str]]) -> Strings:
     if isinstance(strings, Strings):
         return strings
-    rows = list(strings)
-    for row in rows:
-        if isinstance(row, str) or not isinstance(row, Iterable):
+    rows = []
+    for row in strings:
+        if isinstance(row, str | Set) or not isinstance(row, Iterable):
             raise InputError(f"each string must be a list of symbols, not {row!r}")
-        if not all(isinstance(symbol, str) for symbol in row):
-            raise InputError(f"symbols must be text, unlike some in {row!r}")
+        rows.append(symbols := list(row))
+        if not all(isinstance(symbol, str) for symbol in symbols):
+            raise InputError(f"symbols must be text, unlike some in {symbols!r}")
     return Strings.from_lists(rows)
 
 
