@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby, islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +14,11 @@ from gi_eval.formats.shared.documents import Document, split_words
 
 # Each sentence's place (a line, or its number among the trees) and its tokens.
 Sample = Sequence[tuple[int, list[str]]]
+Lines = Sequence[tuple[int, str]]
+# What a check finds: the place of a sentence, and why it seems to be none.
+Doubts = Iterator[tuple[int, str]]
 _LETTER = re.compile(r"[^\W\d_]")
 _LEAST_TOKENS = 3
-Lines = Sequence[tuple[int, str]]
 _LINES_EXAMINED = 300
 _MARKUP_START = re.compile(
     r"<\?xml|<!DOCTYPE|<(?!s>|unk>)[\w:.-]+(\s[^<>]*=[^<>]*)?>\s*(<|$)|[\[{]$"
@@ -33,11 +35,6 @@ _TOKENS_EXAMINED = 3_000
 _PHRASE_LABEL = re.compile(r"(s|np|vp|pp|sbar|adjp|advp|ap|ip|cp|dp|top|root|nt)([-_]\w+)?", re.I)
 _REMOVED = "which --empty-tags removes once --from has named the format"
 _IDENTIFIER_TAG = re.compile(r"(s|sent|sentence|doc|tree)?[-_]?(id|index)", re.I)
-
-
-class Doubt(NamedTuple):
-    place: int
-    cause: str
 
 
 class _Sign(NamedTuple):
@@ -68,7 +65,7 @@ _SIGNS = (
 _BRACKETS = _Sign("labelled brackets", re.compile(r"[\[({<]+\.?[A-Z][A-Z$_-]*"), 0.2)
 
 
-def markup_among(sample: Sample, signs: Sequence[_Sign] = _SIGNS) -> Doubt | None:
+def _markup(sample: Sample, signs: Sequence[_Sign] = _SIGNS) -> Doubts:
     """The first place where many tokens are something other than words."""
     tokens = [(line, token) for line, row in sample for token in row if _LETTER.search(token)]
     odd = [(line, token[:80]) for line, token in tokens if not token.isalnum()]
@@ -77,11 +74,10 @@ def markup_among(sample: Sample, signs: Sequence[_Sign] = _SIGNS) -> Doubt | Non
             continue
         found = [(line, token) for line, token in odd if sign.pattern.fullmatch(token)]
         if len(found) >= max(sign.share * len(tokens), _LEAST_TOKENS):
-            return Doubt(found[0][0], f"it has {sign.what} such as {found[0][1][:40]!r} for words")
-    return None
+            yield found[0][0], f"it has {sign.what} such as {found[0][1][:40]!r} for words"
 
 
-def refusal(origin: str, quoted: str, cause: str, forced: str) -> InputError:
+def _refusal(origin: str, quoted: str, cause: str, forced: str) -> InputError:
     return InputError(
         f"{origin}: {quoted} is in no notation that gi-eval knows: {cause}. "
         f"Convert the file, or name its format with --from (--pred-format for predictions); "
@@ -98,33 +94,33 @@ def require_text(document: Document) -> None:
     if not (data := data or lines):
         return
     sample = [(number, split_words(line.encode())) for number, line in data]
-    doubt = (
-        _structured(data)
-        or _table(data)
-        or markup_among(sample, (*_SIGNS, _BRACKETS))
-        or _indices(data)
-        or _identifiers(sample)
-        or _rows_of_numbers(sample)
+    doubts = chain(
+        _structured(data),
+        _table(data),
+        _markup(sample, (*_SIGNS, _BRACKETS)),
+        _indices(data),
+        _identifiers(sample),
+        _rows_of_numbers(sample),
     )
-    if doubt:
-        quoted = repr(dict(lines)[doubt.place][:80])
-        raise refusal(f"{document.name}, line {doubt.place}", quoted, doubt.cause, "text")
+    for number, cause in doubts:
+        quoted = repr(dict(lines)[number][:80])
+        raise _refusal(f"{document.name}, line {number}", quoted, cause, "text")
 
 
-def _structured(lines: Lines) -> Doubt | None:
+def _structured(lines: Lines) -> Doubts:
+    """XML, JSON, trees in other brackets, or a morphological analyser's output."""
     if _MARKUP_START.match(lines[0][1]):
-        return Doubt(lines[0][0], "it starts as XML or JSON does")
+        yield lines[0][0], "it starts as XML or JSON does"
     trees = [number for number, line in lines if _TREE.fullmatch(line[:150] + line[150:][-50:])]
     # Brackets around single letters are the strings of a formal language.
     if 2 * len(trees) > len(lines) and any(_WORD.search(line) for _, line in lines):
-        return Doubt(trees[0], "its lines are nested in brackets that are not round")
+        yield trees[0], "its lines are nested in brackets that are not round"
     ends = [number for number, line in lines if line == "EOS"]
     if ends and 2 * len(ends) < len(lines):
-        return Doubt(ends[0], "its sentences take several lines and end with EOS")
-    return None
+        yield ends[0], "its sentences take several lines and end with EOS"
 
 
-def _table(lines: Lines) -> Doubt | None:
+def _table(lines: Lines) -> Doubts:
     """Equal columns on nearly every line, which are not all of one kind."""
     for separator in ("\t+", "[ \t]+", ",", ";", r"\|"):
         rows = [(number, re.split(separator, line)) for number, line in lines]
@@ -135,8 +131,7 @@ def _table(lines: Lines) -> Doubt | None:
         rows = [(number, row) for number, row in rows if len(row) == width]
         kinds = [_kind(column) for column in zip(*(row for _, row in rows), strict=True)]
         if _is_table(set(kinds), separator, [number for number, _ in rows]):
-            return Doubt(rows[0][0], f"its lines are rows of {width} columns")
-    return None
+            yield rows[0][0], f"its lines are rows of {width} columns"
 
 
 def _is_table(kinds: set[str], separator: str, numbers: list[int]) -> bool:
@@ -171,25 +166,23 @@ def _kind(column: Sequence[str]) -> str:
     return "symbol" if all(len(cell) == 1 and cell.isascii() for cell in cells) else "word"
 
 
-def _indices(lines: Lines) -> Doubt | None:
+def _indices(lines: Lines) -> Doubts:
     """Nearly every line starts with the number after that of the line before, or starts anew."""
     found = [(n, int(index[1])) for n, line in lines if (index := _INDEX.match(line))]
     steps = sum(after == before + 1 for (_, before), (_, after) in pairwise(found))
     if len(found) >= max(0.9 * len(lines), 4) and steps >= 0.7 * len(found):
-        return Doubt(found[0][0], "each line starts with its number")
-    return None
+        yield found[0][0], "each line starts with its number"
 
 
-def _identifiers(sample: Sample) -> Doubt | None:
+def _identifiers(sample: Sample) -> Doubts:
     """Nearly every line starts with a code of its own, such as `wsj_0001.2`."""
     found = [(n, row[0]) for n, row in sample if len(row) > 1 and _CODE.fullmatch(row[0][:80])]
     found = [(n, code) for n, code in found if not _DATE_OR_TIME.fullmatch(code)]
     if len({code for _, code in found}) >= max(0.9 * len(sample), 5):
-        return Doubt(found[0][0], "each line starts with an id")
-    return None
+        yield found[0][0], "each line starts with an id"
 
 
-def _rows_of_numbers(sample: Sample) -> Doubt | None:
+def _rows_of_numbers(sample: Sample) -> Doubts:
     """Lines of words, each followed by lines with a number or a tag for each word."""
 
     def annotates(row: list[str]) -> bool:
@@ -207,8 +200,7 @@ def _rows_of_numbers(sample: Sample) -> Doubt | None:
         and annotates(run[-1][1])
     ]
     if found and len(found) >= 0.7 * len(runs):
-        return Doubt(found[0], "its lines give a number or a tag for each word of an earlier line")
-    return None
+        yield found[0], "its lines give a number or a tag for each word of an earlier line"
 
 
 def require_trees(trees: Treebank) -> Treebank:
@@ -219,44 +211,40 @@ def require_trees(trees: Treebank) -> Treebank:
             f"{trees.broken[0]}. {len(trees.broken):,} trees are broken and {len(trees):,} are "
             f"not, so this is probably a notation that gi-eval does not know{way_out}"
         )
-    count = min(int(np.searchsorted(trees.words.offsets, _TOKENS_EXAMINED)), len(trees))
-    is_word = iter(trees.is_not_trace[: trees.words.offsets[count]].tolist())
-    leaves = [
-        [
-            (word, tag if next(is_word) else TRACE)
-            for word, tag in zip(trees.words[n], trees.tags[n], strict=True)
-        ]
-        for n in range(count)
-    ]
-    sample = [(n, [word for word, tag in row if tag != TRACE]) for n, row in enumerate(leaves)]
-    doubt = (
-        markup_among(sample)
-        or _positions(sample)
-        or _id_leaves(leaves)
-        or _numbering(trees, sample)
-        or _annotations(leaves)
-        or _labels(trees, sample)
-        or _tagged_pairs(trees, sample)
-        or _several_items_a_leaf(trees, leaves)
-    )
-    if doubt:
-        raise refusal(
-            trees.origin(doubt.place), trees.excerpt(doubt.place), doubt.cause, trees.format
-        )
+    for number, cause in _doubts_about(trees):
+        raise _refusal(trees.origin(number), trees.excerpt(number), cause, trees.format)
     return trees
 
 
-def _positions(sample: Sample) -> Doubt | None:
+def _doubts_about(trees: Treebank) -> Doubts:
+    count = min(int(np.searchsorted(trees.words.offsets, _TOKENS_EXAMINED)), len(trees))
+    is_word = iter(trees.is_not_trace[: trees.words.offsets[count]].tolist())
+    tags = [[tag if next(is_word) else TRACE for tag in trees.tags[n]] for n in range(count)]
+    leaves = [list(zip(trees.words[n], row, strict=True)) for n, row in enumerate(tags)]
+    sample = [(n, [word for word, tag in row if tag != TRACE]) for n, row in enumerate(leaves)]
+    yield from chain(_markup(sample), _positions(sample), _id_leaves(leaves))
+    if trees.format == "bare":
+        yield from _numbering(trees, sample)
+    yield from _annotations(tags)
+    if trees.format in ("bare", "lists"):
+        yield from chain(_labels(trees, sample), _tagged_pairs(trees, sample))
+    if trees.format == "ptb":
+        yield from _several_items_a_leaf(trees, tags)
+
+
+def _positions(sample: Sample) -> Doubts:
+    """Every sentence is the numbers from 0 or 1 up to its length."""
+
     def counts(words: list[str]) -> bool:
         return any(set(words) == {str(n + first) for n in range(len(words))} for first in (0, 1))
 
     long = [(n, words) for n, words in sample if len(words) >= 4]
     if long and all(counts(words) for _, words in long):
-        return Doubt(long[0][0], "it has the positions of words in place of words")
-    return None
+        yield long[0][0], "it has the positions of words in place of words"
 
 
-def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
+def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubts:
+    """Most trees start or end with a leaf such as `(ID 12)`."""
     found = [
         (n, word)
         for n, row in enumerate(leaves)
@@ -264,78 +252,63 @@ def _id_leaves(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
         if _IDENTIFIER_TAG.fullmatch(tag) and any(map(str.isdigit, word))
     ]
     if 2 * len(found) > len(leaves):
-        return Doubt(found[0][0], f"it has ids such as {found[0][1][:40]!r} for words, {_REMOVED}")
-    return None
+        yield found[0][0], f"it has ids such as {found[0][1][:40]!r} for words, {_REMOVED}"
 
 
-def _numbering(trees: Treebank, sample: Sample) -> Doubt | None:
+def _numbering(trees: Treebank, sample: Sample) -> Doubts:
     """Most sentences start with their number, or with a class that is outside the tree."""
-    if trees.format != "bare":
-        return None
     firsts = [(n, words[0]) for n, words in sample if words]
     found = [(n, int(word)) for n, word in firsts if re.fullmatch(r"\d{1,9}", word)]
     steps = sum(after == before + 1 for (_, before), (_, after) in pairwise(found))
     if steps >= max(0.5 * len(sample), 3):
-        return Doubt(found[0][0], "it has the numbers of its sentences for words")
+        yield found[0][0], "it has the numbers of its sentences for words"
     long = [(n, words) for n, words in sample if len(words) > 2]
     outside = [words[0] for n, words in long if trees.nodes[n][:1] == [(1, len(words))]]
     are_few = len(long) == len(outside) >= 3 * len(set(outside)) > 0
     if are_few or sum(map(str.isdigit, outside)) > max(len(long) / 2, 1):
-        return Doubt(long[0][0], "a class stands before its trees, but not as a regular column")
-    return None
+        yield long[0][0], "a class stands before its trees, but not as a regular column"
 
 
-def _annotations(leaves: list[list[tuple[str, str]]]) -> Doubt | None:
+def _annotations(rows: list[list[str]]) -> Doubts:
     """Most words are followed by a leaf of one tag, as in `(noun owls (lemma owl))`."""
-    tags = [(n, tag) for n, row in enumerate(leaves) for _, tag in row if tag != TRACE]
+    tags = [(n, tag) for n, row in enumerate(rows) for tag in row if tag != TRACE]
     after_words = [(n, tag) for (_, before), (n, tag) in pairwise(tags) if tag and not before]
     for tag, count in Counter(tag for _, tag in after_words).most_common(1):
         if count >= max(0.3 * len(tags), 3) and len(tag) > 2 and not _PHRASE_LABEL.fullmatch(tag):
-            return Doubt(after_words[0][0], f"what stands under {tag!r} describes another word")
-    return None
+            yield after_words[0][0], f"what stands under {tag!r} describes another word"
 
 
-def _labels(trees: Treebank, sample: Sample) -> Doubt | None:
+def _labels(trees: Treebank, sample: Sample) -> Doubts:
     """Where no symbol was taken for a label, many phrases start with one such as `np`."""
-    if trees.format not in ("bare", "lists"):
-        return None
     firsts = [
         (n, words[begin]) for n, words in sample for begin, end in trees.nodes[n] if begin < end
     ]
     found = [(n, word) for n, word in firsts if _PHRASE_LABEL.fullmatch(word) or word == "lemma"]
     if len(found) > 0.25 * len(firsts) and len({word for _, word in found}) > 1:
-        return Doubt(found[0][0], f"it has labels such as {found[0][1]!r} for words")
-    return None
+        yield found[0][0], f"it has labels such as {found[0][1]!r} for words"
 
 
-def _tagged_pairs(trees: Treebank, sample: Sample) -> Doubt | None:
+def _tagged_pairs(trees: Treebank, sample: Sample) -> Doubts:
     """Unlabelled pairs cover the words, and one side of each is in capitals, as in `(owl NN)`."""
-    if trees.format not in ("bare", "lists"):
-        return None
     pairs = [words[b:e] for n, words in sample for b, e in trees.nodes[n] if e - b == 2]
     if len(pairs) < max(0.45 * sum(len(words) for _, words in sample), 3):
-        return None
+        return
     fewer, more = sorted(sum(pair[side].isupper() for pair in pairs) for side in (0, 1))
     if more >= 0.7 * len(pairs) and fewer <= 0.2 * len(pairs):
-        return Doubt(sample[0][0], "it has pairs of a word and a tag for words")
-    return None
+        yield sample[0][0], "it has pairs of a word and a tag for words"
 
 
-def _several_items_a_leaf(trees: Treebank, leaves: list[list[tuple[str, str]]]) -> Doubt | None:
+def _several_items_a_leaf(trees: Treebank, rows: list[list[str]]) -> Doubts:
     """Nearly every token stands untagged in a lowest node, and those all have one width."""
-    tags = [tag for row in leaves for _, tag in row]
-    if trees.format != "ptb" or tags.count(NO_TAG) < 0.9 * len(tags):
-        return None
-    lowest = []
-    for n in range(len(leaves)):
-        nodes = trees.nodes.labelled(n)
-        following = [begin for begin, _, _ in nodes[1:]] + [len(leaves[n])] * bool(nodes)
-        lowest += [
-            (n, e - b, label) for (b, e, label), at in zip(nodes, following, strict=True) if at >= e
-        ]
-    if len({label for _, _, label in lowest}) < 4:
-        return None
-    ((width, count),) = Counter(width for _, width, _ in lowest).most_common(1)
-    if width * count < 0.9 * len(tags):
-        return None
-    return Doubt(lowest[0][0], f"each leaf holds {width} items, and only one can be the word")
+    tags = list(chain(*rows))
+    if tags.count(NO_TAG) < 0.9 * len(tags):
+        return
+    lowest = [
+        (n, end - begin, label)
+        for n, row in enumerate(rows)
+        for (begin, end, label), after in pairwise([*trees.nodes.labelled(n), (len(row), 0, "")])
+        if after[0] >= end
+    ]
+    for width, count in Counter(width for _, width, _ in lowest).most_common(1):
+        if width * count >= 0.9 * len(tags) and len({label for _, _, label in lowest}) >= 4:
+            yield lowest[0][0], f"each leaf holds {width} items, and only one can be the word"
