@@ -7,7 +7,7 @@ from itertools import count
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head, Parsed
 from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document, filled_lines, split_words
 
 _SPAN = re.compile(rb"\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*,\s*\[\s*(\d*)[\d,\s]*\]\s*\)")
 _SEEN_FIRST = 20
@@ -27,12 +27,9 @@ class Abl(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("abl", options)
-        for document in documents:
-            for number, line in document.lines():
-                found = _SEPARATOR.fullmatch(line)
-                if not line or (line.startswith(b"#") and not found):
-                    continue
-                with builder.sentence_at(document.name, number):
+        for name, number, line in filled_lines(documents):
+            if (found := _SEPARATOR.fullmatch(line)) or not line.startswith(b"#"):
+                with builder.sentence_at(name, number):
                     text, spans = found.groups() if found else (line, b"")
                     builder.add(split_words(text), nodes=_nodes(spans))
         return builder.build()

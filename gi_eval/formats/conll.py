@@ -34,10 +34,11 @@ class Layout:
     # How many columns after the head's the relation stands, if the file has that column.
     relation: int | None = 1
 
+    def has_width(self, fields: list[bytes]) -> bool:
+        return len(fields) >= self.width if self.is_ragged else len(fields) == self.width
+
     def split(self, line: bytes) -> list[bytes]:
-        fields = line.split(b"\t")
-        fits = len(fields) == self.width or (self.is_ragged and len(fields) > self.width)
-        return fields if fits else line.split()
+        return fields if self.has_width(fields := line.split(b"\t")) else line.split()
 
     def relation_in(self, fields: list[bytes]) -> str:
         if self.head is None or self.relation is None or self.head + self.relation >= len(fields):
@@ -45,8 +46,7 @@ class Layout:
         return fields[self.head + self.relation].strip().decode() or "_"
 
     def fits(self, line: bytes) -> bool:
-        fields = self.split(line)
-        if len(fields) < self.width or (len(fields) > self.width and not self.is_ragged):
+        if not self.has_width(fields := self.split(line)):
             return False
         if self.index is not None and not _INDEX.fullmatch(fields[self.index].strip()):
             return False
@@ -70,14 +70,14 @@ _LAYOUTS = (
 
 
 def layout_of(head: Head) -> Layout | None:
-    """None if the file does not look like dependencies."""
+    """The columns of a file of dependencies; None if it does not look like one."""
     if declared := _DECLARED.search(head.data[:4096]):
         return _declared(declared[1].split())
     rows = head.lines
     if not any(map(_NUMBER.fullmatch, b" ".join(rows[:20]).split())):
         return None
     widths = Counter(len(row.split(b"\t") if b"\t" in row else row.split()) for row in rows)
-    if not rows or (widths.most_common(1)[0][1] < len(rows) / 2 and min(widths) < 11):
+    if max(widths.values()) < len(rows) / 2 and min(widths) < 11:
         return None
     possible = [layout for layout in _LAYOUTS if layout.width in widths or layout.is_ragged]
     best = max(possible, key=lambda layout: head.share(layout.fits))
@@ -125,7 +125,7 @@ def _without_heads(head: Head) -> Layout | None:
 
 
 def _declared(names: list[bytes]) -> Layout | None:
-    """CoNLL-U Plus names its columns."""
+    """The layout of CoNLL-U Plus, which names its columns."""
     column = {name.decode(errors="replace"): place for place, name in enumerate(names)}
     if "FORM" not in column:
         return None
@@ -205,7 +205,7 @@ def _columns(
         fields = layout.split(line)
         if layout.index == 0 and _RANGE_OR_EMPTY_NODE.fullmatch(fields[0].strip()):
             continue
-        if len(fields) < layout.width or (len(fields) > layout.width and not layout.is_ragged):
+        if not layout.has_width(fields):
             raise BrokenTreeError(f"expected {layout.width} columns, found {len(fields)}", number)
         expected = len(words) + 1 + layout.root
         if layout.index is not None and fields[layout.index].strip() != b"%d" % expected:

@@ -5,7 +5,7 @@ import re
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head
 from gi_eval.formats.shared.brackets import unescape
-from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
+from gi_eval.formats.shared.builder import BrokenTreeError, OpenTree, ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Block, Document, blocks, split_words
 
 # The word, its tag and its bit stand together: after three columns of ids, or first.
@@ -25,33 +25,24 @@ class Conll2012(Format):
         for document in documents:
             for block in blocks(document, _ROW.match):
                 with builder.sentence_at(document.name, block[0][0]):
-                    builder.add(*_tree(block))
+                    builder.add(*_tree(block).finished())
         return builder.build()
 
 
-def _tree(block: Block) -> tuple[list[str], list[str], list[Node]]:
-    words: list[str] = []
-    tags: list[str] = []
-    phrases: list[tuple[list[int], str]] = []
-    unclosed: list[list[int]] = []
+def _tree(block: Block) -> OpenTree:
+    tree = OpenTree()
     for number, line in block:
         if not (row := _ROW.match(line)):
             raise BrokenTreeError("expected a word, its tag and a parse bit such as (NP*", number)
         word, tag, bit = split_words(line[len(row[1] or b"") :])[:3]
         if word == "[WORD]":
             raise BrokenTreeError("this is a skeleton file, whose words are left out", number)
-        if words and not unclosed:
+        if tree.words and not tree.unclosed:
             raise BrokenTreeError("the tree has ended, but no blank line follows", number)
         opening, _, closing = bit.partition("*")
         for label in opening.split("(")[1:]:
-            unclosed.append([len(words)])
-            phrases.append((unclosed[-1], label))
-        words.append(unescape(word))
-        tags.append(tag)
-        if len(closing) > len(unclosed):
-            raise BrokenTreeError("unbalanced tree: a closing bracket too many", number)
+            tree.open(label)
+        tree.add(unescape(word), tag)
         for _ in closing:
-            unclosed.pop().append(len(words))
-    if unclosed:
-        raise BrokenTreeError("unbalanced tree: a bracket is never closed")
-    return words, tags, [(range(*extent), label) for extent, label in phrases]
+            tree.close(number)
+    return tree

@@ -7,7 +7,7 @@ from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document, filled_lines, split_words
 from gi_eval.runtime.feedback import plural
 
 _HEADER = re.compile(rb"\d{1,9}\s+\d{1,9}")
@@ -124,14 +124,12 @@ class Stamina(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("stamina", options)
-        for document in documents:
-            for number, line in document.lines():
-                if line and not line.startswith(b"#"):
-                    with builder.sentence_at(document.name, number):
-                        sign, *symbols = split_words(line)
-                        if sign not in _STAMINA_LABELS:
-                            raise BrokenTreeError(f"expected +, - or ?, found {sign[:40]!r}")
-                        builder.add(symbols, label=_STAMINA_LABELS[sign])
+        for name, number, line in filled_lines(documents, b"#"):
+            with builder.sentence_at(name, number):
+                sign, *symbols = split_words(line)
+                if sign not in _STAMINA_LABELS:
+                    raise BrokenTreeError(f"expected +, - or ?, found {sign[:40]!r}")
+                builder.add(symbols, label=_STAMINA_LABELS[sign])
         return builder.build(has_trees=False)
 
 
@@ -149,13 +147,11 @@ class Dyck(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("dyck", options)
-        for document in documents:
-            for number, line in document.lines():
-                if line:
-                    with builder.sentence_at(document.name, number):
-                        if not _BRACKETS.fullmatch(line):
-                            raise BrokenTreeError("expected brackets alone; see --from text")
-                        builder.add("".join(split_words(line)))
+        for name, number, line in filled_lines(documents):
+            with builder.sentence_at(name, number):
+                if not _BRACKETS.fullmatch(line):
+                    raise BrokenTreeError("expected brackets alone; see --from text")
+                builder.add("".join(split_words(line)))
         return builder.build(has_trees=False)
 
 
@@ -169,14 +165,10 @@ class MlRegTest(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("mlregtest", options)
-        for document in documents:
-            for number, line in document.lines():
-                if line:
-                    with builder.sentence_at(document.name, number):
-                        *string, label = split_words(line)
-                        if len(string) > 1 or label.upper() not in _MLREGTEST_LABELS:
-                            raise BrokenTreeError("expected a string, a tab, and TRUE or FALSE")
-                        builder.add(
-                            composed("".join(string)), label=_MLREGTEST_LABELS[label.upper()]
-                        )
+        for name, number, line in filled_lines(documents):
+            with builder.sentence_at(name, number):
+                *string, label = split_words(line)
+                if len(string) > 1 or label.upper() not in _MLREGTEST_LABELS:
+                    raise BrokenTreeError("expected a string, a tab, and TRUE or FALSE")
+                builder.add(composed("".join(string)), label=_MLREGTEST_LABELS[label.upper()])
         return builder.build(has_trees=False)

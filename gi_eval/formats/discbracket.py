@@ -14,8 +14,7 @@ from gi_eval.formats.shared.builder import (
     Node,
     ReadOptions,
     TreebankBuilder,
-    ranks,
-    require_modest,
+    in_word_order,
 )
 from gi_eval.formats.shared.documents import Document
 
@@ -39,15 +38,10 @@ class Discbracket(Format):
         builder = TreebankBuilder("discbracket", options)
         for index, (leaves, tags) in enumerate(zip(trees.words, trees.tags, strict=True)):
             with builder.sentence_at(trees.files[trees.file[index]], int(trees.line[index])):
-                require_modest(len(leaves))
                 numbered = list(map(_numbered, leaves))
-                places = ranks([position for position, _ in numbered])
-                order = sorted(range(len(leaves)), key=places.__getitem__)
-                builder.add(
-                    [numbered[leaf][1] for leaf in order],
-                    [tags[leaf] for leaf in order],
-                    [(sorted(places[a:b]), label) for a, b, label in trees.nodes.labelled(index)],
-                )
+                nodes: list[Node] = [(range(b, e), n) for b, e, n in trees.nodes.labelled(index)]
+                words, positions = [word for _, word in numbered], [place for place, _ in numbered]
+                builder.add(*in_word_order((words, tags, nodes), positions))
         built = builder.build(notes=trees.notes)
         return replace(built, broken=trees.broken + built.broken)
 

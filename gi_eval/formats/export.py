@@ -7,8 +7,8 @@ from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head
 from gi_eval.formats.shared.builder import (
     BrokenTreeError,
-    Node,
     ReadOptions,
+    Tree,
     TreebankBuilder,
     phrases,
 )
@@ -59,7 +59,7 @@ def _blocks(document: Document) -> Iterator[Block]:
         yield block
 
 
-def _tree(block: Block) -> tuple[list[str], list[str], list[Node]]:
+def _tree(block: Block) -> Tree:
     if not block[0][1].startswith(b"#BOS") or not block[-1][1].startswith(b"#EOS"):
         raise BrokenTreeError("a sentence must start with #BOS and end with #EOS")
     lines = [(number, _COMMENT.sub(rb"\1", line)) for number, line in block[1:-1]]

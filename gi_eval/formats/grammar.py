@@ -11,7 +11,7 @@ from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.base import Format, Head
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder, composed
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document, filled_lines, split_words
 from gi_eval.formats.shared.python_trees import flatten
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural, progress
@@ -101,18 +101,17 @@ def _weight_first_grammar(documents: list[Document]) -> "nltk.PCFG":
     import nltk
 
     rules: dict[str, dict[tuple[str, ...], float]] = {}
-    for document in documents:
-        for number, line in document.lines():
-            found = _WEIGHT_FIRST.match(composed(line.decode()))
-            if not found and (not line or line.startswith((b"#", b"%", b"//"))):
-                continue
-            if not found or not found[3] or (not found[1] and _OTHER_SYNTAX.search(found[3])):
-                raise InputError(
-                    f"{document.name}, line {number}: expected one rule of a grammar, such as "
-                    f"`0.7 S --> NP VP`, not {line.decode()[:80]!r}"
-                )
-            sides, side = rules.setdefault(found[2], {}), tuple(split_words(found[3].encode()))
-            sides[side] = sides.get(side, 0) + float(found[1] or 1)
+    for name, number, line in filled_lines(documents):
+        found = _WEIGHT_FIRST.match(composed(line.decode()))
+        if not found and line.startswith((b"#", b"%", b"//")):
+            continue
+        if not found or not found[3] or (not found[1] and _OTHER_SYNTAX.search(found[3])):
+            raise InputError(
+                f"{name}, line {number}: expected one rule of a grammar, such as "
+                f"`0.7 S --> NP VP`, not {line.decode()[:80]!r}"
+            )
+        sides, side = rules.setdefault(found[2], {}), tuple(split_words(found[3].encode()))
+        sides[side] = sides.get(side, 0) + float(found[1] or 1)
     productions = []
     for parent, sides in rules.items():
         if not 0 < (total := sum(sides.values())) < math.inf:
@@ -132,11 +131,8 @@ def _weight_first_grammar(documents: list[Document]) -> "nltk.PCFG":
 def _rules(name: str, grammar: Any) -> tuple[Any, Rules]:
     weighted = hasattr(grammar.productions()[0], "prob")
     rules: Rules = {}
-    symbols = [
-        grammar.start(),
-        *(symbol for rule in grammar.productions() for symbol in rule.rhs()),
-    ]
-    for symbol in dict.fromkeys(symbol for symbol in symbols if not isinstance(symbol, str)):
+    used = (s for rule in grammar.productions() for s in rule.rhs() if not isinstance(s, str))
+    for symbol in dict.fromkeys([grammar.start(), *used]):
         choices = grammar.productions(lhs=symbol)
         if not choices:
             raise InputError(f"{name}: the grammar has no rule for {symbol}")

@@ -16,17 +16,19 @@ from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed
 from gi_eval.formats.shared.builder import (
+    TOO_DEEP,
     BrokenTreeError,
     Node,
+    OpenTree,
     ReadOptions,
     TreebankBuilder,
     subtrees,
 )
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document, filled_lines, split_words
 from gi_eval.runtime import limits
 
 # The records of a file that was saved as one array, not one a line.
-IS_ARRAY = re.compile(rb'\s*\[\s*(\{\s*"|\[\s*")')
+_IS_ARRAY = re.compile(rb'\s*\[\s*(\{\s*"|\[\s*")')
 _UNUSABLE = re.compile("[\0\t\n\r\f\v\ud800-\udfff]")
 
 
@@ -36,7 +38,7 @@ class JsonLines(Format):
     example = '{"tokens": ["the", "owl", "slept"], "spans": [[0, 2]]}\n'
 
     def recognises(self, head: Head) -> bool:
-        return head.share(_is_json) >= 0.5 or bool(IS_ARRAY.match(head.data))
+        return head.share(_is_json) >= 0.5 or bool(_IS_ARRAY.match(head.data))
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("jsonl", options)
@@ -46,11 +48,15 @@ class JsonLines(Format):
         log_probs: list[float] = []
         for name, number, parse in _records(documents):
             with builder.sentence_at(name, number):
-                given = parse()
-                record, log_prob = _decoded(given, decoder, len(log_probs))
+                record = parse()
+                fields = record if isinstance(record, dict) else {}
+                if source := "tokens" in fields and decoded_from(fields):
+                    words = len(_strings(fields["tokens"], "tokens"))
+                    record = fields | {"spans": decoder.spans(fields, words, len(log_probs))}
+                log_prob = log_prob_of(fields)
                 first_seen.setdefault(_add(builder, record), f"{name}, line {number}")
                 log_probs.append(log_prob)
-                if record is not given and decoded_from(given) == "distances":
+                if source == "distances":
                     bias = options.bias
         if len(first_seen) > 1:
             raise InputError(f'{first_seen[False]}: no "spans", though {first_seen[True]} has them')
@@ -67,10 +73,9 @@ def _records(documents: list[Document]) -> Iterator[tuple[str, int, Callable[[],
     Each is parsed only when asked for, so that a broken line can be skipped alone.
     """
     for document in documents:
-        if not IS_ARRAY.match(document.data):
-            for number, line in document.lines():
-                if line and not line.startswith((b"#", b"//")):
-                    yield document.name, number, partial(_parse, line.decode(), number)
+        if not _IS_ARRAY.match(document.data):
+            for name, number, line in filled_lines([document], b"#", b"//"):
+                yield name, number, partial(_parse, line.decode(), number)
             continue
         try:
             items = _parse(document.text)
@@ -80,18 +85,6 @@ def _records(documents: list[Document]) -> Iterator[tuple[str, int, Callable[[],
             yield f"{document.name} (an item a line)", index + 1, partial(items.__getitem__, index)
 
 
-def _decoded(record: Any, decoder: Decoder, sentence: int) -> tuple[Any, float]:
-    """The record with the spans of its scores or distances, and its log_prob."""
-    fields = record if isinstance(record, dict) else {}
-    try:
-        if "tokens" in fields and decoded_from(fields):
-            words = len(_strings(fields["tokens"], "tokens"))
-            record = fields | {"spans": decoder.spans(fields, words, sentence)}
-        return record, log_prob_of(fields)
-    except InputError as error:
-        raise BrokenTreeError(str(error)) from None
-
-
 def _add(builder: TreebankBuilder, record: Any) -> bool:
     """Add one sentence, and tell whether it came with a tree."""
     match record:
@@ -99,15 +92,16 @@ def _add(builder: TreebankBuilder, record: Any) -> bool:
             words = _strings(tokens, "tokens")
             tags, heads = _tags(record.get("tags"), words), _heads(record.get("heads"), words)
             nodes = _nodes(record.get("spans", []), record.get("labels"), inclusive=False)
-            nodes += _phrases(record.get("phrases"), len(words))
+            for positions, label in checked_phrases(record.get("phrases"), len(words)):
+                nodes.append((positions, _UNUSABLE.sub("?", label)))
             has_nodes = "spans" in record or "phrases" in record
             of_heads = subtrees(heads, tags or [NO_TAG] * len(words))
             nodes = nodes if has_nodes else of_heads
             builder.add(words, tags, nodes, _identifier(record, "id"), heads)
             return has_nodes or bool(heads)
         case {"tree": tree}:
-            words, nodes = _nested_lists(tree)
-            builder.add(words, None, nodes, _identifier(record, "example_id"))
+            words, tags, nodes = _nested_lists(tree).finished()
+            builder.add(_strings(words, "words"), tags, nodes, _identifier(record, "example_id"))
         case [str(sentence), list(spans), *rest] if len(rest) <= 2:
             words = _strings(split_words(sentence.encode(errors="replace")), "words")
             labels, tags = [*rest, None, None][:2]
@@ -128,8 +122,7 @@ def _parse(line: str, first_line: int = 1) -> Any:
     try:
         return json.loads(line)
     except RecursionError:
-        cause = f"the tree is nested past the limit of {limits.TREE_DEPTH:,} levels"
-        raise BrokenTreeError(cause) from None
+        raise BrokenTreeError(TOO_DEEP) from None
     except json.JSONDecodeError as error:
         cause = f"broken JSON: {error.msg} at column {error.colno}"
         raise BrokenTreeError(cause, first_line + error.lineno - 1) from None
@@ -165,13 +158,6 @@ def _heads(value: Any, words: list[str]) -> list[int]:
     return [NO_HEAD if head is None else int(head) - 1 for head in value]
 
 
-def _phrases(value: Any, length: int) -> list[Node]:
-    try:
-        return [(w, _UNUSABLE.sub("?", label)) for w, label in checked_phrases(value, length)]
-    except InputError as error:
-        raise BrokenTreeError(str(error)) from None
-
-
 def _identifier(record: dict[str, Any], key: str) -> int | None:
     """The id of a record, if it is a number. Only a number can point at a gold sentence."""
     text = str(record.get(key))
@@ -198,21 +184,18 @@ def _nodes(spans: Any, labels: Any, inclusive: bool) -> list[Node]:
     return nodes
 
 
-def _nested_lists(tree: Any) -> tuple[list[str], list[Node]]:
-    words: list[Any] = []
-    extents: list[list[int]] = []
-    waiting = [] if tree is None else [tree]
+def _nested_lists(root: Any) -> OpenTree:
+    tree, waiting = OpenTree(), [] if root is None else [root]
     while waiting:
-        item = waiting.pop()
-        if isinstance(item, list):
-            extents.append([len(words)])
-            # JSON has no tuples, so one can mark where the list ends.
-            waiting += [(extents[-1],), *reversed(item)]
-        elif isinstance(item, tuple):
-            item[0].append(len(words))
+        # JSON has no tuples, so an empty one can mark where a list ends.
+        if (item := waiting.pop()) == ():
+            tree.close()
+        elif isinstance(item, list):
+            tree.open()
+            waiting += [(), *reversed(item)]
         else:
-            words.append(item)
-    return _strings(words, "words"), [(range(*extent), NO_LABEL) for extent in extents]
+            tree.add(item)
+    return tree
 
 
 def _is_json(line: bytes) -> bool:

@@ -5,11 +5,16 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 
-from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head, Reading
-from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.documents import Document
+from gi_eval.formats.shared.builder import (
+    TOO_DEEP,
+    BrokenTreeError,
+    OpenTree,
+    ReadOptions,
+    TreebankBuilder,
+)
+from gi_eval.formats.shared.documents import Document, filled_lines
 from gi_eval.formats.shared.language_check import require_trees
 from gi_eval.runtime import limits
 
@@ -36,13 +41,11 @@ class NestedLists(Format):
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("lists", options)
         is_nested = False
-        for document in documents:
-            for number, line in document.lines():
-                if line and not line.startswith(b"#"):
-                    with builder.sentence_at(document.name, number):
-                        words, nodes = _tree(line.decode())
-                        builder.add(words, None, nodes)
-                        is_nested |= len(nodes) > 1
+        for name, number, line in filled_lines(documents, b"#"):
+            with builder.sentence_at(name, number):
+                tree = _tree(line.decode())
+                builder.add(*tree.finished())
+                is_nested |= len(tree.nodes) > 1
         return builder.build(has_trees=is_nested)
 
     def readings(self, documents: list[Document], options: ReadOptions) -> Iterator[Reading]:
@@ -52,7 +55,8 @@ class NestedLists(Format):
 
 
 def _shape(line: bytes) -> str:
-    """
+    """A line's brackets, with w for each quoted word and ? for any other character.
+
     >>> _shape(b"[['a', 'b'], 7]")
     '[[ww]?]'
     """
@@ -64,29 +68,23 @@ def _is_tree(shape: str) -> bool:
     return bool(re.fullmatch(r"[\[(][][()w]*[])]", shape)) and "w" in shape
 
 
-def _tree(line: str) -> tuple[list[str], list[Node]]:
-    words: list[str] = []
-    extents: list[list[int]] = []
-    unclosed: list[tuple[list[int], str]] = []
+def _tree(line: str) -> OpenTree:
+    tree, awaited = OpenTree(), list[str]()
     for string, other in _PIECE.findall(line):
-        if not unclosed and (words or extents):
+        if not awaited and (tree.words or tree.nodes):
             raise BrokenTreeError("the line goes on after its tree has ended")
         if string:
-            words.append(_word(string))
-        elif len(unclosed) > limits.TREE_DEPTH:
-            raise BrokenTreeError(
-                f"the tree is nested past the limit of {limits.TREE_DEPTH:,} levels"
-            )
+            tree.add(_word(string))
+        elif len(awaited) > limits.TREE_DEPTH:
+            raise BrokenTreeError(TOO_DEEP)
         elif other in _CLOSING:
-            extents.append([len(words)])
-            unclosed.append((extents[-1], _CLOSING[other]))
-        elif unclosed and other == unclosed[-1][1]:
-            unclosed.pop()[0].append(len(words))
+            tree.open()
+            awaited.append(_CLOSING[other])
+        elif awaited and other == awaited.pop():
+            tree.close()
         else:
             raise BrokenTreeError(f"expected a quoted word or a bracket, found {other!r}")
-    if unclosed:
-        raise BrokenTreeError("unbalanced tree: a bracket is never closed")
-    return words, [(range(*extent), NO_LABEL) for extent in extents]
+    return tree
 
 
 def _word(string: str) -> str:

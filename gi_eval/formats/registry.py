@@ -75,14 +75,10 @@ def _refuse(cause: str) -> NoReturn:
 
 
 def write(parsed: Parsed, format_name: str) -> str:
-    require_written(format_name)
-    return "".join(f"{line}\n" for line in FORMATS[format_name]().write(parsed))
-
-
-def require_written(format_name: str) -> None:
     if format_name not in FORMATS or not FORMATS[format_name].is_written():
         written = [name for name in FORMATS if FORMATS[name].is_written()]
         raise unknown("output format", format_name, written)
+    return "".join(f"{line}\n" for line in FORMATS[format_name]().write(parsed))
 
 
 def _format_of(head: Head, previous: str | None) -> str | None:

@@ -4,8 +4,8 @@ import re
 
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.base import Format, Head
-from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.documents import Document
+from gi_eval.formats.shared.builder import BrokenTreeError, OpenTree, ReadOptions, TreebankBuilder
+from gi_eval.formats.shared.documents import Document, filled_lines
 
 _START = re.compile(rb"^[ \t]*(#\S+[ \t]+)?[A-Z%][^\s()]*\((\w+:[^\s()|]+\()*\w+:\w\S*:", re.M)
 _LINE = re.compile(r"(?:#\S+\s+)?(.*?)(?:#\s*([^#()\s]*)\s*(?:\((\w+)\))?)?")
@@ -24,38 +24,27 @@ class Sinica(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("sinica", options)
-        for document in documents:
-            for number, line in document.lines():
-                if line and not line.startswith(b"# "):
-                    with builder.sentence_at(document.name, number):
-                        builder.add(*_tree(line.decode()))
+        for name, number, line in filled_lines(documents, b"# "):
+            with builder.sentence_at(name, number):
+                builder.add(*_tree(line.decode()).finished())
         return builder.build()
 
 
-def _tree(line: str) -> tuple[list[str], list[str], list[Node]]:
-    found = _LINE.fullmatch(line)
+def _tree(line: str) -> OpenTree:
+    tree, found = OpenTree(), _LINE.fullmatch(line)
     assert found
-    words: list[str] = []
-    tags: list[str] = []
-    phrases: list[tuple[list[int], str]] = []
-    unclosed: list[list[int]] = []
     for text, opens, bracket in _PIECE.findall(found[1].strip()):
         fields = [field.strip() for field in text.split(":")]
-        if bracket == "(" or (not unclosed and (phrases or not opens)):
+        if bracket == "(" or (not tree.unclosed and (tree.nodes or not opens)):
             raise BrokenTreeError(f"{(text or bracket)[:40]!r} stands outside any phrase")
         if bracket:
-            unclosed.pop().append(len(words))
+            tree.close()
         elif opens:
-            unclosed.append([len(words)])
-            phrases.append((unclosed[-1], fields[-1]))
+            tree.open(fields[-1])
         elif len(fields) >= 3 and all(fields):
-            tags.append(fields[-2])
-            words.append(fields[-1])
+            tree.add(fields[-1], fields[-2])
         else:
             raise BrokenTreeError(f"expected role:tag:word, found {text[:40]!r}")
-    if unclosed:
-        raise BrokenTreeError("unbalanced tree: a bracket is never closed")
     if mark := found[2]:
-        words.append(mark)
-        tags.append(found[3] or "CATEGORY")
-    return words, tags, [(range(*extent), label) for extent, label in phrases]
+        tree.add(mark, found[3] or "CATEGORY")
+    return tree

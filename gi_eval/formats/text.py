@@ -10,7 +10,7 @@ from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.prose import columns_of, is_named_table, needs_column
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document, filled_lines, split_words
 from gi_eval.formats.shared.language_check import require_text
 
 _JOINED_STOP = re.compile(rb"[a-z\x80-\xff]{2}[.!?]\"?$")
@@ -34,11 +34,9 @@ class Text(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("text", options)
-        for document in documents:
-            for number, line in document.lines():
-                if line:
-                    with builder.sentence_at(document.name, number):
-                        builder.add(split_words(line))
+        for name, number, line in filled_lines(documents):
+            with builder.sentence_at(name, number):
+                builder.add(split_words(line))
         return builder.build(has_trees=False)
 
     def readings(self, documents: list[Document], options: ReadOptions) -> Iterator[Reading]:

@@ -17,6 +17,9 @@ from gi_eval.errors import InputError
 from gi_eval.runtime import limits
 
 Node = tuple[Sequence[int], str]
+# A sentence's words, their tags, and its phrases.
+Tree = tuple[list[str], list[str], list[Node]]
+TOO_DEEP = f"the tree is nested past the limit of {limits.TREE_DEPTH:,} levels"
 
 
 @dataclass(frozen=True)
@@ -48,22 +51,57 @@ def broken_tree(origin: str, cause: object, options: ReadOptions) -> str:
     return f"{origin}: {cause}"
 
 
-def require_modest(words: int) -> None:
-    """For readers that list each node's words, which takes quadratic room in a deep tree."""
+def _require_modest(words: int) -> None:
+    """Refuse a huge sentence: to list each node's words takes quadratic room in a deep tree."""
     if words > 2 * limits.SENTENCE_WORDS:
         limit = limits.SENTENCE_WORDS
         raise BrokenTreeError(f"a sentence of {words:,} words is past the limit of {limit:,}")
 
 
-def ranks(positions: Sequence[int]) -> list[int]:
+class OpenTree:
+    """A tree that is read from left to right, as its brackets open and close."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.tags: list[str] = []
+        self.nodes: list[Node] = []
+        # For each phrase that is still open, its place among the nodes and its first word.
+        self.unclosed: list[tuple[int, int]] = []
+
+    def open(self, label: str = NO_LABEL) -> None:
+        self.unclosed.append((len(self.nodes), len(self.words)))
+        self.nodes.append(((), label))
+
+    def add(self, word: str, tag: str = NO_TAG) -> None:
+        self.words.append(word)
+        self.tags.append(tag)
+
+    def close(self, line: int | None = None) -> None:
+        if not self.unclosed:
+            raise BrokenTreeError("unbalanced tree: a closing bracket too many", line)
+        place, begin = self.unclosed.pop()
+        self.nodes[place] = range(begin, len(self.words)), self.nodes[place][1]
+
+    def finished(self) -> Tree:
+        if self.unclosed:
+            raise BrokenTreeError("unbalanced tree: a bracket is never closed")
+        return self.words, self.tags, self.nodes
+
+
+def in_word_order(tree: Tree, positions: Sequence[int]) -> Tree:
+    """A tree with its words sorted by `positions`, which may leave gaps in its phrases.
+
+    >>> in_word_order((["wake", "up", "him"], ["V", "P", "N"], [(range(2), "VP")]), [0, 7, 3])
+    (['wake', 'him', 'up'], ['V', 'N', 'P'], [([0, 2], 'VP')])
     """
-    >>> ranks([7, 0, 3])
-    [2, 0, 1]
-    """
-    rank = {position: rank for rank, position in enumerate(sorted(positions))}
-    if len(rank) < len(positions):
+    words, tags, nodes = tree
+    _require_modest(len(words))
+    if len(set(positions)) < len(positions):
         raise BrokenTreeError("two words have the same position")
-    return [rank[position] for position in positions]
+    order = sorted(range(len(words)), key=positions.__getitem__)
+    place = {leaf: place for place, leaf in enumerate(order)}
+    moved: list[Node] = [(sorted(place[leaf] for leaf in own), label) for own, label in nodes]
+    return [words[leaf] for leaf in order], [tags[leaf] for leaf in order], moved
 
 
 def composed(word: str) -> str:
@@ -101,12 +139,12 @@ class TreebankBuilder:
 
     @contextmanager
     def sentence_at(self, file: str, line: int) -> Iterator[None]:
-        """Inside, `add` takes the sentence, or a `BrokenTreeError` says what is wrong with it."""
+        """Inside, `add` takes the sentence, or an error says what is wrong with it."""
         self._at = (self._files.setdefault(file, len(self._files)), line)
         try:
             yield
-        except BrokenTreeError as error:
-            origin = f"{file}, line {error.line or line}"
+        except (BrokenTreeError, InputError) as error:
+            origin = f"{file}, line {getattr(error, 'line', None) or line}"
             self._broken.append(broken_tree(origin, error, self._options))
 
     def add(
@@ -173,7 +211,7 @@ def subtrees(heads: Sequence[int], tags: Sequence[str]) -> list[Node]:
     >>> subtrees([1, 2, -1], ["D", "N", "V"])
     [([0, 1, 2], 'VP'), ([0, 1], 'NP')]
     """
-    require_modest(len(heads))
+    _require_modest(len(heads))
     for word, head in enumerate(heads):
         if head >= len(heads):
             raise BrokenTreeError(f"word {word + 1} has head {head + 1}, which does not exist")
@@ -188,7 +226,7 @@ def phrases(words: int, parents: Sequence[int], labels: Sequence[str]) -> list[N
 
     `parents` has the words first and then the phrases, which `labels` names; -1 is none.
     """
-    require_modest(max(words, len(labels) // 2))
+    _require_modest(max(words, len(labels) // 2))
     return [
         ([item for item in below if item < words], labels[node - words])
         for node, below in _descendants(parents, "phrases")

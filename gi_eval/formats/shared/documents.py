@@ -40,6 +40,14 @@ class Document:
         return enumerate(map(bytes.strip, io.BytesIO(self.data)), 1)
 
 
+def filled_lines(documents: list[Document], *comments: bytes) -> Iterator[tuple[str, int, bytes]]:
+    """Each line with its file and number, unless it is blank or starts with one of `comments`."""
+    for document in documents:
+        for number, line in document.lines():
+            if line and not line.startswith(comments):
+                yield document.name, number, line
+
+
 def split_words(line: bytes) -> list[str]:
     """The words of a line. Only ASCII white space separates words."""
     return [word.decode() for word in line.split()]

@@ -7,12 +7,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from gi_eval.data.treebank import NO_TAG, Treebank
-from gi_eval.formats.shared.builder import BrokenTreeError, Node, ReadOptions, TreebankBuilder
+from gi_eval.formats.shared.builder import (
+    BrokenTreeError,
+    OpenTree,
+    ReadOptions,
+    Tree,
+    TreebankBuilder,
+)
 from gi_eval.formats.shared.documents import split_words
+
+_END_OF_PHRASE = object()
 
 
 def is_tree(item: object) -> bool:
-    """Told by its shape, which spares the import of nltk."""
+    """Whether it is an `nltk.Tree`. Its shape tells, which spares the import of nltk."""
     return isinstance(item, list) and hasattr(item, "label")
 
 
@@ -39,24 +47,18 @@ def read(items: Iterable[Any], name: str, options: ReadOptions) -> Treebank:
     return builder.build(has_trees=True in kinds)
 
 
-def flatten(tree: Any) -> tuple[list[str], list[str], list[Node]]:
+def flatten(root: Any) -> Tree:
     """The words, tags and phrases of a tree. A leaf is a word or a (word, tag) pair."""
-    words: list[str] = []
-    tags: list[str] = []
-    extents: list[tuple[list[int], str]] = []
-    waiting: list[tuple[Any, list[int] | None]] = [(tree, None)]
+    tree, waiting = OpenTree(), [root]
     while waiting:
-        item, closes = waiting.pop()
-        if closes is not None:
-            closes.append(len(words))
+        if (item := waiting.pop()) is _END_OF_PHRASE:
+            tree.close()
         elif not is_tree(item):
             word, tag = item if isinstance(item, tuple) and len(item) == 2 else (item, NO_TAG)
-            words.append(str(word))
-            tags.append(str(tag))
+            tree.add(str(word), str(tag))
         elif len(item) == 1 and isinstance(item[0], str):
-            words.append(item[0])
-            tags.append(str(item.label()))
+            tree.add(item[0], str(item.label()))
         else:
-            extents.append(([len(words)], str(item.label())))
-            waiting += [(None, extents[-1][0]), *((child, None) for child in reversed(item))]
-    return words, tags, [(range(*extent), label) for extent, label in extents]
+            tree.open(str(item.label()))
+            waiting += [_END_OF_PHRASE, *reversed(item)]
+    return tree.finished()
