@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
@@ -136,6 +137,12 @@ class Corpus:
         phrases = self.protocol.phrases(nodes.take(self.rows), lengths)
         return replace(self, kept=kept, lengths=lengths, phrases=phrases)
 
+    def per_word(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From a value for each token of `source`, those of this corpus's words."""
+        in_use = np.zeros(len(self.source), bool)
+        in_use[self.rows] = True
+        return values.compress(self.kept & np.repeat(in_use, self.source.words.lengths))
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -194,9 +201,7 @@ class Corpus:
     @cached_property
     def is_scored(self) -> Bools:
         """For each token of `with_punctuation`, whether it is among this corpus's words."""
-        shown = self.source.is_not_trace
-        offsets = arrays.offsets_of(shown)[self.source.words.offsets]
-        return self.kept[shown][arrays.take_rows(offsets, self.rows)[0]]
+        return self.with_punctuation.per_word(self.kept)
 
     @cached_property
     def _token_notes(self) -> list[str]:

@@ -18,7 +18,7 @@ MOST_LOG_PROB = 1e-6
 
 @dataclass(frozen=True)
 class Decoder:
-    """Ties go to a choice that `seed` fixes: any fixed rule would be a bias to one side.
+    """Makes trees of scores or distances. `seed` breaks ties: a fixed rule would favour one side.
 
     >>> Decoder().spans({"distances": [1, 5, 2]}, words=4, sentence=0)
     [(0, 4), (2, 4), (0, 2)]

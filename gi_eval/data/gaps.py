@@ -46,7 +46,8 @@ def has_gap(positions: Sequence[int]) -> bool:
 
 
 def contiguous_pieces(positions: Sequence[int]) -> list[tuple[int, int]]:
-    """
+    """The spans that some rising positions make up.
+
     >>> contiguous_pieces([0, 1, 4])
     [(0, 2), (4, 5)]
     """
@@ -57,7 +58,7 @@ def contiguous_pieces(positions: Sequence[int]) -> list[tuple[int, int]]:
 
 
 def contiguous(phrases: Phrases) -> Spans:
-    """Those that have words and no gap."""
+    """The phrases that have words and no gap."""
     return Spans.from_lists(
         [(words[0], words[-1] + 1, label) for words, label in own if words and not has_gap(words)]
         for own in phrases
@@ -65,7 +66,7 @@ def contiguous(phrases: Phrases) -> Spans:
 
 
 def with_gaps(phrases: Iterable[Iterable[Phrase]]) -> Phrases | None:
-    """Those that have a gap; None if no sentence has one."""
+    """The phrases that have a gap; None if no sentence has one."""
     found = [[phrase for phrase in own if has_gap(phrase[0])] for own in phrases]
     return found if any(found) else None
 

@@ -51,18 +51,13 @@ class Parses:
         heads, classes = self.heads, self.classes and self.classes.take(rows)
         if heads is not None:
             heads = heads[arrays.take_rows(arrays.offsets_of(lengths), rows)[0]]
-        spans, own = self.spans.take(rows), None
-        if self.likelihood is not None:
-            own = self.likelihood[rows]
-        taken = replace(self, spans=spans, heads=heads, classes=classes, likelihood=own)
-        return replace(taken, gapped=self.gapped and [self.gapped[row] for row in rows])
+        own = None if self.likelihood is None else self.likelihood[rows]
+        spans, gapped = self.spans.take(rows), self.gapped and [self.gapped[row] for row in rows]
+        return Parses(spans, heads, classes, self.fallbacks, self.diagnostics, own, gapped)
 
 
 def likelihood_of(log_probs: Sequence[float], lengths: Ints) -> Floats | None:
-    """Each sentence's log_prob and number of tokens.
-
-    As `Parses` holds it. None if no sentence has a log_prob.
-    """
+    """Each sentence's log_prob and number of tokens; None if no sentence has a log_prob."""
     return None if np.isnan(log_probs).all() else np.stack([log_probs, lengths], axis=1)
 
 
@@ -108,11 +103,15 @@ class Punctuation:
         begin, end = places[first + spans.begin] - start, places[first + spans.end - 1] + 1 - start
         return Spans(begin, end, spans.label, spans.offsets, spans.labels)
 
-    def take_out(self, parses: Parses) -> Parses:
-        spans, before = parses.spans, arrays.offsets_of(self.is_word)
-        start = self.offsets[spans.sentence]
+    def over_words(self, spans: Spans) -> Spans:
+        """The spans counted without the marks, which leaves a span of marks alone empty."""
+        before, start = arrays.offsets_of(self.is_word), self.offsets[spans.sentence]
         begin, end = (before[start + side] - before[start] for side in (spans.begin, spans.end))
-        moved = Spans(begin, end, spans.label, spans.offsets, spans.labels).keep(begin < end)
+        return replace(spans, begin=begin, end=end)
+
+    def take_out(self, parses: Parses) -> Parses:
+        moved, before = self.over_words(parses.spans), arrays.offsets_of(self.is_word)
+        moved = moved.keep(moved.widths > 0)
         if parses.gapped:
             # A gap that held only punctuation closes.
             phrases = [

@@ -86,7 +86,7 @@ class Split:
         return labels[self.corpus.rows[self.rows]]
 
     def fresh_gold(self) -> Spans:
-        """Uncached, since a study has too many training sets to keep them all."""
+        """The gold brackets, not cached: a study has too many training sets to keep them all."""
         return self.corpus.gold if self.is_whole else self.corpus.gold.take(self.rows)
 
     @property
@@ -95,7 +95,8 @@ class Split:
 
 
 def usual_sizes(sentences: int) -> list[int]:
-    """
+    """The sizes of a learning curve, if none are given: each is half the next.
+
     >>> usual_sizes(578)
     [18, 36, 72, 144, 289, 578]
     """

@@ -35,13 +35,20 @@ _CUT_OFF = f"the transfer was cut off, at the last of {_RETRIES + 1} tries"
 class RemoteFile:
     """A corpus file that can be downloaded.
 
-    `path` is its place in GI_EVAL_DATA. Without a checksum, NLTK's index has one.
+    `path` is its place in GI_EVAL_DATA and under GI_EVAL_MIRROR. A file without a checksum is one
+    of NLTK's, whose index has it.
     """
 
     path: str
-    url: str = ""
+    url: str
+    # The index may give `md5:...` in its place.
     sha256: str = ""
     size: int = 0
+
+    @property
+    def address(self) -> str:
+        mirror = os.environ.get("GI_EVAL_MIRROR", "").rstrip("/")
+        return f"{mirror}/{self.path}" if mirror else self.url
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,8 @@ def lookup(name: str) -> tuple[NamedCorpus, list[RemoteFile]] | None:
         for entry in entries().values():
             if [file.path for file in entry.parts.values()] == [path]:
                 return entry, list(entry.parts.values())
-        return NamedCorpus(f"NLTK's corpus {part}"), [RemoteFile(path)]
+        url = f"{_NLTK}/packages/corpora/{part}.zip"
+        return NamedCorpus(f"NLTK's corpus {part}"), [RemoteFile(path, url)]
     if entry := entries().get(family):
         parts = entry.parts if len(entry.parts) > 1 else {}
         if part not in parts:
@@ -101,8 +109,7 @@ def locate(name: str, file: RemoteFile) -> Path:
         for folder in nltk.data.path:
             if found := _present(Path(folder) / file.path.removeprefix(_NLTK_FOLDER)):
                 return found
-
-    download(name, Wanted(file.path, file.url, file.sha256, file.size), cached)
+    _download(name, file, cached)
     return cached
 
 
@@ -117,37 +124,14 @@ def _present(path: Path) -> Path | None:
         return None
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """A file to download, and how to check it.
-
-    `path` is the file's place in a data folder. GI_EVAL_MIRROR is such a folder.
-    """
-
-    path: str
-    url: str
-    checksum: str = ""
-    size: int = 0
-
-    @property
-    def address(self) -> str:
-        mirror = os.environ.get("GI_EVAL_MIRROR", "").rstrip("/")
-        return f"{mirror}/{self.path}" if mirror else self.url
-
-
 class _PassingError(ValueError):
     """A failure that may not recur. Pooch tries again after a ValueError, not an OSError."""
 
 
-def download(name: str, file: Wanted, target: Path) -> None:
-    """Download a corpus file, and check its size and checksum.
-
-    A file without a checksum is one of NLTK's, whose index has it.
-    """
-    if not file.checksum:
-        file = replace(file, url=f"{_NLTK}/packages/corpora/{target.name}")
+def _download(name: str, file: RemoteFile, target: Path) -> None:
+    """Download a corpus file, and check its size and checksum."""
     try:
-        file = file if file.checksum else _as_listed(file)
+        file = file if file.sha256 else _as_listed(file)
         log.info(f"downloading {file.address}")
         _fetch(file, target)
     except (OSError, _PassingError, ElementTree.ParseError) as error:
@@ -159,14 +143,14 @@ def download(name: str, file: Wanted, target: Path) -> None:
         raise
     except ValueError:
         raise InputError(
-            f"{file.address} has the wrong checksum (expected {file.checksum}) and was not kept"
+            f"{file.address} has the wrong checksum (expected {file.sha256}) and was not kept"
         ) from None
 
 
-def _as_listed(file: Wanted) -> Wanted:
+def _as_listed(file: RemoteFile) -> RemoteFile:
     with TemporaryDirectory(prefix=TEMPORARY_PREFIX) as folder:
         index = Path(folder) / "index.xml"
-        _fetch(Wanted(_NLTK_INDEX, f"{_NLTK}/index.xml"), index)
+        _fetch(RemoteFile(_NLTK_INDEX, f"{_NLTK}/index.xml"), index)
         packages = ElementTree.parse(index).iter("package")
     corpora = {item.get("id", ""): item for item in packages if item.get("subdir") == "corpora"}
     if (package := Path(file.path).stem) not in corpora:
@@ -174,10 +158,10 @@ def _as_listed(file: Wanted) -> Wanted:
     listed = corpora[package].attrib
     size = listed.get("size", "")
     checksum = listed.get("sha256_checksum") or f"md5:{listed.get('checksum')}"
-    return replace(file, checksum=checksum, size=int(size) if size.isdecimal() else 0)
+    return replace(file, sha256=checksum, size=int(size) if size.isdecimal() else 0)
 
 
-def _fetch(file: Wanted, target: Path) -> None:
+def _fetch(file: RemoteFile, target: Path) -> None:
     if not file.address.startswith(("http://", "https://")):
         raise OSError(f"{file.address!r} is not an http or https address")
 
@@ -189,7 +173,7 @@ def _fetch(file: Wanted, target: Path) -> None:
     store = pooch.Pooch(
         target.parent,
         base_url="",
-        registry={target.name: file.checksum or None},
+        registry={target.name: file.sha256 or None},
         urls={target.name: file.address},
         retry_if_failed=_RETRIES,
     )

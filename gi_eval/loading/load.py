@@ -125,7 +125,7 @@ def _read(
 def _read_as_asked(
     name: str, documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Treebank:
-    """With --column, --speakers and --tokenise. Where one is of no use, it may be for --train."""
+    """Read with --column, --speakers and --tokenise. One that is of no use may be for --train."""
     if not (options.column or options.speakers or options.tokenise):
         return next(readings(documents, format_name, options))()
     found, notes = format_name or detect(documents), []
@@ -150,15 +150,14 @@ def _read_as_asked(
 
 
 def _drawn(name: str, lengths: range, options: ReadOptions) -> tuple[str, Treebank]:
+    """Labelled strings drawn from a named language, and the name to show for them."""
     require_count("--sample-size", options.size, 1, limits.GRAMMAR_SENTENCES)
-    builder, source = (
-        TreebankBuilder("language", options),
-        random.Random(derive(options.seed, name)),
-    )
+    source = random.Random(derive(options.seed, name))
     try:
         sample = LANGUAGES[name].labelled(options.size, lengths, source)
     except InputError as error:
         raise InputError(f"{name}: {error}; choose other lengths") from None
+    builder = TreebankBuilder("language", options)
     for number, (string, is_member) in enumerate(sample, 1):
         with builder.sentence_at(name, number):
             builder.add(string, label=1 if is_member else -1)

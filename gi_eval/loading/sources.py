@@ -238,7 +238,8 @@ class Sources:
 
 
 def _kind(name: str) -> str:
-    """
+    """A file's suffix under any compression.
+
     >>> _kind("02/wsj_0201.MRG.gz")
     '.mrg'
     """
@@ -246,7 +247,8 @@ def _kind(name: str) -> str:
 
 
 def _is_documentation(name: str) -> bool:
-    """
+    """Whether a file is a README, a licence or the like.
+
     >>> [_is_documentation(n) for n in ("LICENSE-CC", "license_terms.txt", "license.mrg")]
     [True, False, False]
     """
@@ -260,7 +262,8 @@ def expand(pattern: str) -> list[str]:
 
 
 def natural_order(name: str) -> tuple[list[str], str]:
-    """
+    """A key that sorts the numbers in names by their values.
+
     >>> sorted(["10.xml", "9.xml"], key=natural_order)
     ['9.xml', '10.xml']
     """
@@ -268,7 +271,8 @@ def natural_order(name: str) -> tuple[list[str], str]:
 
 
 def parse_sections(text: str) -> set[int]:
-    """
+    """The sections that --sections names.
+
     >>> sorted(parse_sections("02-04,23"))
     [2, 3, 4, 23]
     """

@@ -1,16 +1,18 @@
 """A file of predicted trees, as spans over the words of a corpus."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
+from gi_eval.data.empties import mark_empty, untagged_leaves, with_empty
 from gi_eval.data.gaps import Phrases, gapped_nodes
 from gi_eval.data.parses import without_scores
 from gi_eval.data.spans import Spans
-from gi_eval.data.strings import Strings
+from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Reading
@@ -19,7 +21,6 @@ from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
 from gi_eval.loading.pairing.projection import Projection, Requoted, requote
 from gi_eval.loading.pairing.sentences import UNPAIRED, pair, pair_by_position, stray_error
-from gi_eval.loading.pairing.tokens import tokenisations
 from gi_eval.loading.pairing.words import WordMatcher
 from gi_eval.runtime.feedback import plural
 
@@ -86,12 +87,10 @@ def _most_telling(errors: list[InputError]) -> InputError:
 def readings_of(
     documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Iterator[Reading]:
-    if format_name:
-        yield from readings(documents, format_name, options)
-        return
-    if detect(documents) == "text" and any(b"(" in document.data for document in documents):
+    """The ways to read predictions. What looks like text may be a chunker's sparse brackets."""
+    if not format_name and detect(documents) == "text" and any(b"(" in d.data for d in documents):
         yield from readings(documents, "bare", options)
-    yield from readings(documents, None, options)
+    yield from readings(documents, format_name, options)
 
 
 class MissingPrediction(InputError):
@@ -118,12 +117,56 @@ def pair_predictions(
     if not len(predicted) and not predicted.broken:
         raise InputError(f"no trees in {name}")
     errors = []
-    for trees in tokenisations(corpus, predicted):
+    for trees in _tokenisations(corpus, predicted):
         try:
             return _paired(corpus, trees, name, allow_missing, pair_by)
         except InputError as error:
             errors.append(error)
     raise _most_telling(errors)
+
+
+def _tokenisations(corpus: Corpus, predicted: Treebank) -> Iterator[Treebank]:
+    """The ways to count the prediction's words, the likeliest first. Gold settles which."""
+    gold, marked = corpus.source, predicted
+    if gold.empty is None:
+        yield predicted
+    with suppress(InputError):
+        marked = mark_empty(predicted, corpus.protocol.empty_tags)
+    if marked.empty is not predicted.empty:
+        yield marked
+    if gold.empty is not None:
+        yield predicted
+    # A system that was shown the markup repeats it under tags of its own.
+    spoken = gold.words.keep_tokens(gold.is_not_trace).map(lower_cased).vocabulary
+    never_words = set(map(lower_cased, gold.words.vocabulary)).difference(spoken)
+    if (repeated := marked.words.where(lambda word: lower_cased(word) in never_words)).any():
+        yield with_empty(marked, repeated)
+    if spaced := {word for word in spoken if " " in word}:
+        yield _joined(marked, spaced)
+
+
+def _joined(trees: Treebank, spaced: set[str]) -> Treebank:
+    """With `(N ice cream)` and `ice_cream` as one word, where gold has that word."""
+    words, nodes = trees.words, trees.nodes
+    ids = words.ids.copy()
+    names = [
+        word.replace("_", " ") if lower_cased(word).replace("_", " ") in spaced else word
+        for word in words.vocabulary
+    ]
+    rest, is_tag = np.zeros(len(ids), bool), np.zeros(nodes.total, bool)
+    begin, end = (words.offsets[nodes.sentence] + at for at in (nodes.begin, nodes.end))
+    for node in np.flatnonzero(untagged_leaves(trees)).tolist():
+        word = " ".join(names[part] for part in ids[begin[node] : end[node]].tolist())
+        if lower_cased(word) in spaced:
+            ids[begin[node]] = len(names)
+            names.append(word)
+            rest[begin[node] + 1 : end[node]] = is_tag[node] = True
+    return replace(
+        with_empty(trees, rest),
+        words=Strings.from_ids(ids, words.offsets, names),
+        nodes=nodes.keep(~is_tag),
+        continues=trees.continues[~is_tag],
+    )
 
 
 def _paired(

@@ -8,6 +8,7 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.parses import Punctuation
 from gi_eval.data.protocol import QUOTES
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
@@ -48,7 +49,7 @@ class Projection:
             whole = (nodes.begin == seen[first]) & (nodes.end == seen[last] + 1)
             begin = np.where(whole, 0, nodes.begin)
             end = np.where(whole, corpus.lengths[nodes.sentence], nodes.end)
-            nodes = Spans(begin, end, nodes.label, nodes.offsets, nodes.labels)
+            nodes = replace(nodes, begin=begin, end=end)
         return nodes, shortened
 
     def heads(self) -> Ints | None:
@@ -81,13 +82,10 @@ class Projection:
 
     def _over_words(self, values: Ints, absent: int) -> Ints:
         """From a value for each predicted token, one for each word of the corpus."""
-        corpus = self.corpus
         # The last item takes the values of tokens without a link.
-        found = np.full(len(corpus.kept) + 1, absent, np.int32)
+        found = np.full(len(self.corpus.kept) + 1, absent, np.int32)
         found[self.links] = values
-        in_use = np.zeros(len(corpus.source), bool)
-        in_use[corpus.rows] = True
-        return found[:-1].compress(corpus.kept & np.repeat(in_use, corpus.source.words.lengths))
+        return self.corpus.per_word(found[:-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +102,7 @@ class Requoted:
 
 
 def requote(projection: Projection) -> Requoted | None:
-    """None if no quote is in dispute."""
+    """Put back the quotes that one side deletes and the other keeps; None if there are none."""
     if not len(quotes := _disputed(projection)):
         return None
     kept = projection.corpus.kept.copy()
@@ -112,10 +110,9 @@ def requote(projection: Projection) -> Requoted | None:
     corpus = projection.corpus.keeping(kept)
     nodes, _ = replace(projection, corpus=corpus).nodes()
     predicted = corpus.protocol.phrases(nodes, corpus.lengths)
-    is_word = projection.corpus.kept[kept]
-    starts = arrays.offsets_of(kept)[corpus.source.words.offsets[corpus.rows]]
-    gold = corpus.gold.keep(_without_quotes(corpus.gold, is_word, starts).widths > 0)
-    return Requoted(len(quotes), gold, predicted, _without_quotes(predicted, is_word, starts))
+    marks = Punctuation(corpus.per_word(projection.corpus.kept), arrays.offsets_of(corpus.lengths))
+    gold = corpus.gold.keep(marks.over_words(corpus.gold).widths > 0)
+    return Requoted(len(quotes), gold, predicted, marks.over_words(predicted))
 
 
 def _disputed(projection: Projection) -> Ints:
@@ -128,9 +125,3 @@ def _disputed(projection: Projection) -> Ints:
     tokens = links[projection.predicted.tags.where(keeping.__contains__) & (links >= 0)]
     deleted = gold.tags.where(deleting.__contains__) & gold.words.where(QUOTES.__contains__)
     return tokens[deleted[tokens]]
-
-
-def _without_quotes(spans: Spans, is_word: Bools, starts: Ints) -> Spans:
-    before, start = arrays.offsets_of(is_word), starts[spans.sentence]
-    begin, end = (before[start + side] - before[start] for side in (spans.begin, spans.end))
-    return replace(spans, begin=begin, end=end)

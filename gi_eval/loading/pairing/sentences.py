@@ -24,7 +24,7 @@ _LONGEST_WORD = 40
 def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Ints, list[str]]:
     """The row of `corpus.source` for each prediction, or UNPAIRED; and notes on how."""
     everyone = np.arange(len(predicted))
-    for rows in countings(corpus, predicted):
+    for rows in _countings(corpus, predicted):
         if matcher.is_copy(rows) or matcher.all_agree(rows, everyone):
             return rows, []
     rows, ambiguous = _by_words(matcher, give_up_after=len(corpus.source.broken))
@@ -43,10 +43,7 @@ def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Int
 
 
 def _with_failures_placed(rows: Ints, corpus: Corpus, matcher: WordMatcher, in_order: bool) -> Ints:
-    """The gold sentence of each prediction, failed parses included.
-
-    A failed parse has no words. Where order holds, it lies between its neighbours.
-    """
+    """Give a gold sentence to each failed parse: where order holds, one between its neighbours."""
     absent = np.setdiff1d(corpus.rows, rows).tolist()
     paired_or_past_end = np.where(rows == UNPAIRED, len(corpus.source), rows)
     following = np.minimum.accumulate(paired_or_past_end[::-1])[::-1]
@@ -58,7 +55,7 @@ def _with_failures_placed(rows: Ints, corpus: Corpus, matcher: WordMatcher, in_o
     return rows
 
 
-def countings(corpus: Corpus, predicted: Treebank) -> Iterator[Ints]:
+def _countings(corpus: Corpus, predicted: Treebank) -> Iterator[Ints]:
     """The gold rows that ids or order may mean: they count all sentences, or only some."""
     lengths = arrays.row_sums(corpus.kept, corpus.source.words.offsets)
     counted = [*(np.flatnonzero(lengths >= least) for least in (0, 1, 2)), corpus.rows]
@@ -144,7 +141,7 @@ def pair_by_position(
 ) -> tuple[Ints, list[str]]:
     """The row of `corpus.source` for each prediction, and a note of the words that differ."""
     failures = []
-    for rows in countings(corpus, predicted):
+    for rows in _countings(corpus, predicted):
         unfit = _link(corpus, matcher, rows)
         if not len(unfit):
             return rows, [_differing(matcher)]
@@ -235,10 +232,7 @@ def _nearest(matcher: WordMatcher, candidates: Ints, rows: Ints, stray: int) -> 
 
 
 def _first_difference(matcher: WordMatcher, row: int, stray: int) -> tuple[int, int]:
-    """Where two sentences first differ.
-
-    Its place in each of the two sentences. Punctuation that one side lacks is none.
-    """
+    """The place in each of two sentences where they first differ, other than in punctuation."""
     gold, predicted = matcher.sides
     g, g_stop = gold.offsets[row : row + 2].tolist()
     p, p_stop = predicted.offsets[stray : stray + 2].tolist()

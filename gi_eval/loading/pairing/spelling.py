@@ -43,7 +43,8 @@ _USUAL_MASKS = "nd#x@"
 
 
 def normaliser(equal_words: Iterable[frozenset[str]] = ()) -> Callable[[str], str]:
-    """
+    """A function that gives all spellings of a word one form. `equal_words` are EVALB's pairs.
+
     >>> normaliser()("-LRB-"), normaliser([frozenset({"colour", "color"})])("Colour")
     ('(', 'color')
     """
@@ -100,7 +101,8 @@ def keys(gold: Sequence[str], predicted: Sequence[str]) -> tuple[Ints, Ints]:
 
 
 def _ungrouped(word: str) -> str:
-    """
+    """A number in ASCII digits, without its separators.
+
     >>> _ungrouped("20,000"), _ungrouped("\uff11.50")
     ('20000', '150')
     """

@@ -12,18 +12,9 @@ from gi_eval.data.protocol import is_punctuation_mark, punctuation
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.loading.pairing import spelling
-from gi_eval.loading.pairing.spelling import (
-    NO_KEY,
-    keys,
-)
+from gi_eval.loading.pairing.spelling import NO_KEY
 from gi_eval.runtime import limits
 from gi_eval.runtime.kernels import inlined, kernel
-
-
-class SentencePairs(NamedTuple):
-    gold: Ints
-    predicted: Ints
-    agree: Bools
 
 
 class Side(NamedTuple):
@@ -41,7 +32,7 @@ class Spelling(NamedTuple):
 
 
 class WordMatcher:
-    """Either side may lack punctuation that the other has. Traces are out of both."""
+    """Compares predicted and gold words, without traces. Either side may lack punctuation."""
 
     def __init__(self, corpus: Corpus, predicted: Treebank) -> None:
         self._source, parameters = corpus.source, corpus.protocol.evalb
@@ -77,7 +68,7 @@ class WordMatcher:
     def _spelling(self) -> Spelling:
         gold, predicted = self.gold.vocabulary, self.predicted.vocabulary
         number = {word: index for index, word in enumerate(gold)}
-        ours, theirs = keys(gold, predicted)
+        ours, theirs = spelling.keys(gold, predicted)
         as_gold = np.array([number.get(word, NO_KEY) for word in predicted], np.int32)
         return Spelling(
             np.column_stack([np.arange(len(gold), dtype=np.int32), ours]),
@@ -105,29 +96,24 @@ class WordMatcher:
         """The place of the first of these sentences that agrees, or their number."""
         if not len(gold_rows):
             return 0
-        return self._match(gold_rows, np.full(len(gold_rows), predicted_row), stop_at=True)[0]
+        agree = self.agreeing(gold_rows, np.full(len(gold_rows), predicted_row), stop_at=True)
+        return int(agree.argmax()) if agree.any() else len(agree)
 
     def all_agree(self, gold_rows: Ints, predicted_rows: Ints) -> bool:
-        return self._match(gold_rows, predicted_rows, stop_at=False)[0] == len(gold_rows)
+        return bool(self.agreeing(gold_rows, predicted_rows, stop_at=False).all())
 
-    def agreeing(self, gold_rows: Ints, predicted_rows: Ints) -> Bools:
-        """For each pair of sentences. A failed parse has no words, and agrees with any."""
-        return self._match(gold_rows, predicted_rows, stop_at=None)[1]
+    def agreeing(self, gold_rows: Ints, predicted_rows: Ints, stop_at: bool | None = None) -> Bools:
+        """Whether each pair of sentences agrees, up to the first whose answer is `stop_at`.
 
-    def _match(
-        self, gold_rows: Ints, predicted_rows: Ints, stop_at: bool | None
-    ) -> tuple[int, Bools]:
-        """How many pairs came before one whose agreement is `stop_at`, and which agreed."""
-        pairs = SentencePairs(
-            gold_rows.astype(np.int64),
-            predicted_rows.astype(np.int64),
-            np.zeros(len(gold_rows), bool),
-        )
+        A failed parse has no words, and agrees with any sentence.
+        """
+        agree = np.zeros(len(gold_rows), bool)
+        pairs = gold_rows.astype(np.int64), predicted_rows.astype(np.int64), agree
         stop = -1 if stop_at is None else int(stop_at)
-        before = match_pairs(
-            pairs, stop, *self.sides, self.dropped, self._spelling, self.links, self._possible
+        match_pairs(
+            *pairs, stop, *self.sides, self.dropped, self._spelling, self.links, self._possible
         )
-        return before, pairs.agree
+        return agree
 
     def agree(self, gold_tokens: Ints, predicted_tokens: Ints) -> Bools:
         """For each pair of tokens, whether the second may be the first, respelt."""
@@ -152,11 +138,8 @@ class WordMatcher:
 
 
 def _without_traces(treebank: Treebank) -> Strings:
-    return (
-        treebank.words
-        if treebank.is_not_trace.all()
-        else treebank.words.keep_tokens(treebank.is_not_trace)
-    )
+    words, is_word = treebank.words, treebank.is_not_trace
+    return words if is_word.all() else words.keep_tokens(is_word)
 
 
 @inlined
@@ -179,7 +162,9 @@ def _required(optional: Bools) -> int:
 
 @kernel
 def match_pairs(
-    pairs: SentencePairs,
+    gold_rows: Ints,
+    predicted_rows: Ints,
+    agree: Bools,
     stop: int,
     gold: Side,
     predicted: Side,
@@ -187,9 +172,8 @@ def match_pairs(
     keys: Spelling,
     links: Ints,
     possible: Bools,
-) -> int:
-    """Check the pairs in turn; return how many came before one whose agreement equals `stop`."""
-    gold_rows, predicted_rows = pairs.gold, pairs.predicted
+) -> None:
+    """Fill in `agree` for each pair in turn, up to the first whose answer equals `stop`."""
     gold_ids, predicted_ids = gold.ids, predicted.ids
     for pair in range(len(gold_rows)):
         g, g_stop = gold.offsets[gold_rows[pair]], gold.offsets[gold_rows[pair] + 1]
@@ -201,13 +185,11 @@ def match_pairs(
                 break
             links[p + same] = g + same
             same += 1
-        agrees = p + same == p_stop or _align(
+        agree[pair] = p + same == p_stop or _align(
             g, g_stop, p, p_stop, gold, predicted, dropped, keys, links, possible
         )
-        pairs.agree[pair] = agrees
-        if int(agrees) == stop:
-            return pair
-    return len(gold_rows)
+        if int(agree[pair]) == stop:
+            return
 
 
 @kernel
