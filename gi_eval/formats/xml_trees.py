@@ -70,6 +70,8 @@ class _Reader:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._unclosed) == limits.TREE_DEPTH:
             self._refuse(TOO_DEEP)
+        if tag == "edge" and self._unclosed and all(each.tag != "nt" for each in self._unclosed):
+            self._refuse("an edge starts at a word; dependencies are read from CoNLL files only")
         if self._unclosed:
             self._unclosed.append(SubElement(self._unclosed[-1], tag, attributes))
         elif tag == self._kind.tree_tag:
@@ -163,10 +165,6 @@ class Tiger(_XmlFormat):
     def tree(self, root: Element) -> Tree:
         leaves, inner = list(root.iter("t")), list(root.iter("nt"))
         edges = [(n, edge) for n, nt in enumerate(inner, len(leaves)) for edge in nt.iter("edge")]
-        if len(edges) < len(list(root.iter("edge"))):
-            raise BrokenTreeError(
-                "an edge starts at a word; dependencies are read from CoNLL files only"
-            )
         words = [leaf.get("word", leaf.get("form", "")).strip() for leaf in leaves]
         if not all(words):
             raise BrokenTreeError("a terminal has no word")
