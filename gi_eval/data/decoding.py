@@ -1,6 +1,7 @@
 """From what neural parsers give, span scores or distances between words, to a binary tree."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -110,7 +111,7 @@ def log_prob_of(record: Mapping[str, Any]) -> float:
         return math.nan
     if isinstance(value, bool) or not isinstance(value, int | float) or not value <= MOST_LOG_PROB:
         raise InputError(f"log_prob must be one number, 0 or less, not {value!r:.40}")
-    return float(value)
+    return -math.inf if value < -sys.float_info.max else float(value)
 
 
 def plain(value: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.documents import Document, filled_lines
 
 PAIR_FORMATS = ("blimp", "zorro")
 _KEYS = ("sentence_good", "sentence_bad")
@@ -36,13 +36,11 @@ def _blimp(document: Document) -> Iterator[Sentence]:
     from nltk.tokenize import NLTKWordTokenizer
 
     tokeniser = NLTKWordTokenizer()
-    for number, line in document.lines():
-        if not line:
-            continue
+    for _, number, line in filled_lines([document]):
         try:
             pair = json.loads(line)
             texts = [pair[key].strip() for key in _KEYS]
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             texts = [""]
         if not all(texts):
             raise InputError(
@@ -53,7 +51,8 @@ def _blimp(document: Document) -> Iterator[Sentence]:
 
 
 def _zorro(document: Document) -> Iterator[Sentence]:
-    lines = [(number, split_words(line)) for number, line in document.lines() if line]
+    # As in BLiMP's sentences, a no-break space parts words too.
+    lines = [(n, words) for n, line in document.lines() if (words := line.decode().split())]
     if len(lines) % 2:
         raise InputError(
             f"{document.name} has an odd number of lines ({len(lines):,}), so a sentence has no "

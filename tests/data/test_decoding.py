@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gi_eval.data.decoding import Decoder
+from gi_eval.data.decoding import Decoder, log_prob_of
 from tests.support import binary_trees
 
 
@@ -63,3 +63,7 @@ def test_masked_spans_are_avoided():
     scores = np.zeros((5, 5))
     scores[[0, 1, 0, 0], [3, 4, 4, 1]] = -np.inf
     assert set(Decoder().spans({"scores": scores}, 4, 0)) == {(0, 4), (0, 2), (2, 4)}
+
+
+def test_a_log_prob_past_the_range_of_a_float_is_minus_infinity():
+    assert log_prob_of({"log_prob": -(10**400)}) == -np.inf

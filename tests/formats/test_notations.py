@@ -12,6 +12,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD
 from gi_eval.formats.base import Parsed
 from gi_eval.formats.grammar import read_grammar
+from gi_eval.formats.pairs import read_pairs
 from gi_eval.formats.registry import write
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
@@ -184,3 +185,19 @@ def test_a_spelt_out_dash_is_no_markup(save):
     tree = "( (IP-MAT (N owl<dash/>like-owl<dash/>like) (, <dash/>-<dash/>) (V ate-eat)) (ID A,1))"
     corpus = gi_eval.load_corpus(save("trees", tree), punctuation="keep")
     assert corpus.words[0] == ["owl-like", "—", "ate"]
+
+
+def test_no_break_spaces_part_the_words_of_zorro_pairs():
+    document = Document("pairs", "owls\u00a0flies\n\u00a0\nowls fly\n".encode())
+    assert list(read_pairs([document], "zorro").words) == [["owls", "fly"], ["owls", "flies"]]
+
+
+def test_endless_nesting_in_blimp_is_refused_by_its_line():
+    with pytest.raises(gi_eval.InputError, match="line 1: expected BLiMP"):
+        read_pairs([Document("pairs", b'{"sentence_good": ' + b"[" * 100_000)], None)
+
+
+def test_tiger_dependencies_are_refused_even_where_broken_trees_are_skipped(save):
+    text = NOTATIONS["tiger"].replace('pos="x1"/>', 'pos="x1"><edge idref="2"/></t>', 1)
+    with pytest.raises(gi_eval.InputError, match="line 4: an edge starts at a word"):
+        gi_eval.load_corpus(save("sample.xml", text), skip_bad=True)
