@@ -18,9 +18,9 @@ def offsets_of(lengths: ArrayLike) -> Ints:
     >>> offsets_of([2, 0, 3]).tolist()
     [0, 2, 2, 5]
     """
-    sizes = np.asarray(lengths)
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
+    offsets = np.zeros(np.size(lengths) + 1, np.int64)
+    offsets[1:] = lengths
+    np.cumsum(offsets, out=offsets)
     return offsets
 
 

@@ -13,6 +13,9 @@ from gi_eval.data.protocol import Protocol
 from gi_eval.data.spans import Spans
 from gi_eval.runtime.kernels import kernel
 
+# Offsets, begins, ends and labels.
+_SpanArrays = tuple[Ints, Ints, Ints, Ints]
+
 
 def f1(matched: ArrayLike, brackets: ArrayLike) -> Floats:
     """F1 in per cent, from the numbers of matched and of all brackets.
@@ -90,15 +93,22 @@ class Match:
             pairs = [same_label(g, p) for g in gold.labels for p in predicted.labels]
             agrees = np.array(pairs, bool).reshape(len(gold.labels), len(predicted.labels))
         found = np.zeros(gold.total, bool)
-        correct, crossing = np.zeros((2, predicted.total), bool)
-        _match(_arrays(gold), _arrays(predicted), agrees, found, correct, crossing)
-        return cls(gold, predicted, found, correct, crossing)
+        correct = np.zeros(predicted.total, bool)
+        _match(_arrays(gold), _arrays(predicted), agrees, found, correct)
+        return cls(gold, predicted, found, correct, crosses(predicted, gold))
 
     def counts(self, gold_in: Bools | None = None, predicted_in: Bools | None = None) -> Counts:
         """Per sentence, over all brackets or over those marked."""
         gold, found = _within(self.gold, self.found, gold_in)
         predicted, crossing = _within(self.predicted, self.crossing, predicted_in)
         return Counts(found, gold, predicted, crossing)
+
+
+def crosses(spans: Spans, others: Spans) -> Bools:
+    """For each span, whether one of `others` overlaps it and neither holds the other."""
+    crossing = np.zeros(spans.total, bool)
+    _cross(_arrays(spans), _arrays(others), crossing, int(spans.end.max(initial=0)))
+    return crossing
 
 
 def _within(spans: Spans, marked: Bools, within: Bools | None) -> tuple[Ints, Ints]:
@@ -108,31 +118,48 @@ def _within(spans: Spans, marked: Bools, within: Bools | None) -> tuple[Ints, In
     return arrays.row_sums(within, spans.offsets), arrays.row_sums(marked & within, spans.offsets)
 
 
-def _arrays(spans: Spans) -> tuple[Ints, Ints, Ints, Ints]:
+def _arrays(spans: Spans) -> _SpanArrays:
     return spans.offsets, spans.begin, spans.end, spans.label
 
 
 @kernel
 def _match(
-    gold: tuple[Ints, Ints, Ints, Ints],
-    predicted: tuple[Ints, Ints, Ints, Ints],
-    agrees: Bools,
-    found: Bools,
-    correct: Bools,
-    crossing: Bools,
+    gold: _SpanArrays, predicted: _SpanArrays, agrees: Bools, found: Bools, correct: Bools
 ) -> None:
     """An empty `agrees` ignores labels."""
     gold_offsets, gold_begin, gold_end, gold_label = gold
     offsets, begins, ends, labels = predicted
     for sentence in range(len(offsets) - 1):
+        first, stop = np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])
         for g in range(gold_offsets[sentence], gold_offsets[sentence + 1]):
             left, right = gold_begin[g], gold_end[g]
-            for p in range(offsets[sentence], offsets[sentence + 1]):
-                begin, end = begins[p], ends[p]
-                if begin != left or end != right:
-                    from_left = (begin < left) & (left < end) & (end < right)
-                    crossing[p] |= from_left | ((left < begin) & (begin < right) & (right < end))
-                elif found[g] or correct[p]:
+            for p in range(first, stop):
+                if (begins[p] != left) | (ends[p] != right) | correct[p]:
                     continue
-                elif agrees.size == 0 or agrees[gold_label[g], labels[p]]:
+                if agrees.size == 0 or agrees[gold_label[g], labels[p]]:
                     found[g] = correct[p] = True
+                    break
+
+
+@kernel
+def _cross(spans: _SpanArrays, others: _SpanArrays, crossing: Bools, longest: int) -> None:
+    """A span is crossed if another leads out of it from a place between two of its words."""
+    offsets, begins, ends, _ = spans
+    other_offsets, other_begins, other_ends, _ = others
+    # For each place, how far the spans that begin or end there reach to either side.
+    leftmost, rightmost = np.empty(longest + 1, np.int32), np.empty(longest + 1, np.int32)
+    for sentence in range(len(offsets) - 1):
+        own, last = range(offsets[sentence], offsets[sentence + 1]), 0
+        for span in own:
+            last = max(last, ends[span])
+        for place in range(last + 1):
+            leftmost[place] = rightmost[place] = place
+        for other in range(other_offsets[sentence], other_offsets[sentence + 1]):
+            begin, end = other_begins[other], other_ends[other]
+            rightmost[min(begin, last)] = max(rightmost[min(begin, last)], end)
+            leftmost[min(end, last)] = min(leftmost[min(end, last)], begin)
+        for span in own:
+            begin, end, leads_out = begins[span], ends[span], False
+            for place in range(np.uint64(begin + 1), np.uint64(end)):
+                leads_out |= (leftmost[place] < begin) | (rightmost[place] > end)
+            crossing[span] = leads_out

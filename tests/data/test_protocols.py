@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 import gi_eval
+from gi_eval.data.spans import Spans
+from gi_eval.metrics.matching import Match
 from tests.support import OWLS, crosses, one_line, random_tree, tree_spans
 
 TREE = (
@@ -180,3 +182,17 @@ def test_every_punctuation_tag_of_a_known_tag_set_goes(tags, words):
 def test_the_twelve_universal_tags_are_known_in_text_full_of_marks(save):
     tree = "(S (. ``) (NOUN %) (CONJ and) (VERB gave) (PRT up) (. '') (. .))"
     assert gi_eval.load_corpus(save("trees", tree)).words[0] == ["%", "and", "gave", "up"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_crossing_of_any_spans_against_all_pairs(seed):
+    source = random.Random(seed)
+
+    def some_spans():
+        ends = range(source.randint(2, 12))
+        return [tuple(sorted(source.sample(ends, 2))) for _ in range(source.randint(0, 5))]
+
+    own, others = ([some_spans() for _ in range(200)] for _ in "12")
+    found = Match.of(Spans.from_lists(others), Spans.from_lists(own)).crossing
+    pairs = zip(own, others, strict=True)
+    assert found.tolist() == [any(crosses(s, o) for o in rest) for row, rest in pairs for s in row]
