@@ -114,9 +114,9 @@ class Curve:
                 rows.append(head | self._row(repeats, results))
             except InducerError as error:
                 rows.append(head | {"error": str(error)})
-        return table_of("curve", rows, self.evaluation, self.systems, self._notes())
+        return table_of("curve", rows, self.evaluation, self.systems, self._notes(rows))
 
-    def _notes(self) -> list[str]:
+    def _notes(self, rows: list[Row]) -> list[str]:
         evaluation = self.evaluation
         what = "of the training corpus" if evaluation.train else "the same for every inducer"
         notes = [f"Each size is refitted on nested random subsets, {what}; n is their mean."]
@@ -126,10 +126,10 @@ class Curve:
                 f"into {evaluation.folds} folds, so that no fit prices a sentence that it saw."
             )
         elif not evaluation.train:
+            seen = ", but a learner of text was fitted on some (% seen); --train keeps them apart"
             notes.append(
                 f"Every size is tested on the same {len(self.test):,} sentences. No learner saw "
-                "their trees, but a learner of text was fitted on some of them (% seen); --train "
-                "keeps them apart."
+                f"their trees{seen if any('test_seen_percent' in row for row in rows) else ''}."
             )
         for runs in {halves.runs for halves in self.beside.values()}:
             notes.append(f"{Memorised.explanation} It has {runs} runs of its own here.")
