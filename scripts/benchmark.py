@@ -1,5 +1,6 @@
 """Time gi-eval beside its peers, beside a release, or on large corpora; see --help."""
 
+import re
 import shlex
 import sys
 import tempfile
@@ -61,6 +62,21 @@ def scale(icepahc: Path | None, only: str) -> None:
 
 
 @main.command()
+@click.option("--only", default="", help="A pattern that picks the rows.")
+def others(only: str) -> None:
+    """The same for other kinds of file, learners of strings and a pretrained model."""
+    with _inputs() as folder:
+        header = ("Work", "At that size", "At ten times that", "Times slower")
+        _print(header, at_scale.other_rows(Path(folder), only))
+
+
+@main.command()
+def estimates() -> None:
+    """`run` beside its own estimate of its time."""
+    _print(("Work", "Time", "Processor time", "Its own estimate"), _estimated())
+
+
+@main.command()
 def seeds() -> None:
     """How the time of `score` grows with the number of seeds or files."""
     with tempfile.TemporaryDirectory() as folder:
@@ -110,6 +126,22 @@ def _runs(checkout: Path, repeats: int) -> Iterator[Row]:
         turns = [[run(corpus, is_cold, **side) for side in sides] for _ in range(repeats)]
         old, new = (median(list(timings)) for timings in zip(*turns, strict=True))
         yield work, old, new, ratio(old, new)
+
+
+def _estimated() -> Iterator[Row]:
+    with _inputs() as folder:
+        for number, (work, corpus) in enumerate(
+            (
+                ("`run`, cold", "flights"),
+                ("`run`", "flights"),
+                ("`run ptb-sample`", "ptb-sample"),
+                ("`run`, 39,010 synthetic trees", f"{folder}/large.mrg"),
+            )
+        ):
+            command = (*GI_EVAL, "run", corpus, "--out", f"{folder}/run{number}")
+            timing = once(command, NUMBA_CACHE_DIR=f"{folder}/kernels")
+            (estimate,) = re.findall("roughly (.*?) in all", timing.remarks)
+            yield work, timing, f"{figure(timing.processor_seconds)} s", estimate
 
 
 def _by_seeds(folder: Path) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """The files that the benchmarks read, made from ptb-sample. Run as a program, with a folder."""
 
+import json
 import random
 import sys
 import zipfile
@@ -12,6 +13,7 @@ from gi_eval.formats.registry import write
 from gi_eval.loading import catalogue
 
 LARGE = 40_000
+_CHAT_HEAD = ("@UTF8", "@Begin", "@Participants:\tMOT Mother")
 
 
 def main(folder: Path) -> None:
@@ -24,10 +26,60 @@ def main(folder: Path) -> None:
         "".join(_varied(write(Parsed.of_corpus(corpus, "ptb"), "ptb")))
     )
     (folder / "indented.mrg").write_bytes(_penn_files() * 10)
+    for times in (1, 10):
+        _write_others(folder, list(corpus.words), times)
     settings = [f"DELETE_LABEL {label}" for label in sorted(COLLINS.deleted)]
     settings += [f"DELETE_LABEL_FOR_LENGTH {label}" for label in COLLINS.deleted_for_length]
     settings += [f"EQ_LABEL {' '.join(pair)}" for pair in COLLINS.equal_labels]
     (folder / "collins.prm").write_text("".join(f"{line}\n" for line in settings))
+
+
+def _write_others(folder: Path, sentences: list[list[str]], times: int) -> None:
+    """Synthetic files of the other kinds, at `times` their usual size, in the folder x`times`."""
+    source, folder = random.Random(0), folder / f"x{times}"
+    spoken = [["so", "then", *filter(str.isalpha, words), "too"] for words in sentences]
+    rows = spoken * times
+    lines, states = [" ".join(words) for words in rows], range(100 * times)
+    arcs = [(state, source.choice(states), symbol) for state in states for symbol in "01"]
+
+    def numbers(count: int) -> list[float]:
+        return [round(source.random(), 4) for _ in range(count)]
+
+    def records(**columns: list[object]) -> list[str]:
+        values = zip(*columns.values(), strict=True)
+        return [json.dumps(dict(zip(columns, each, strict=True))) for each in values]
+
+    files = {
+        "text.txt": lines,
+        "short.txt": lines[: 390 * times],
+        "talk.cha": [*_CHAT_HEAD, *(f"*MOT:\t{line} ." for line in lines), "@End"],
+        "sheet.csv": ["id,text", *(f"{number},{line}" for number, line in enumerate(lines))],
+        "prose.txt": [f"{line.capitalize()}." for line in lines],
+        "gaps.discbracket": [
+            f"(S (VP (W 0=so) (W {len(words) - 1}=too)) "
+            f"(NP {' '.join(f'(W {at}={word})' for at, word in enumerate(words[1:-1], 1))}))"
+            for words in rows
+        ],
+        "pairs.jsonl": records(
+            sentence_good=[*lines[: 1000 * times]],
+            sentence_bad=[" ".join(words[::-1]) for words in rows[: 1000 * times]],
+        ),
+        "scores.jsonl": records(
+            tokens=[*rows], scores=[[numbers(len(w) + 1) for _ in range(len(w) + 1)] for w in rows]
+        ),
+        "dfa.dot": [
+            "digraph g {",
+            *(f"q{state} [shape={'double' * (state % 2)}circle];" for state in states),
+            *(f"q{start} -> q{end} [label={symbol}];" for start, end, symbol in arcs),
+            "__start0 -> q0;\n}",
+        ],
+    }
+    for epoch in range(4):
+        distances = [numbers(len(words) - 1) for words in rows]
+        files[f"epoch{epoch}.jsonl"] = records(tokens=[*rows], distances=[*distances])
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_text("".join(f"{line}\n" for line in content))
 
 
 def _spliced(sentences: list[list[str]]) -> dict[str, None]:

@@ -21,6 +21,7 @@ class Timing:
     processor_seconds: float
     megabytes: float
     output: str
+    remarks: str
     # The wall time of every run, where this is the median of several.
     seen: tuple[float, ...] = ()
 
@@ -53,8 +54,9 @@ def once(command: Command, **environment: str) -> Timing:
         if process.returncode:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()[-2000:]}")
         scale = 2**20 if sys.platform == "darwin" else 2**10
-        printed = output.read(1000).decode(errors="replace")
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / scale, printed)
+        printed, remarks = (each.read(1000).decode(errors="replace") for each in (output, errors))
+        processor_seconds = usage.ru_utime + usage.ru_stime
+        return Timing(seconds, processor_seconds, usage.ru_maxrss / scale, printed, remarks)
 
 
 def warm(command: Command) -> Timing:
