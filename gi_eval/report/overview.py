@@ -105,14 +105,16 @@ def _remark(row: Row) -> str:
     return ", ".join(filter(None, remarks))
 
 
+def what_is_memorised(rows: list[Row]) -> str:
+    items = {row["memorised_of"] for row in rows if row.get("memorised_of")}
+    return " or ".join(sorted(items)) or "brackets"
+
+
 def _on_memorised(rows: list[Row]) -> str:
-    row, kinds = rows[0], sorted({row["memorised_of"] for row in rows if row.get("memorised_of")})
-    sample = f"{row['memorised_sentences']:,} random" * (
-        row["memorised_sentences"] < row["sentences"]
-    )
+    row, count = rows[0], rows[0]["memorised_sentences"]
+    sample = f"{count:,} random" if count < row["sentences"] else "the"
     return (
-        f"memorised %: the share of its {' or '.join(kinds) or 'brackets'} that an inducer gives "
+        f"memorised %: the share of its {what_is_memorised(rows)} that an inducer gives "
         "only because it was trained on that sentence. A lower estimate, from "
-        f"{plural(row['memorised_runs'], 'run')} with one seed on halves of "
-        f"{sample or 'the'} sentences."
+        f"{plural(row['memorised_runs'], 'run')} with one seed on halves of {sample} sentences."
     )

@@ -1,6 +1,5 @@
 """Figures of overfitting: Rademacher scores, the score against them, and gaps."""
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -8,26 +7,10 @@ from gi_eval.data.table import Row, Table
 from gi_eval.report.columns import is_ceiling
 from gi_eval.report.layouts import has_values, metrics_of
 from gi_eval.report.names import shortened
-from gi_eval.report.overview import what_it_saw
+from gi_eval.report.overview import what_is_memorised, what_it_saw
+from gi_eval.report.plots import chart
+from gi_eval.report.plots.chart import CHANCE, COLUMN, GREY, PAGE, Point, Style, Styles, grouped
 from gi_eval.report.plots.scores import subsets_figure
-from gi_eval.report.plots.style import (
-    COLUMN,
-    GREY,
-    PAGE,
-    Point,
-    Style,
-    dots,
-    dots_height,
-    grouped,
-    label_beside,
-    label_points,
-    lay_out,
-    name_lines,
-    new_figure,
-    plain_ticks,
-    sample,
-    styles,
-)
 
 _MEASURES = {
     "memorised_percent": "memorised %",
@@ -47,7 +30,6 @@ _MARKERS: dict[str, tuple[str, Style]] = {
 }
 _MARKERS["the answers"] = _MARKERS["gold trees"]
 _LEVEL: Style = {"color": "0.6", "linewidth": 0.7, "linestyle": "--"}
-_CHANCE: Style = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
 _LEAST = 1e-3
 
 
@@ -56,42 +38,33 @@ def rademacher_figure(table: Table) -> Figure:
     if has_values(table.rows, "subset"):
         return subsets_figure(table)
     kinds = grouped(table.rows, "kind", "mean") or {"fixed": []}
-    heights = [dots_height(len(rows)) for rows in kinds.values()]
-    figure = new_figure(COLUMN, sum(heights))
+    heights = [chart.dots_height(len(rows)) for rows in kinds.values()]
+    figure = chart.new_figure(COLUMN, sum(heights))
     panels = figure.subplots(len(kinds), squeeze=False, height_ratios=heights).ravel()
     for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
         names = [row["inducer"] for row in rows]
         key = "memorised_percent" if kind == "memorised" else "mean"
         points = [Point.of(row["inducer"], row, key) for row in rows]
-        dots(axes, names, {kind: points}, styles([kind]))
+        label = f"{kind} (± 2 se)" if key == "mean" else "memorised % (95% interval)"
+        chart.dots(axes, names, {kind: points}, label)
         for chance in {row["chance"] for row in rows}:
-            axes.axvline(chance, color=GREY, linestyle=":", linewidth=1)
-        name_lines(axes, names)
+            axes.axvline(chance, **CHANCE)
         axes.update_datalim([(0, 0)])
         axes.locator_params(axis="x", nbins=4)
-        axes.set_xlabel(f"{kind} (± 2 se)" if key == "mean" else "memorised % (95% interval)")
-    return lay_out(figure, {"chance": sample(color=GREY, linestyle=":", linewidth=1)})
+    return chart.lay_out(figure, {"chance": CHANCE})
 
 
 def overfit_figure(table: Table) -> Figure:
     lead = metrics_of(table)[0]
     keys = [key for key in _MEASURES if has_values(table.rows, key)] or ["stability"]
     names = list(dict.fromkeys(row["inducer"] for row in table.rows))
-    figure = new_figure(COLUMN if len(keys) == 1 else PAGE, dots_height(len(names)))
-    panels = figure.subplots(1, len(keys), squeeze=False, sharey=True).ravel()
+    figure, panels = chart.new_panels(len(keys), chart.dots_height(len(names)))
     for axes, key in zip(panels, keys, strict=True):
         points = [Point.of(r["inducer"], r, key) for r in table.rows if r.get(key) is not None]
-        dots(axes, names, {key: points}, styles([key]))
+        chart.dots(axes, names, {key: points}, _MEASURES[key].replace("F1", lead.columns[lead.key]))
         axes.axvline(100 if key == "stability" else 0, color=GREY, linewidth=0.8, zorder=1)
-        name_lines(axes, names)
         axes.locator_params(axis="x", nbins=4)
-        axes.set_xlabel(_MEASURES[key].replace("F1", lead.columns[lead.key]))
-    return lay_out(figure, {"95% interval": sample(color=GREY, linewidth=0.9)})
-
-
-def what_is_memorised(rows: list[Row]) -> str:
-    items = {row["memorised_of"] for row in rows if row.get("memorised_of")}
-    return " or ".join(sorted(items)) or "brackets"
+    return chart.lay_out(figure, {"95% interval": chart.INTERVAL})
 
 
 def memorised_figure(comparison: Table) -> Figure:
@@ -99,43 +72,41 @@ def memorised_figure(comparison: Table) -> Figure:
 
     The axis is logarithmic above 2, or the learners that memorise little would share a spot.
     """
-    figure, key = new_figure(PAGE, 3.3), "memorised_percent"
-    axes, rows = figure.subplots(), comparison.rows
+    figure, (axes,) = chart.new_panels(1, 3.3, PAGE)
+    rows, key = comparison.rows, "memorised_percent"
     measured = [row for row in rows if row.get(key) is not None]
     left = min(row[f"{key}_low"] for row in measured)
     axes.set_xscale("symlog", linthresh=2, linscale=0.5)
     ticks = [0, 1, 2, 5, 10, 20, 50, 100]
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.set_xlim(min(1.2 * left, -2), 115)
-    axes.axvline(0, **_CHANCE, zorder=0)
+    axes.axvline(0, **CHANCE, zorder=0)
     items = what_is_memorised(rows)
     axes.set_xlabel(
         f"memorised: % of {items} owed to having seen the sentence (95% interval; log above 2)"
     )
     across = {row["inducer"]: Point.of(None, row, key) for row in measured}
     legend, labels = _against(axes, comparison, rows, across)
-    lay_out(figure, legend)
-    label_beside(axes, [label for label in labels if label[0] == 0], -1)
-    label_points(axes, [label for label in labels if label[0] != 0])
+    chart.lay_out(figure, legend)
+    chart.label_beside(axes, [label for label in labels if label[0] == 0], -1)
+    chart.label_points(axes, [label for label in labels if label[0] != 0])
     return figure
 
 
 def capacity_figure(comparison: Table) -> Figure:
     """A panel for each kind of capacity, since a score compares only with those of its kind."""
     kinds = grouped(comparison.rows, "capacity_kind", "capacity") or {"capacity": []}
-    figure = new_figure(PAGE if len(kinds) > 1 else COLUMN, 2.6)
-    panels = figure.subplots(1, len(kinds), squeeze=False, sharey=True).ravel()
-    legend: dict[str, Artist] = {"chance": sample(**_CHANCE)}
-    labels = []
+    figure, panels = chart.new_panels(len(kinds), 2.6)
+    legend, labels = {"chance": CHANCE}, []
     for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
         chances = {row.get(f"{kind}_chance") or row["chance"] for row in rows}
         left = max(min([*chances, *(row["capacity"] for row in rows)], default=0.1), _LEAST) / 2.2
         axes.set_xlim(left, 2.6)
         axes.set_xscale("log")
-        plain_ticks(axes.xaxis, left, 2.6)
+        chart.plain_ticks(axes.xaxis, left, 2.6)
         axes.set_xlabel(f"{kind}, where 2 is fitting every sign (± 2 se)")
         for chance in chances:
-            axes.axvline(chance, **_CHANCE, zorder=0)
+            axes.axvline(chance, **CHANCE, zorder=0)
         across = {}
         for row in rows:
             ends = (row["capacity"] + z * (row["capacity_se"] or 0) for z in (0, -2, 2))
@@ -144,15 +115,15 @@ def capacity_figure(comparison: Table) -> Figure:
         entries, names = _against(axes, comparison, rows, across)
         legend |= entries
         labels.append(names)
-    lay_out(figure, legend)
+    chart.lay_out(figure, legend)
     for axes, names in zip(panels, labels, strict=True):
-        label_points(axes, names)
+        chart.label_points(axes, names)
     return figure
 
 
 def _against(
     axes: Axes, comparison: Table, rows: list[Row], across: dict[str, Point]
-) -> tuple[dict[str, Artist], list[tuple[float, float, str]]]:
+) -> tuple[Styles, list[tuple[float, float, str]]]:
     """Draw each row's score at its place in `across`, or else as a level.
 
     Returns the entries of the legend, and the labels to place once the figure is laid out.
@@ -160,13 +131,13 @@ def _against(
     lead = metrics_of(comparison)[0]
     rows = [row for row in rows if row.get(lead.key) is not None]
     names, labels = shortened((row["inducer"] for row in rows), 36), []
-    legend: dict[str, Artist] = {}
+    legend: Styles = {}
     for row in rows:
         name, up = names[row["inducer"]], Point.of(None, row, lead.key)
         if (point := across.get(row["inducer"])) is None:
             axes.plot(axes.get_xlim(), [up.value] * 2, **_LEVEL, zorder=1)
             labels.append((axes.get_xlim()[1] / 1.15, up.value, name))
-            legend["not measured"] = sample(**_LEVEL)
+            legend["not measured"] = _LEVEL
             continue
         group = "learns nothing" if row["scored_on"] == "no fit" else what_it_saw(row)
         meaning, style = _MARKERS.get(group, _MARKERS["words"])
@@ -174,7 +145,7 @@ def _against(
         axes.plot(point.ends, [up.value] * 2, color=style["color"], linewidth=0.8)
         axes.plot(point.value, up.value, markersize=4, **style)
         labels.append((point.value, up.value, name + " (saw these trees)" * is_ceiling(row)))
-        legend[meaning] = sample(linestyle="", markersize=4, **style)
+        legend[meaning] = style | {"linestyle": "", "markersize": 4}
     axes.margins(y=0.12)
     axes.set_ylabel(f"{lead.columns[lead.key]} (95% interval)")
     return legend, labels

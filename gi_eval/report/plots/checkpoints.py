@@ -7,21 +7,8 @@ from gi_eval.data.table import Row, Table
 from gi_eval.metrics.likelihood import rank_correlation
 from gi_eval.report.layouts import has_values, metrics_of
 from gi_eval.report.names import shortened
-from gi_eval.report.plots.style import (
-    COLUMN,
-    PAGE,
-    Point,
-    Style,
-    dots,
-    grouped,
-    lay_out,
-    level,
-    line,
-    name_lines,
-    new_figure,
-    sample,
-    styles,
-)
+from gi_eval.report.plots import chart
+from gi_eval.report.plots.chart import Point, Styles, grouped
 
 _LOSSES = {"log_loss": "log loss, bits a token", "perplexity": "perplexity", "loss": "loss"}
 _MOST_MARKERS = 12
@@ -37,19 +24,17 @@ def checkpoints_figure(table: Table) -> Figure:
     loss = next((each for each in _LOSSES if has_values(table.rows, each)), key)
     runs = grouped(table.rows, "inducer", "step")
     runs = {name: sorted(rows, key=lambda row: row["step"]) for name, rows in runs.items()}
-    style, panels = styles(row["inducer"] for row in table.rows), {key: header}
+    style, panels = chart.styles(row["inducer"] for row in table.rows), {key: header}
     panels[loss] = f"{_LOSSES[loss]}\n(lower is likelier)" if loss in _LOSSES else header
     is_compared = key not in _LOSSES and lead.higher_is_better is not None
-    count = len(panels) + is_compared
-    figure = new_figure(PAGE if count > 1 else COLUMN, 2.3)
-    every = figure.subplots(1, count, squeeze=False).ravel()
+    figure, every = chart.new_panels(len(panels) + is_compared, 2.3, sharey=False)
     for axes, (drawn, label) in zip(every, panels.items(), strict=False):
         for name, rows in grouped(table.rows, "inducer", drawn).items():
             if name not in runs:
-                style[name] = level(axes, rows[0][drawn], style[name])
+                style[name] = chart.level(axes, rows[0][drawn], style[name])
                 continue
             points = [Point.of(r["step"], r, drawn) for r in runs[name] if r.get(drawn) is not None]
-            line(axes, points, style[name] | {"markevery": len(points) // _MOST_MARKERS + 1})
+            chart.line(axes, points, style[name] | {"markevery": len(points) // _MOST_MARKERS + 1})
         has_band = has_values(table.rows, f"{drawn}_low")
         axes.set(xlabel="step", ylabel=label + " (95% interval)" * has_band)
         axes.locator_params(axis="x", integer=True, nbins=4)
@@ -60,13 +45,14 @@ def checkpoints_figure(table: Table) -> Figure:
     for name, label in shortened(style, 40).items():
         rho = rank_correlation(runs[name], key, loss) if name in runs and key != loss else None
         said = "" if rho is None else f": rank correlation of {header} and likelihood {rho:+.2f}"
-        legend[label + said] = sample(**style[name])
-    return lay_out(figure, legend)
+        legend[label + said] = style[name]
+    return chart.lay_out(figure, legend)
 
 
 def _choices(
-    axes: Axes, table: Table, runs: dict[str, list[Row]], loss: str, style: dict[str, Style]
+    axes: Axes, table: Table, runs: dict[str, list[Row]], loss: str, style: Styles
 ) -> None:
+    """Draw the score of the checkpoint that each rule chooses."""
     lead = metrics_of(table)[0]
     key, is_split = lead.key, has_values(table.rows, f"rest_{lead.key}")
     drawn, series = f"rest_{key}" if is_split else key, {}
@@ -82,9 +68,7 @@ def _choices(
             chosen |= dict(zip(["best (optimistic)"], ranked, strict=False))
         series[name] = [Point(rule, r[drawn]) for rule, r in chosen.items()]
     rules = sorted({point.place for points in series.values() for point in points}, key=len)
-    dots(axes, rules, series, style)
-    name_lines(axes, rules)
+    where = " on the other sentences" if is_split else " of the chosen step"
+    chart.dots(axes, rules, series, lead.columns[key] + where, style)
     axes.locator_params(axis="x", nbins=3)
     axes.margins(x=0.15)
-    where = " on the other sentences" if is_split else " of the chosen step"
-    axes.set_xlabel(lead.columns[key] + where)

@@ -4,28 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from gi_eval.data.table import Row, Table
-from gi_eval.report.plots.style import (
-    COLUMN,
-    GREY,
-    PAGE,
-    dots_height,
-    lay_out,
-    legend_of,
-    log_y,
-    name_lines,
-    new_figure,
-    plain_ticks,
-    sample,
-    size_axis,
-    styles,
-)
+from gi_eval.report.plots import chart
+from gi_eval.report.plots.chart import GREY, Style
 from gi_eval.runtime.feedback import plural
 
 # Beyond this a bound would flatten everything else on the axis.
 _LARGEST_DRAWN = 1e6
+_BAND: Style = {"color": "0.9", "linewidth": 6, "solid_capstyle": "butt"}
+_DOT: Style = {"color": "#0072B2", "markersize": 3.5, "linestyle": ""}
 
 
 @dataclass
@@ -74,9 +62,8 @@ def growth_figure(table: Table) -> Figure:
     """
     rows = [row for row in table.rows if not row.get("error")]
     bands, sizes = class_bands(rows), [row["size"] for row in rows]
-    style = styles(bands)
-    figure = new_figure(PAGE, 2.6)
-    functions, hankel, strings = figure.subplots(1, 3)
+    style = chart.styles(bands)
+    figure, (functions, hankel, strings) = chart.new_panels(3, 2.6, sharey=False)
     for name, band in bands.items():
         axes = hankel if name.startswith("H") else functions
         shared = sorted(band.lower.keys() & band.ceiling.keys())
@@ -88,40 +75,37 @@ def growth_figure(table: Table) -> Figure:
     functions.set_title("(a) classes A and R")
     hankel.set_title("(b) classes H")
     functions.set_ylabel(f"complexity over {rows[0]['tokens']}, doubled")
-    for key, meaning in {"L": "length", "M": "repeats", "W": "split"}.items():
+    for key, meaning, dash in (("L", "length", "-"), ("M", "repeats", "--"), ("W", "split", ":")):
         values = {row["size"]: row[key] for row in rows if row[key]}
-        dash = {"L": "-", "M": "--", "W": ":"}[key]
-        shown = {"color": "black", "linewidth": 1, "marker": ".", "linestyle": dash}
+        shown: Style = {"color": "black", "linewidth": 1, "marker": ".", "linestyle": dash}
         strings.plot(list(values), list(values.values()), label=f"{meaning} {key}", **shown)
     strings.set_title("(c) the sample")
     strings.legend(loc="upper left")
     for each in (functions, hankel, strings):
-        size_axis(each, sizes)
-        log_y(each)
-    return lay_out(figure, legend_of(style) | {"from bound to lower estimate": Patch(color="0.9")})
+        chart.size_axis(each, sizes)
+        chart.log_y(each)
+    return chart.lay_out(figure, chart.legend_of(style) | {"from bound to lower estimate": _BAND})
 
 
 def bounds_figure(table: Table) -> Figure:
     bands = class_bands([row for row in table.rows if not row.get("error")])
-    figure = new_figure(COLUMN, dots_height(len(bands)))
-    axes = figure.subplots()
-    marks = {
-        "lower estimate": ("lower", ">"),
-        "value": ("value", "o"),
-        "least bound": ("upper", "<"),
-    }
-    legend = {}
+    figure, (axes,) = chart.new_panels(1, chart.dots_height(len(bands)))
+    legend: dict[str, Style] = {}
     for place, band in enumerate(bands.values()):
         ends = [*band.lower.values(), *band.ceiling.values()]
         axes.plot(ends, [place] * len(ends), color=GREY, linewidth=0.8)
-        for meaning, (side, marker) in marks.items():
-            for value in getattr(band, side).values():
-                axes.plot(value, place, marker, color="#0072B2", markersize=3.5)
-                legend[meaning] = sample(marker=marker, color="#0072B2", markersize=3.5, ls="")
-    name_lines(axes, list(bands))
+        for meaning, marker, values in (
+            ("lower estimate", ">", band.lower),
+            ("value", "o", band.value),
+            ("least bound", "<", band.upper),
+        ):
+            for value in values.values():
+                legend[meaning] = _DOT | {"marker": marker}
+                axes.plot(value, place, **legend[meaning])
+    chart.name_lines(axes, list(bands))
     if bands:
         axes.set_xscale("log")
         low, high = axes.get_xlim()
-        plain_ticks(axes.xaxis, low, high * 20)
+        chart.plain_ticks(axes.xaxis, low, high * 20)
     axes.set_xlabel("complexity, doubled")
-    return lay_out(figure, legend)
+    return chart.lay_out(figure, legend)

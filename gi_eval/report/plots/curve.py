@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import cycle
 from string import ascii_lowercase
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -13,25 +12,10 @@ from gi_eval.metrics.base import Metric
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.report.layouts import has_values, metrics_of
 from gi_eval.report.names import shortened
-from gi_eval.report.plots.capacity import what_is_memorised
+from gi_eval.report.overview import what_is_memorised
+from gi_eval.report.plots import chart
+from gi_eval.report.plots.chart import COLUMN, GREY, PAGE, Point, Style, Styles, grouped
 from gi_eval.report.plots.classes import class_bands, holds_inducers
-from gi_eval.report.plots.style import (
-    COLUMN,
-    GREY,
-    PAGE,
-    Point,
-    Style,
-    grouped,
-    label_beside,
-    lay_out,
-    legend_of,
-    line,
-    log_y,
-    new_figure,
-    sample,
-    size_axis,
-    styles,
-)
 from gi_eval.report.sections import Section
 
 _CHANCE: Style = {"color": "black", "linewidth": 1.4}
@@ -63,12 +47,12 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     count = has_accuracy + bool(halved) + len(scores)
     columns = 2 if count == 4 else min(count, 3)
     lines = -(-count // columns)
-    figure = new_figure(PAGE if count > 1 else COLUMN, 2.7 * lines)
+    figure = chart.new_figure(PAGE if count > 1 else COLUMN, 2.7 * lines)
     panels = [figure.add_subplot(lines, columns, number + 1) for number in range(count)]
     scored = [row for own in scores.values() for row in own]
     learners = [row for row in rows if row.get("learns", True)]
     # Learners come first, so that each looks the same in every figure.
-    style = styles(row["inducer"] for row in (*learners, *scored))
+    style = chart.styles(row["inducer"] for row in (*learners, *scored))
     drawn = {row["inducer"] for row in scored + learners * bool(has_accuracy or halved)}
     style = {name: look for name, look in style.items() if name in drawn}
     titles, labels = [], []
@@ -81,7 +65,7 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         _memorised(panels[len(titles)], halved, style)
         owed = f"{what_is_memorised(halved).capitalize()} owed to having seen the sentence"
         titles.append(owed if columns < 3 else "memorised")
-    legend = legend_of(style) | ({"chance": sample(**_CHANCE)} if scores else {})
+    legend = chart.legend_of(style) | ({"chance": _CHANCE} if scores else {})
     for axes, ((kind, reads), own) in zip(panels[len(titles) :], scores.items(), strict=True):
         if KINDS[kind].on_usual_scale and all(row.get("reads") == tokens for row in own):
             legend |= _classes(axes, growth, {row["size"] for row in own})
@@ -89,12 +73,10 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         titles.append(f"{kind}, on {reads}" if reads else _title(kind, own, columns == 3))
     for letter, axes, title in zip(ascii_lowercase, panels, titles, strict=False):
         axes.set_title(f"({letter}) {title}" if count > 1 else title)
-    lay_out(
-        figure,
-        legend
-        | ({"not trained here" if files else "learns nothing": sample(**_LEVEL)} if labels else {}),
-    )
-    label_beside(panels[0], labels, 1)
+    if labels:
+        legend["not trained here" if files else "learns nothing"] = _LEVEL
+    chart.lay_out(figure, legend)
+    chart.label_beside(panels[0], labels, 1)
     return figure
 
 
@@ -125,7 +107,7 @@ def _title(kind: str, rows: list[Row], is_short: bool) -> str:
 
 
 def _accuracy(
-    axes: Axes, rows: list[Row], files: list[Row], lead: Metric, style: dict[str, Style]
+    axes: Axes, rows: list[Row], files: list[Row], lead: Metric, style: Styles
 ) -> list[tuple[float, float, str]]:
     """Draw each learner's line, and a level for each other system. Returns the levels' labels."""
     key = f"test_{lead.key}" if has_values(rows, f"test_{lead.key}") else lead.key
@@ -145,10 +127,10 @@ def _accuracy(
             ranges = ((row[f"{key}_min"], row[f"{key}_max"]) for row in own)
             points = [replace(p, low=a, high=b) for p, (a, b) in zip(points, ranges, strict=True)]
             bands["range over subsets"] = True
-        line(axes, points, style[name])
+        chart.line(axes, points, style[name])
     band = "95% interval; one seed: range" if len(bands) > 1 else next(iter(bands), "")
     axes.set_ylabel(lead.columns[lead.key] + f"\n({band})" * bool(band))
-    size_axis(axes, (row["size"] for row in longest or rows), "training sentences")
+    chart.size_axis(axes, (row["size"] for row in longest or rows), "training sentences")
     (left, right), names = axes.get_xlim(), shortened(levels, 20)
     labels = [(right, value, names[name]) for name, value in levels.items() if value is not None]
     for _, value, _ in labels:
@@ -160,36 +142,36 @@ def _accuracy(
     return labels
 
 
-def _memorised(axes: Axes, rows: list[Row], style: dict[str, Style]) -> None:
+def _memorised(axes: Axes, rows: list[Row], style: Styles) -> None:
     key = "memorised_percent"
     for name, own in grouped([row for row in rows if row["learns"]], "inducer", key).items():
-        line(axes, [Point.of(row["size"], row, key) for row in own], style[name])
+        chart.line(axes, [Point.of(row["size"], row, key) for row in own], style[name])
     axes.axhline(0, **_LEVEL, zorder=1)
     axes.set_ylabel("memorised % (95% interval)")
-    size_axis(axes, (row["size"] for row in rows), "sentences, of which each fit sees half")
+    chart.size_axis(axes, (row["size"] for row in rows), "sentences, of which each fit sees half")
 
 
-def _scores(axes: Axes, rows: list[Row], style: dict[str, Style]) -> None:
+def _scores(axes: Axes, rows: list[Row], style: Styles) -> None:
     # A score on a scale of its own may lie on both sides of 0.
     logarithmic = all(row["mean"] > 0 and KINDS[row["kind"]].on_usual_scale for row in rows)
     for name, own in grouped(rows, "inducer", "mean").items():
         points = [Point.of(row["size"], row, "mean") for row in own]
         if logarithmic:
             points = [replace(p, low=max(p.ends[0], p.value / 4)) for p in points]
-        line(axes, points, style[name])
+        chart.line(axes, points, style[name])
     chance = {row["size"]: row["chance"] for row in rows if row["chance"] is not None}
     axes.plot(list(chance), list(chance.values()), **_CHANCE, marker="_", zorder=3)
     axes.set_ylabel("Rademacher score (± 2 se)")
-    size_axis(axes, (row["size"] for row in rows))
+    chart.size_axis(axes, (row["size"] for row in rows))
     if logarithmic:
-        log_y(axes)
+        chart.log_y(axes)
 
 
-def _classes(axes: Axes, growth: list[Row], sizes: set[int]) -> dict[str, Artist]:
+def _classes(axes: Axes, growth: list[Row], sizes: set[int]) -> Styles:
     """Draw the bound of each class, and return its entry for the legend."""
-    legend: dict[str, Artist] = {}
+    legend: Styles = {}
     bands = class_bands([row for row in growth if row["size"] in sizes])
     for (name, band), marker in zip(bands.items(), cycle("x+1234")):
         axes.plot(list(band.ceiling), list(band.ceiling.values()), **_CLASS, marker=marker)
-        legend[f"{name} ({growth[0]['tokens']})"] = sample(**_CLASS, marker=marker)
+        legend[f"{name} ({growth[0]['tokens']})"] = _CLASS | {"marker": marker}
     return legend

@@ -24,7 +24,7 @@ from gi_eval.options.declaration import PathLike
 from gi_eval.report.arranging import signatures_of
 from gi_eval.report.escaping import printable
 from gi_eval.report.layouts import layout_of
-from gi_eval.report.plots.style import GREY
+from gi_eval.report.plots.chart import GREY
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import write_atomically
 
@@ -66,9 +66,7 @@ def figure_of(make: Callable[[], Figure], tables: Sequence[Table]) -> Figure:
 def draw(
     make: Callable[[], Figure], tables: Sequence[Table], formats: Sequence[str]
 ) -> dict[str, bytes]:
-    """The figure's file in each format. A PDF has the signature in its properties, not on its
-    face.
-    """
+    """The figure's file in each format. A PDF has the signature in its properties alone."""
     signatures = [printable(s) for s in dict.fromkeys(s for t in tables for s in signatures_of(t))]
     images = {}
     with _drawing(make, tables) as figure:
@@ -138,7 +136,7 @@ def fonts_for(text: str) -> tuple[list[str], set[str]]:
 
 
 def _installed() -> list[str]:
-    """Plain sans-serif faces first, and Chinese and Japanese ones before the rest."""
+    """The installed fonts: plain faces first, and among those Chinese, Japanese and sans-serif."""
 
     def order(path: str) -> tuple[bool, bool, bool, str]:
         name = Path(path).name.lower()
@@ -150,12 +148,13 @@ def _installed() -> list[str]:
 
 @cache
 def _register(path: str) -> str:
-    """Matplotlib's list of fonts may be older than this font."""
+    """Add a font to matplotlib's list, which may be older than it, and return its family."""
     font_manager.fontManager.addfont(path)
     return font_manager.ttfFontProperty(FT2Font(path)).name
 
 
 def picture_of(table: Table) -> Callable[[], Figure]:
+    """The function that draws a table, from its rows as they were before any reshaping."""
     whole = replace(table.source, source=None) if table.source else table
     whole = replace(whole, rows=[row for row in whole.rows if not row.get("is_mean")])
     return partial(resolve_name(f"gi_eval.report.plots.{layout_of(table).figure}"), whole)

@@ -5,33 +5,17 @@ from collections.abc import Sized
 from dataclasses import replace
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gi_eval.data.arrays import Floats
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.strings import STRING_METRICS
 from gi_eval.report.arranging import mirrored, place_names, signatures_of
 from gi_eval.report.layouts import column_for, has_values, leading_keys
 from gi_eval.report.names import shortened
-from gi_eval.report.plots.style import (
-    COLUMN,
-    GREY,
-    PAGE,
-    Point,
-    Style,
-    dots,
-    dots_height,
-    drawn_key,
-    grouped,
-    lay_out,
-    legend_of,
-    level,
-    line,
-    name_lines,
-    new_figure,
-    sample,
-    size_axis,
-    styles,
-)
+from gi_eval.report.plots import chart
+from gi_eval.report.plots.chart import COLUMN, GREY, PAGE, Point, Style, grouped
 from gi_eval.report.sheets import SUBSETS
 
 _SEED = {"marker": ".", "linestyle": "", "color": GREY, "markersize": 3.5, "markeredgewidth": 0}
@@ -49,7 +33,7 @@ def scores_figure(table: Table) -> Figure:
     """
     if has_values(table.rows, "subset"):
         return subsets_figure(table)
-    key, places = drawn_key(table), place_names(signatures_of(table))
+    key, places = _drawn_key(table), place_names(signatures_of(table))
     counts = table.about.get("label_counts", {})
     mapped = {row["inducer"]: row for row in table.rows if row["inducer"] in counts}
     if key == "many_to_one" and len(places) == 1 and 0 < len(mapped) <= _MOST_MAPS:
@@ -66,25 +50,42 @@ def scores_figure(table: Table) -> Figure:
     series = {place: points for place, points in series.items() if points}
     points = [point for each in series.values() for point in each]
     has_seeds = any(point.seeds for point in points)
-    names, style = list(dict.fromkeys(point.place for point in points)), styles(series)
-    figure = new_figure(COLUMN, dots_height(len(names), len(series) * (1 + has_seeds)))
-    axes = figure.subplots()
-    dots(axes, names, series, style)
-    name_lines(axes, names)
-    axes.set_xlabel(column_for(table, key).header)
-    legend = legend_of(style, linestyle="") if len(series) > 1 else {}
+    names = list(dict.fromkeys(point.place for point in points))
+    height = chart.dots_height(len(names), len(series) * (1 + has_seeds))
+    figure, (axes,) = chart.new_panels(1, height)
+    chart.dots(axes, names, series, column_for(table, key).header)
+    legend = chart.legend_of(chart.styles(series), linestyle="") if len(series) > 1 else {}
     if any(point.low is not None for point in points):
-        legend["95% interval"] = sample(color=GREY, linewidth=0.9)
+        legend["95% interval"] = chart.INTERVAL
     if has_seeds:
-        legend["one seed"] = sample(**_SEED)
-    return lay_out(figure, legend)
+        legend["one seed"] = _SEED
+    return chart.lay_out(figure, legend)
+
+
+def _drawn_key(table: Table) -> str:
+    """The first score among --columns, or else the leading one."""
+    asked = table.about.get("display", {}).get("columns", ())
+    scores = (k for k in asked if column_for(table, k).spread and has_values(table.rows, k))
+    return next(scores, leading_keys(table)[0])
+
+
+def _heat_map(axes: Axes, percents: Floats, texts: list[str], size: float) -> None:
+    """Cells that are shaded from 0 to 100, with their texts row by row."""
+    edges = (np.arange(count + 1) - 0.5 for count in reversed(percents.shape))
+    axes.pcolormesh(*edges, percents, cmap="Blues", vmin=0, vmax=100, edgecolor="white")
+    for ((down, across), percent), text in zip(np.ndenumerate(percents), texts, strict=True):
+        colour = "white" if percent > 60 else "black"
+        axes.text(across, down, text, ha="center", va="center", color=colour, size=size)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
 
 
 def _label_maps(systems: dict[str, dict[str, dict[str, int]]]) -> Figure:
     """For each system, how many matched brackets of each induced category have each gold label."""
     across = min(len(systems), 2)
     down, most = -(-len(systems) // across), min(max(map(len, systems.values())), _MOST_CATEGORIES)
-    figure = new_figure(COLUMN if across == 1 else PAGE, down * (1.25 + 0.16 * most))
+    figure = chart.new_figure(COLUMN if across == 1 else PAGE, down * (1.25 + 0.16 * most))
     titles = shortened(systems, 36)
     for number, (name, counts) in enumerate(systems.items(), 1):
         totals = sum(map(Counter, counts.values()), Counter[str]())
@@ -93,25 +94,18 @@ def _label_maps(systems: dict[str, dict[str, dict[str, int]]]) -> Figure:
         # Categories stand under their commonest gold label, which makes a diagonal.
         common.sort(key=lambda each: int(np.argmax([counts[each].get(g, 0) for g in gold])))
         cells = np.array([[counts[each].get(label, 0) for label in gold] for each in common])
-        shares = cells / np.array([[sum(counts[each].values())] for each in common])
+        percents = 100 * cells / np.array([[sum(counts[each].values())] for each in common])
         axes = figure.add_subplot(down, across, number)
-        edges = (np.arange(len(side) + 1) - 0.5 for side in (gold, common))
-        axes.pcolormesh(*edges, shares, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
-        for (row, column), count in np.ndenumerate(cells):
-            colour = "white" if shares[row, column] > 0.6 else "black"
-            shown = f"{count // 1000}k" if count >= 10_000 else str(count or "")
-            axes.text(column, row, shown, ha="center", va="center", color=colour, size=7)
+        texts = [f"{n // 1000}k" if n >= 10_000 else str(n or "") for n in cells.flat]
+        _heat_map(axes, percents, texts, size=7)
         axes.set_xticks(range(len(gold)), list(shortened(gold, 8).values()), rotation=90)
         axes.set_yticks(range(len(common)), list(shortened(common, 12).values()))
-        axes.invert_yaxis()
-        axes.tick_params(length=0)
-        axes.spines[:].set_visible(False)
         axes.set(
             title=titles[name],
             xlabel=f"gold label{_of(gold, totals)}\nmatched brackets, shaded by share of the row",
             ylabel=f"induced{_of(common, counts)}",
         )
-    return lay_out(figure)
+    return chart.lay_out(figure)
 
 
 def _of(shown: Sized, every: Sized) -> str:
@@ -124,20 +118,20 @@ def pairs_figure(table: Table) -> Figure:
     for name, row in zip(names, table.rows, strict=True):
         verdict = "significant" if row["significant"] else "not significant"
         series[verdict].append(Point.of(name, row, "difference"))
-    style = styles(["significant", "not significant"])
-    figure = new_figure(COLUMN, dots_height(len(names)))
-    axes = figure.subplots()
+    style = chart.styles(["significant", "not significant"])
+    lead = leading_keys(replace(table, name="scores"))[0]
+    label = f"difference in {column_for(table, lead).header}"
+    figure, (axes,) = chart.new_panels(1, chart.dots_height(len(names)))
     axes.axvline(0, color=GREY, linewidth=0.8)
     for verdict, points in series.items():
-        dots(axes, names, {verdict: points}, style)
-    name_lines(axes, names, 28)
-    lead = leading_keys(Table("scores", table.rows, "", about=table.about))[0]
-    axes.set_xlabel(f"difference in {column_for(table, lead).header}")
-    return lay_out(figure, legend_of(style, linestyle=""))
+        chart.dots(axes, names, {verdict: points}, label, style)
+    # A pair's name needs more room than one system's.
+    chart.name_lines(axes, names, 28)
+    return chart.lay_out(figure, chart.legend_of(style, linestyle=""))
 
 
 def subsets_figure(table: Table) -> Figure:
-    key = drawn_key(table)
+    key = _drawn_key(table)
     rows = [row for row in table.rows if row.get(key) is not None]
     # Sentences too short for any bracket score 100, which would start every curve at the top.
     is_bracket_score = key in ("f1", "sentence_f1")
@@ -148,31 +142,30 @@ def subsets_figure(table: Table) -> Figure:
     shown = subsets[:_MOST_LABELS] if is_named else sorted(subsets, key=_lower_end)
     rows, label = _with_bars(table, [row for row in rows if row["subset"] in shown], key)
     series = _series(table, rows, key)
-    style = styles(series)
+    style = chart.styles(series)
     if key == "mean":
         # A small subset has a high Rademacher score by chance alone.
         chances = {row["subset"]: row["chance"] for row in rows}
         series["chance"], style["chance"] = [Point(*item) for item in chances.items()], _CHANCE
-    figure = new_figure(COLUMN, dots_height(len(shown), len(series)) if is_named else 2.2)
-    axes = figure.subplots()
+    height = chart.dots_height(len(shown), len(series)) if is_named else 2.2
+    figure, (axes,) = chart.new_panels(1, height)
     if is_named:
-        dots(axes, shown, series, style)
-        name_lines(axes, shown)
+        chart.dots(axes, shown, series, label, style)
         cut = f", the {len(shown)} commonest" if len(shown) < len(subsets) else ""
-        axes.set(xlabel=label, ylabel=SUBSETS[by] + cut)
-        return lay_out(figure, legend_of(style, linestyle=""))
+        axes.set_ylabel(SUBSETS[by] + cut)
+        return chart.lay_out(figure, chart.legend_of(style, linestyle=""))
     for name, points in series.items():
         placed = (replace(point, place=shown.index(point.place)) for point in points)
-        line(axes, sorted(placed, key=lambda point: point.place), style[name])
+        chart.line(axes, sorted(placed, key=lambda point: point.place), style[name])
     is_crowded = len(shown) * max(map(len, shown), default=0) > _MOST_LETTERS_ACROSS
     axes.set_xticks(range(len(shown)), shown, rotation=90 if is_crowded else 0)
     axes.set(xlabel=SUBSETS[by], ylabel=label)
     axes.grid(axis="y")
-    return lay_out(figure, legend_of(style))
+    return chart.lay_out(figure, chart.legend_of(style))
 
 
 def _with_bars(table: Table, rows: list[Row], key: str) -> tuple[list[Row], str]:
-    """A score that has no interval shows its spread. Returns the axis's label too."""
+    """The rows, with their spread in place of any missing interval; and the axis's label."""
     if key == "mean":
         return rows, "Rademacher score (± 2 se)"
     header = column_for(table, key).header
@@ -213,24 +206,15 @@ def agreement_figure(table: Table) -> Figure:
     names = list(shortened((row["inducer"] for row in rows), 20).values())
     scores = np.array([row.get(key) for row in rows], float).reshape(len(names), len(names))
     width = COLUMN if len(names) <= _MOST_IN_A_COLUMN else PAGE
-    figure = new_figure(width, min(width + 0.1, 1.2 + 0.36 * len(names)))
-    axes = figure.subplots()
-    edges = np.arange(len(names) + 1) - 0.5
-    axes.pcolormesh(edges, edges, scores, cmap="Blues", vmin=0, vmax=100, edgecolor="white")
-    size = min(8.5, 17 * width / max(len(names), 1))
-    for (down, across), score in np.ndenumerate(scores):
-        if not np.isnan(score):
-            shown = f"{score:.1f}" if len(names) < 6 else f"{score:.0f}"
-            colour = "white" if score > 60 else "black"
-            axes.text(across, down, shown, ha="center", va="center", color=colour, size=size)
+    figure, (axes,) = chart.new_panels(1, min(width + 0.1, 1.2 + 0.36 * len(names)), width)
+    decimals = 1 if len(names) < 6 else 0
+    texts = ["" if np.isnan(score) else f"{score:.{decimals}f}" for score in scores.flat]
+    _heat_map(axes, scores, texts, size=min(8.5, 17 * width / max(len(names), 1)))
     axes.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(names)), names)
-    axes.invert_yaxis()
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
     diagonal = "" if np.isnan(scores.diagonal()).all() else "\n(diagonal: between seeds)"
     axes.set_xlabel(f"{column_for(table, key).header} between systems{diagonal}")
-    return lay_out(figure)
+    return chart.lay_out(figure)
 
 
 def _parts_figure(table: Table, part: str, key: str) -> Figure:
@@ -238,47 +222,38 @@ def _parts_figure(table: Table, part: str, key: str) -> Figure:
     largest = max(row.get("size") or 0 for row in table.rows)
     rows = [row for row in table.rows if row.get("size") in (None, largest)]
     models, names = grouped(rows, "inducer", key), list(grouped(rows, part, key))
-    figure, style = new_figure(PAGE, dots_height(len(names), len(models))), styles(models)
-    axes = figure.subplots()
+    figure, (axes,) = chart.new_panels(1, chart.dots_height(len(names), len(models)), PAGE)
     points = {name: [Point.of(row[part], row, key) for row in own] for name, own in models.items()}
-    dots(axes, names, points, style)
-    name_lines(axes, names, 44)
-    axes.set_xlabel(f"{STRING_METRICS[key].columns[key]} (95% interval)")
+    chart.dots(axes, names, points, f"{STRING_METRICS[key].columns[key]} (95% interval)")
+    chart.name_lines(axes, names, 44)
     axes.set_ylabel("length" if part == "subset" else "")
-    return lay_out(figure, legend_of(style, linestyle=""))
+    return chart.lay_out(figure, chart.legend_of(chart.styles(models), linestyle=""))
 
 
 def language_figure(table: Table) -> Figure:
     # The interval of the PAutomaC score itself is too wide to tell models apart.
     keys = ["pautomac_excess" if key == "pautomac" else key for key in leading_keys(table)]
-    grows = has_values(table.rows, "size")
+    sizes = [row["size"] for row in table.rows if row.get("size")]
     if part := next((key for key in ("subset", "file") if has_values(table.rows, key)), None):
-        if part == "subset" or not grows:
+        if part == "subset" or not sizes:
             return _parts_figure(table, part, keys[0])
         # The last file of pairs stands for all of them.
         table = replace(table, rows=[r for r in table.rows if r[part] == table.rows[-1][part]])
     names = list(grouped(table.rows, "inducer", keys[0]))
-    style = styles(names)
-    figure = new_figure(
-        COLUMN if len(keys) == 1 else PAGE, 2.2 if grows else dots_height(len(names))
-    )
-    panels = figure.subplots(1, len(keys), squeeze=False, sharey=True).ravel()
+    style = chart.styles(names)
+    figure, panels = chart.new_panels(len(keys), 2.2 if sizes else chart.dots_height(len(names)))
     for axes, key in zip(panels, keys, strict=True):
-        models, label = (
-            grouped(table.rows, "inducer", key),
-            f"{STRING_METRICS[key].columns[key]} (95% interval)",
-        )
-        if grows:
+        models = grouped(table.rows, "inducer", key)
+        label = f"{STRING_METRICS[key].columns[key]} (95% interval)"
+        if sizes:
             for name, rows in models.items():
                 if rows[0].get("size") is None:
-                    style[name] = level(axes, rows[0][key], style[name])
+                    style[name] = chart.level(axes, rows[0][key], style[name])
                 else:
-                    line(axes, [Point.of(row["size"], row, key) for row in rows], style[name])
-            size_axis(axes, (r["size"] for r in table.rows if r.get("size")), "training strings")
+                    chart.line(axes, [Point.of(row["size"], row, key) for row in rows], style[name])
+            chart.size_axis(axes, sizes, "training strings")
             axes.set_ylabel(label)
         else:
             points = [Point.of(name, rows[0], key) for name, rows in models.items()]
-            dots(axes, names, {key: points}, styles([key]))
-            name_lines(axes, names)
-            axes.set_xlabel(label)
-    return lay_out(figure, legend_of(style) if grows else {})
+            chart.dots(axes, names, {key: points}, label)
+    return chart.lay_out(figure, chart.legend_of(style) if sizes else {})

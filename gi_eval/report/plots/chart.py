@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -15,14 +14,17 @@ from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from gi_eval.data.table import Row, Table
-from gi_eval.report.layouts import column_for, has_values, leading_keys
+from gi_eval.data.table import Row
 from gi_eval.report.names import shortened
 
+# The keywords of a matplotlib line; and those of each series, or each entry of a legend.
 Style = dict[str, Any]
+Styles = dict[str, Style]
 # Widths in inches on a page of two columns.
 COLUMN, PAGE = 3.03, 6.3
 GREY = "0.42"
+CHANCE: Style = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
+INTERVAL: Style = {"color": GREY, "linewidth": 0.9}
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#B8860B", "#3A9BD5", "#5B3794")
 _MARKERS = "osD^vPX<>ph*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2, 2)))
@@ -32,14 +34,22 @@ _DIGIT = 0.056
 
 
 def new_figure(width: float, height: float) -> Figure:
-    """The height leaves out the legend, which `lay_out` adds below."""
+    """An empty figure. The height leaves out the legend, which `lay_out` adds below."""
     figure = Figure(figsize=(width, height), dpi=200)
     FigureCanvasAgg(figure)
     return figure
 
 
-def lay_out(figure: Figure, legend: Mapping[str, Artist] | None = None) -> Figure:
-    """Once and for all: a figure that keeps a layout engine is drawn twice for each file."""
+def new_panels(
+    count: int, height: float, width: float | None = None, sharey: bool = True
+) -> tuple[Figure, list[Axes]]:
+    """A figure with panels side by side. Without a width, one takes a column and more a page."""
+    figure = new_figure(width or (PAGE if count > 1 else COLUMN), height)
+    return figure, list(figure.subplots(1, count, squeeze=False, sharey=sharey).flat)
+
+
+def lay_out(figure: Figure, legend: Styles | None = None) -> Figure:
+    """Add the legend and place the panels. With a layout engine, each file would be drawn twice."""
     width, height = figure.get_size_inches()
     below = 0.0
     if legend:
@@ -48,7 +58,7 @@ def lay_out(figure: Figure, legend: Mapping[str, Artist] | None = None) -> Figur
         below = _ENTRY * -(-len(legend) // columns) + 0.08
         figure.set_size_inches(width, height + below)
         figure.legend(
-            list(legend.values()),
+            [Line2D([], [], **style) for style in legend.values()],
             list(legend),
             loc="lower center",
             bbox_to_anchor=(0.5, 0),
@@ -65,7 +75,7 @@ def lay_out(figure: Figure, legend: Mapping[str, Artist] | None = None) -> Figur
     return figure
 
 
-def styles(names: Iterable[str]) -> dict[str, Style]:
+def styles(names: Iterable[str]) -> Styles:
     return {
         name: {
             "color": _COLOURS[index % len(_COLOURS)],
@@ -80,14 +90,9 @@ def styles(names: Iterable[str]) -> dict[str, Style]:
     }
 
 
-def sample(**style: Any) -> Line2D:
-    """A line for a legend."""
-    return Line2D([], [], **style)
-
-
-def legend_of(style: Mapping[str, Style], **changes: Any) -> dict[str, Artist]:
+def legend_of(style: Styles, **changes: Any) -> Styles:
     names = shortened(style, 40)
-    return {names[name]: sample(**each | changes) for name, each in style.items()}
+    return {names[name]: each | changes for name, each in style.items()}
 
 
 def size_axis(axes: Axes, sizes: Iterable[int], label: str = "sentences") -> None:
@@ -183,10 +188,7 @@ class Point:
 
     @classmethod
     def of(cls, place: Any, row: Row, key: str, seeds: Sequence[float] = ()) -> "Point":
-        """The point of one row.
-
-        With the row's interval, or for a Rademacher score two standard errors.
-        """
+        """The point of one row, with its interval; for a Rademacher score, with ± 2 se."""
         if key == "mean":
             margin = 2 * (row.get("se") or 0)
             return cls(place, row[key], row[key] - margin, row[key] + margin)
@@ -196,27 +198,19 @@ class Point:
     def of_seeds(
         cls, place: Any, rows: list[Row], key: str, seeds: Sequence[float] = ()
     ) -> "Point":
-        """Several rows are the seeds of one system."""
+        """The point of one system, which may have a row for each seed."""
+        if len(rows) == 1:
+            return cls.of(place, rows[0], key, seeds)
         values = [row[key] for row in rows]
-        return (
-            cls(place, fmean(values), seeds=values)
-            if rows[1:]
-            else cls.of(place, rows[0], key, seeds)
-        )
+        return cls(place, fmean(values), seeds=values)
 
     @property
     def ends(self) -> tuple[float, float]:
         return (self.value,) * 2 if self.low is None or self.high is None else (self.low, self.high)
 
 
-def drawn_key(table: Table) -> str:
-    """The first score among --columns, or else the leading one."""
-    asked = table.about.get("display", {}).get("columns", ())
-    scores = (k for k in asked if column_for(table, k).spread and has_values(table.rows, k))
-    return next(scores, leading_keys(table)[0])
-
-
 def grouped(rows: Iterable[Row], by: str, having: str) -> dict[str, list[Row]]:
+    """The rows that have a value for `having`, under their values of `by`."""
     groups = defaultdict(list)
     for row in rows:
         if row.get(having) is not None:
@@ -232,7 +226,7 @@ def name_lines(axes: Axes, names: Sequence[str], width: int = 24) -> None:
     axes.set_yticks(range(len(names)), list(shortened(names, width).values()))
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x")
+    axes.grid(visible=True, axis="x")
     axes.locator_params(axis="x", nbins=5)
 
 
@@ -240,10 +234,11 @@ def dots(
     axes: Axes,
     names: Sequence[str],
     series: Mapping[str, Sequence[Point]],
-    style: Mapping[str, Style],
+    label: str,
+    style: Styles | None = None,
 ) -> None:
     """A line for each name, on which each series has its dot, bar and seeds."""
-    step = 0.75 / max(len(series), 1)
+    step, style = 0.75 / max(len(series), 1), style or styles(series)
     for number, (name, points) in enumerate(series.items()):
         colour, shift = style[name]["color"], step * (number - (len(series) - 1) / 2)
         heights = [names.index(point.place) + shift for point in points]
@@ -260,6 +255,8 @@ def dots(
     if len(series) > 1:
         for place in range(1, len(names)):
             axes.axhline(place - 0.5, color="0.9", linewidth=0.5, zorder=0)
+    name_lines(axes, names)
+    axes.set_xlabel(label)
 
 
 def line(axes: Axes, points: Sequence[Point], style: Style) -> None:
