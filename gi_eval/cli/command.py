@@ -66,7 +66,6 @@ class ClickCommand(click.Command):
 def _run(name: str, given: dict[str, Any]) -> None:
     from gi_eval.data.table import Written
     from gi_eval.report.arranging import joined
-    from gi_eval.report.categories import categories_as_text
     from gi_eval.report.diagram import as_text
     from gi_eval.report.tables import render
 
@@ -80,8 +79,7 @@ def _run(name: str, given: dict[str, Any]) -> None:
         _emit(result.text, given.get("output"))
         notes = result.notes
     elif name == "show" and format_name == "text":
-        write = categories_as_text if result.name == "categories" else as_text
-        _emit(write(result, shutil.get_terminal_size((120, 24)).columns))
+        _emit(as_text(result, shutil.get_terminal_size((120, 24)).columns))
     else:
         _emit(render(tables, format_name))
         notes = joined(tables).notes if format_name in ("json", "csv") else []
@@ -105,6 +103,7 @@ def _emit(text: str, path: str | None = None) -> None:
 
 @contextmanager
 def _feedback(quiet: bool) -> Iterator[None]:
+    """Send log lines and progress to stderr."""
 
     class Lines(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:

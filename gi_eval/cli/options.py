@@ -1,5 +1,6 @@
 """Click's options, made from their declarations."""
 
+from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -42,9 +43,9 @@ def _argument(name: str) -> click.Parameter:
 
 
 def _depth(group: Any, name: str) -> int:
-    bases = [
-        b for b in getattr(group, "__orig_bases__", ()) if name in getattr(b, "__annotations__", ())
-    ]
+    """How many groups down an option is declared."""
+    bases = getattr(group, "__orig_bases__", ())
+    bases = [base for base in bases if name in getattr(base, "__annotations__", ())]
     return 1 + _depth(bases[0], name) if bases else 0
 
 
@@ -61,7 +62,7 @@ def _click_option(option: Option, siblings: dict[str, Option]) -> click.Option:
     settings: dict[str, Any] = {"help": option.description, "multiple": bool(option.many)}
     settings["metavar"] = option.metavar or {int: "N", float: "X"}.get(atoms[0])
     if option.many == "commas":
-        return click.Option(names, callback=_CommaList(option), **settings)
+        return click.Option(names, callback=partial(_comma_list, option), **settings)
     return click.Option(names, type=_type(atoms), **settings)
 
 
@@ -78,18 +79,13 @@ def _converted(text: str, atoms: list[Any]) -> object:
     return next(atom for atom in atoms if get_origin(atom) is not Literal)(text)
 
 
-class _CommaList:
-    """Reads values that have commas between them, or come from repeating the option."""
-
-    def __init__(self, option: Option) -> None:
-        self._option = option
-
-    def __call__(self, _: object, __: object, texts: tuple[str, ...]) -> tuple[object, ...]:
-        items = [item.strip() for text in texts for item in text.split(",") if item]
-        try:
-            values = tuple(_converted(item, self._option.atoms) for item in items)
-        except ValueError:
-            values = ()
-        if texts and not values:
-            raise click.BadParameter(f"expected {self._option.metavar}, not {' '.join(texts)!r}")
-        return values
+def _comma_list(option: Option, _: object, __: object, texts: tuple[str, ...]) -> tuple[Any, ...]:
+    """Read values that have commas between them, or come from repeating the option."""
+    items = [item.strip() for text in texts for item in text.split(",") if item]
+    try:
+        values = tuple(_converted(item, option.atoms) for item in items)
+    except ValueError:
+        values = ()
+    if texts and not values:
+        raise click.BadParameter(f"expected {option.metavar}, not {' '.join(texts)!r}")
+    return values

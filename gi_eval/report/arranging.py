@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from gi_eval.data.table import Row, Table
+from gi_eval.data.table import About, Row, Table
 from gi_eval.errors import InputError, require_choice, unknown
 from gi_eval.options.declaration import as_list
 from gi_eval.options.fitting import Arranging
 from gi_eval.report.layouts import LAYOUTS, has_values, layout_of, leading_keys
 
 _SAME_AS = {"label": "subset", "length": "subset", "width": "subset", "protocol": "corpus"}
+# The keys that may tell how common a subset is.
+_SIZES = ("words", "gold", "n", "sentences")
 # The keys that decide whether, and among whom, a row is ranked.
 _UNRANKED = ("gold_trees", "gold_tags", "scored_on", "published", "punctuation", "unknown_words")
 
@@ -49,16 +51,16 @@ def place_names(signatures: Iterable[str]) -> dict[str, str]:
     return distinct
 
 
-def signatures_of(table: Table) -> list[str]:
-    return list(table.about.get("parts", [table.signature]))
+def parts_of(table: Table) -> dict[str, About]:
+    """Each signature of a table, with its `about`. Only a joined table has several."""
+    return table.about.get("parts", {table.signature: table.about})
 
 
-def joined(tables: Sequence[Table], signed: bool = False) -> Table:
+def joined(tables: Sequence[Table]) -> Table:
     """One table of all the rows, each with its own signature where there are several."""
     first = tables[0]
     if len(tables) == 1:
-        signature = {"signature": first.signature} if signed else {}
-        return replace(first, rows=[row | signature for row in first.rows])
+        return first
     rows = [row | {"signature": t.signature} for t in tables for row in t.rows]
     names, notes = place_names(table.signature for table in tables), []
     for note in dict.fromkeys(note for table in tables for note in table.notes):
@@ -72,9 +74,9 @@ def joined(tables: Sequence[Table], signed: bool = False) -> Table:
     return Table(first.name, rows, signatures, notes, about, source=source)
 
 
-def with_places(table: Table) -> Table:
+def _with_places(table: Table) -> Table:
     """The table with a `corpus` in each row that tells its signature from the others."""
-    names = place_names(signatures_of(table))
+    names = place_names(parts_of(table))
     rows = [row | {"corpus": names[row.get("signature", table.signature)]} for row in table.rows]
     return replace(table, rows=rows)
 
@@ -128,7 +130,7 @@ def arranged(tables: Sequence[Table], display: Arranging) -> list[Table]:
     if not display.keys() & {"columns", "pivot"}:
         return tables
     if display.get("pivot") == "corpus":
-        tables = [with_places(joined(tables))]
+        tables = [_with_places(joined(tables))]
         tables = [_with_means(tables[0], display)] if display.get("mean") else tables
     return [_reshaped(replace(t, about=t.about | {"display": display})) for t in tables]
 
@@ -168,11 +170,8 @@ class Arrangement:
         if self.pivot != "versus":
             return values
         # The columns of a matrix come in the order of its rows.
-        return [
-            name
-            for name in dict.fromkeys([*(r["inducer"] for r in rows), *values])
-            if name in values
-        ]
+        names = dict.fromkeys([*(row["inducer"] for row in rows), *values])
+        return [name for name in names if name in values]
 
 
 def mirrored(table: Table) -> Table:
@@ -194,9 +193,7 @@ def _commonest(table: Table, top: int | None) -> Table:
     sizes: dict[str, float] = {}
     for row in table.rows:
         if "subset" in row:
-            keys = (
-                ("sentences", "n") if row["by"] == "length" else ("words", "gold", "n", "sentences")
-            )
+            keys = ("sentences", "n") if row["by"] == "length" else _SIZES
             size = next((row[key] for key in keys if row.get(key) is not None), 0)
             sizes[row["subset"]] = max(size, sizes.get(row["subset"], 0))
     if not top or top >= len(sizes):
@@ -210,7 +207,7 @@ def _commonest(table: Table, top: int | None) -> Table:
 def _with_means(table: Table, display: Arranging) -> Table:
     """The table with "mean" as one more corpus, for each protocol. Each corpus weighs the same."""
     plan, means = Arrangement.of(table, display), []
-    protocols = {signature: protocol_of(signature) for signature in signatures_of(table)}
+    protocols = {signature: protocol_of(signature) for signature in parts_of(table)}
     for protocol, corpora in Counter(protocols.values()).items():
         name = "mean" if corpora == len(protocols) else f"mean, {protocol}"
         own = [r for r in table.rows if protocols[r.get("signature", table.signature)] == protocol]

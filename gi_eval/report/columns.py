@@ -1,5 +1,6 @@
 """Columns: how a value is written in a cell, and which cells are marked as best."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -32,12 +33,21 @@ class Column:
     group: str = ""
 
 
+def figure(value: float, style: str) -> str:
+    """A number in a style. A huge one, such as a bad model's perplexity, gets an exponent.
+
+    >>> figure(1234.5, ".2f"), figure(2.0**100, "+.3f")
+    ('1234.50', '+1.27e+30')
+    """
+    return format(value, re.sub(r"\.\df$", ".2e", style) if abs(value) >= 1e9 else style)
+
+
 def text(key: str, header: str = "") -> Column:
     return Column(key, header or key, lambda row: str(row[key]), numeric=False)
 
 
 def number(key: str, header: str = "", style: str = ".2f") -> Column:
-    return Column(key, header or key, lambda row: format(row[key], style))
+    return Column(key, header or key, lambda row: figure(row[key], style))
 
 
 def score(
@@ -59,9 +69,14 @@ def if_any(key: str, header: str) -> Column:
     return Column(key, header, lambda row: f"{row[key]:,}" if row[key] else "")
 
 
+def if_drawn(key: str) -> Column:
+    """A count that belongs to a Rademacher score, and is left out where no signs were drawn."""
+    return Column(key, key, lambda row: "" if row.get("runs") == 0 else count(key).show(row))
+
+
 def interval(key: str, style: str = ".1f") -> Column:
-    low, high = f"{key}_low", f"{key}_high"
-    return Column(low, "95% interval", lambda row: f"{row[low]:{style}} to {row[high]:{style}}")
+    ends = f"{key}_low", f"{key}_high"
+    return Column(ends[0], "95% interval", lambda r: " to ".join(figure(r[e], style) for e in ends))
 
 
 def flag(key: str, header: str = "") -> Column:
@@ -106,6 +121,8 @@ def beaten(row: Row) -> str:
 
 
 def magnitude(key: str, shift: float) -> Column:
+    """A bound; where it is too large for a float, 10 to the power of `log10_value` + `shift`."""
+
     def show(row: Row) -> str:
         if row.get(key) is not None:
             return f"{row[key]:#.4g}"
@@ -151,7 +168,7 @@ def cells_of(column: Column, rows: list[Row]) -> list[Cell]:
 def _cell(column: Column, row: Row) -> Cell:
     if (value := row.get(column.key)) is None:
         return Cell()
-    spread = "" if row.get(column.spread) is None else format(row[column.spread], column.style)
+    spread = "" if row.get(column.spread) is None else figure(row[column.spread], column.style)
     if column.key == "class":
         value = row.get("log10_value")
     return Cell(column.show(row), spread, value=value if isinstance(value, int | float) else None)

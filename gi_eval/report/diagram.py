@@ -1,14 +1,17 @@
-"""A sentence between its gold and its predicted brackets or arcs, drawn as bars over the words."""
+"""What `show` draws: a sentence between gold and predicted brackets or arcs; and categories."""
 
+import textwrap
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from wcwidth import wcswidth
 
 from gi_eval.data.table import Row, Table
 from gi_eval.report.escaping import printable
+from gi_eval.report.layouts import CATEGORY_LISTS
 from gi_eval.report.sheets import notes_as_asked
 from gi_eval.report.tables import footer, render
+from gi_eval.runtime.feedback import plural
 
 FATES = {
     "matched": "in both",
@@ -38,7 +41,7 @@ class Bar:
         return 2 * self.begin + inset, 2 * self.end - inset
 
 
-@dataclass(frozen=True)
+@dataclass
 class Diagram:
     caption: str
     tokens: list[str]
@@ -46,34 +49,34 @@ class Diagram:
     predicted: list[Bar]
     is_of_arcs: bool = False
 
+    def __post_init__(self) -> None:
+        self.caption, self.tokens = printable(self.caption), list(map(printable, self.tokens))
+
     @classmethod
     def of(cls, row: Row) -> "Diagram":
-        caption = f"{_name(row)}, sentence {row['sentence']}: F1 {row['f1']:.1f}"
-        gold = _stack(row, ("matched", "missed"), labelled=True)
-        predicted = _stack(row, ("matched", "crossing", "extra"), labelled=False)
-        return cls(printable(caption), list(map(printable, row["tokens"])), gold, predicted)
+        gold = [(b, e, label, fate) for fate in ("matched", "missed") for b, e, label in row[fate]]
+        fates = ("matched", "crossing", "extra")
+        predicted = [(b, e, "", fate) for fate in fates for b, e, _ in row[fate]]
+        caption = f"{_name(row)}: F1 {row['f1']:.1f}"
+        return cls(caption, row["tokens"], _stack(gold), _stack(predicted))
 
     @classmethod
     def of_tree(cls, row: Row) -> "Diagram":
-        spans = [
-            (begin, end, str(label[0]) if label else "") for begin, end, *label in row["spans"]
-        ]
-        bars = _stack({"tokens": row["tokens"], "extra": spans}, ("extra",), labelled=True)
-        return cls(printable(f"id {row['id']}"), list(map(printable, row["tokens"])), bars, [])
+        spans = [(b, e, str(label[0]) if label else "", "extra") for b, e, *label in row["spans"]]
+        return cls(f"id {row['id']}", row["tokens"], _stack(spans), [])
 
     @classmethod
     def of_memorised(cls, row: Row) -> "Diagram":
-        caption = f"{_name(row)}, sentence {row['sentence']}: {row['memorised_percent']:.0f}%"
-        spans = [(begin, end, f"{percent}%") for begin, end, percent in row["spans"]]
-        bars = _stack({"tokens": row["tokens"], "extra": spans}, ("extra",), labelled=True)
-        return cls(printable(f"{caption} memorised"), list(map(printable, row["tokens"])), bars, [])
+        caption = f"{_name(row)}: {row['memorised_percent']:.0f}% memorised"
+        spans = [(begin, end, f"{percent}%", "extra") for begin, end, percent in row["spans"]]
+        return cls(caption, row["tokens"], _stack(spans), [])
 
     @classmethod
     def of_heads(cls, row: Row) -> "Diagram":
-        caption = f"{_name(row)}, sentence {row['sentence']}: directed {row['directed']:.1f}"
         gold, predicted = row["gold_heads"], row["heads"]
         bars = _arcs(gold, predicted, "missed"), _arcs(predicted, gold, "wrong")
-        return cls(printable(caption), list(map(printable, row["tokens"])), *bars, is_of_arcs=True)
+        caption = f"{_name(row)}: directed {row['directed']:.1f}"
+        return cls(caption, row["tokens"], *bars, is_of_arcs=True)
 
     def columns(self, bar: Bar) -> tuple[int, int]:
         """Its first character and the one after its last. Two arcs can meet over one word."""
@@ -114,51 +117,54 @@ def fates_of(diagrams: list[Diagram]) -> dict[str, str]:
 
 
 def as_text(table: Table, width: int) -> str:
-    """The sentences of a table, each drawn between its gold and predicted brackets.
-
-    With --columns or --pivot, a table is wanted.
-    """
-    if table.name == "memorised" and not table.source:
-        lines = [line for row in table.rows for line in _lines(Diagram.of_memorised(row), width)]
-        notes = footer(notes_as_asked(table, table.notes), table.signature)
-        return "\n".join([*lines[:-1], *notes]) + "\n"
-    if table.source or table.name != "examples":
+    """A table of `show` for the terminal. With --columns or --pivot, it stays a table."""
+    set_out = {"examples": _examples, "memorised": _memorised, "categories": _categories}
+    if table.source or table.name not in set_out:
         return render([table], "text")
+    notes = footer(notes_as_asked(table, table.notes), table.signature)
+    return "\n".join([*set_out[table.name](table, width), *notes]) + "\n"
+
+
+def _examples(table: Table, width: int) -> list[str]:
     lines = [line for diagram in diagrams_of(table) for line in _lines(diagram, width)]
     legend = "   ".join(f"[{_STROKES[fate] * 3}] {meaning}" for fate, meaning in FATES.items())
     if any("heads" in row for row in table.rows):
         arcs = "   ".join(f"+{_STROKES[fate] * 3}> {what}" for fate, what in ARC_FATES.items())
         arcs += "; an arc points from the head to its dependent"
         legend = arcs if table.about.get("metrics") == ["attachment"] else f"{legend}\n{arcs}"
-    return (
-        "\n".join(
-            [
-                *lines,
-                "Gold above, predicted below.",
-                legend,
-                *footer(notes_as_asked(table, table.notes), table.signature),
-            ]
-        )
-        + "\n"
-    )
+    return [*lines, "Gold above, predicted below.", legend]
+
+
+def _memorised(table: Table, width: int) -> list[str]:
+    return [line for row in table.rows for line in _lines(Diagram.of_memorised(row), width)][:-1]
+
+
+def _categories(table: Table, width: int) -> list[str]:
+    """A paragraph for each category, since their lists are too wide for a table."""
+    lines = []
+    for system, rows in groupby(table.rows, lambda row: row["inducer"]):
+        lines += ["", printable(f"Categories of {system}")]
+        for row in rows:
+            lines += ["", printable(f"{row['category']}: {plural(row['count'], row['kind'])}")]
+            for column in (column for column in CATEGORY_LISTS if row.get(column.key)):
+                indents = f"  {column.header:8}", " " * 10
+                wrapper = textwrap.TextWrapper(max(width, 40), *indents, break_on_hyphens=False)
+                lines += wrapper.wrap(printable(column.show(row)))
+    return lines[1:]
 
 
 def _name(row: Row) -> str:
-    return f"{row['inducer']} ({row['file']})" if row.get("file") else str(row["inducer"])
+    file = f" ({row['file']})" if row.get("file") else ""
+    return f"{row['inducer']}{file}, sentence {row['sentence']}"
 
 
-def _stack(row: Row, fates: tuple[str, ...], labelled: bool) -> list[Bar]:
-    """The bars of some spans, each with its level.
-
-    Each bar goes just beyond the narrower ones that it overlaps.
-    """
-    heights = [0] * len(row["tokens"])
-    spans = [(begin, end, label, fate) for fate in fates for begin, end, label in row[fate]]
-    bars = []
+def _stack(spans: list[tuple[int, int, str, str]]) -> list[Bar]:
+    """The bars of spans with labels and fates. Each goes just beyond the narrower ones under it."""
+    heights, bars = [0] * max((span[1] for span in spans), default=0), []
     for begin, end, label, fate in sorted(spans, key=lambda span: span[1] - span[0]):
         level = max(heights[begin:end]) + 1
         heights[begin:end] = [level] * (end - begin)
-        bars.append(Bar(begin, end, printable(label) if labelled else "", fate, level))
+        bars.append(Bar(begin, end, printable(label), fate, level))
     return bars
 
 
@@ -167,10 +173,8 @@ def _arcs(heads: list[int | None], others: list[int | None], unshared: str) -> l
     heights, bars = [0] * (len(heads) + 1), []
     arcs = [(word, head) for word, head in enumerate(heads, 1) if head is not None]
     for word, head in sorted(arcs, key=lambda arc: abs(arc[0] - arc[1]) if arc[1] else len(heads)):
-        fate, (first, last) = (
-            "matched" if others[word - 1] == head else unshared,
-            sorted((word, head)),
-        )
+        fate = "matched" if others[word - 1] == head else unshared
+        first, last = sorted((word, head))
         if head:
             level = max(heights[first:last]) + 1
             heights[first:last] = [level] * (last - first)

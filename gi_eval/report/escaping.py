@@ -27,7 +27,7 @@ _ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]"
 
 
 def printable(text: str) -> str:
-    r"""With control characters spelt out, so that none reaches a terminal.
+    r"""The text with control characters spelt out, so that none reaches a terminal.
 
     >>> printable("a\x1b[2J\nb")
     'a\\x1b[2J\\nb'
@@ -36,7 +36,8 @@ def printable(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    r"""
+    r"""The text with Markdown's and HTML's marks escaped.
+
     >>> print(markdown("R_1 <b>|_x_"))
     R_1 &lt;b&gt;\|\_x\_
     """
@@ -44,7 +45,7 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    r"""What pdfLaTeX's default fonts lack is written as its code point.
+    r"""The text as LaTeX. What pdfLaTeX's default fonts lack is written as its code point.
 
     >>> print(latex("50% é 中"))
     50\% \'e {[}U+4E2D{]}
@@ -54,7 +55,8 @@ def latex(text: str) -> str:
 
 
 def spreadsheet(text: str) -> str:
-    """
+    """The text, with a quote before what a spreadsheet would take for a formula.
+
     >>> spreadsheet("=1+1"), spreadsheet("right")
     ("'=1+1", 'right')
     """

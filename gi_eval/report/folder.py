@@ -66,15 +66,13 @@ def publish(
     from gi_eval.report.outputs import draw_outputs
 
     drawn = draw_outputs(tables)
-    stored = {
-        "format": FORMAT,
-        "tables": [{key: getattr(t, key) for key in _STORED} for t in tables],
-    }
+    stored = [{key: getattr(table, key) for key in _STORED} for table in tables]
+    rows = json.dumps({"format": FORMAT, "tables": stored}, allow_nan=False)
     signatures = list(dict.fromkeys(table.signature for table in tables))
     manifest = {"format": FORMAT, "tool": "gi-eval", "version": __version__, **facts}
     manifest |= {"signature": "; ".join(signatures), "signatures": signatures, "files": list(drawn)}
     earlier = read_manifest(folder).get("files")
-    contents = {ROWS: json.dumps(stored, allow_nan=False), **inputs, **drawn}
+    contents = {ROWS: rows, **inputs, **drawn}
     contents[MANIFEST] = json.dumps(manifest, indent=1) + "\n"
     write_together({folder / name: content for name, content in contents.items()})
     for path in folder.iterdir():

@@ -96,10 +96,7 @@ def _height(sheet: Sheet) -> int:
 
 
 def _blocks(sheet: Sheet) -> Iterator[Sheet]:
-    """The sheet, cut into blocks of columns that fit the page.
-
-    Each block repeats the columns that name a row.
-    """
+    """The sheet, cut into blocks that fit the page. Each repeats the columns that name a row."""
     widths = [min(width, _WIDEST_TEXT) + _GAP for width in _widths(sheet)]
     naming = ("mark", "inducer", "seed", "subset", "kind", "size", "versus", "class", "result")
     first = next((p for p, c in enumerate(sheet.columns) if c.numeric), len(widths))

@@ -15,6 +15,7 @@ from gi_eval.report.columns import (
     flag,
     gold_seen,
     if_any,
+    if_drawn,
     interval,
     magnitude,
     number,
@@ -25,19 +26,19 @@ from gi_eval.report.columns import (
     text,
 )
 
-BRACKETS = {
+_BRACKETS = {
     "precision": score("precision", "precision", True),
     "recall": score("recall", "recall", True),
     "f1": score("f1", "F1", True),
     "sentence_f1": score("sentence_f1", "sentence F1", True),
     "exact_match": score("exact_match", "exact", True),
 }
-SAW = Column("gold_trees", "saw gold", gold_seen, numeric=False)
+_SAW = Column("gold_trees", "saw gold", gold_seen, numeric=False)
 # What a system was given, which stands beside each of its scores.
-GIVEN = [SAW, text("punctuation"), text("case"), flag("pretrained"), number("bias", style="g")]
+GIVEN = [_SAW, text("punctuation"), text("case"), flag("pretrained"), number("bias", style="g")]
 ERROR = Column("error", "error", lambda row: "FAILED: " + row["error"].split("\n")[0][:200], False)
-_MARK = Column("mark", "", lambda row: row["mark"], numeric=False)
-_WHO = [_MARK, *map(text, ("inducer", "seed", "file", "subset"))]
+MARK = Column("mark", "", lambda row: row["mark"], numeric=False)
+_WHO = [MARK, *map(text, ("inducer", "seed", "file", "subset"))]
 _TESTED = [
     Column("beats", "beats", beaten, numeric=False),
     if_any("fallbacks", "no parse"),
@@ -50,9 +51,9 @@ _MEMORISED = [
 _WITHOUT_GOLD = [number("stability", style=".1f"), number("agreement", style=".1f")]
 CATEGORY_LISTS = [ranked(key) for key in ("words", "yields", "rules")]
 _RECALL_GAP = number("recall_gap", "recall gap", "+z.1f")
+_DRAWS = [if_drawn("n"), if_drawn("runs")]
 _SCORE = [
-    count("n"),
-    count("runs"),
+    *_DRAWS,
     score("mean", "mean", style=".4f", by="sd"),
     number("se", style=".4f"),
     number("chance", style=".4f"),
@@ -76,12 +77,17 @@ def columns_of(metric: Metric) -> list[Column]:
     ]
 
 
+def lead_column(table: Table) -> Column:
+    """The column of the score that is tested and drawn."""
+    return columns_of(metrics_of(table)[0])[0]
+
+
 def has_values(rows: list[Row], key: str) -> bool:
     return any(row.get(key) is not None for row in rows)
 
 
 def _lead_with_interval(table: Table) -> list[Column]:
-    lead = columns_of(metrics_of(table)[0])[0]
+    lead = lead_column(table)
     return [lead, interval(lead.key, ".1f" if lead.style == ".2f" else lead.style), count("seeds")]
 
 
@@ -96,23 +102,23 @@ def _all_scores(table: Table) -> list[Column]:
     is_plain = table.about.get("metrics", ["f1"]) == ["f1"]
     beside += [number(f"{lead.key}_best", "best", lead.style)]
     beside += [number(f"self_{lead.key}", f"self-{lead.header}"), *_other_metrics(table)]
-    beside += [BRACKETS["sentence_f1"]] if is_plain else []
+    beside += [_BRACKETS["sentence_f1"]] if is_plain else []
     if not has_values(table.rows, lead.key) and lead.key != "f1":
         # The metric is not defined on these subsets.
-        lead = BRACKETS["f1"]
-    parts = [replace(BRACKETS[key], header=key[0].upper()) for key in ("precision", "recall")]
+        lead = _BRACKETS["f1"]
+    parts = [replace(_BRACKETS[key], header=key[0].upper()) for key in ("precision", "recall")]
     if has_values(table.rows, "f1"):
         parts = [replace(part, spread="") for part in parts] if lead.key == "f1" else []
     return [*parts, lead, *(column for column in beside if column.key != lead.key)]
 
 
 def _unranked_lead(table: Table) -> list[Column]:
-    lead = columns_of(metrics_of(table)[0])[0]
+    lead = lead_column(table)
     return [number(lead.key, lead.header, lead.style)]
 
 
 def _both_of_pair(table: Table) -> list[Column]:
-    lead = columns_of(metrics_of(table)[0])[0]
+    lead = lead_column(table)
     return [*_unranked_lead(table), number(f"versus_{lead.key}", f"its {lead.header}", lead.style)]
 
 
@@ -121,9 +127,7 @@ def _kind_column(kind: str) -> Column:
 
 
 def _kinds_and_capacity(table: Table) -> list[Column]:
-    """A column for each kind. One stands for the kinds of capacity, and the next says which it
-    is.
-    """
+    """A column for each kind. The kinds of capacity share one, and the next says which it is."""
     kinds = [kind for kind in KINDS if kind not in ("memorised", *capacity_kinds())]
     which = Column(
         "inducer", "kind", lambda r: r.get("capacity_kind") or r.get("capacity_note") or "", False
@@ -139,15 +143,15 @@ def _overfitting(table: Table) -> list[Column]:
 
 def _tested_lead(table: Table) -> list[Column]:
     """A curve's score on its test set. A run that was stored without one has its subsets'."""
-    (lead,) = _unranked_lead(table)
+    lead = lead_column(table)
     if not has_values(table.rows, key := f"test_{lead.key}"):
-        return [lead]
-    tested = number(key, f"test {lead.header}", columns_of(metrics_of(table)[0])[0].style)
+        return _unranked_lead(table)
+    tested = number(key, f"test {lead.header}", lead.style)
     return [tested, number("test_seen_percent", "% seen", ".0f")]
 
 
 def _choice_of_checkpoint(table: Table) -> list[Column]:
-    lead = columns_of(metrics_of(table)[0])[0]
+    lead = lead_column(table)
 
     def once_a_run(row: Row) -> str:
         return f"{row['rank_correlation']:+.2f}" if "last" in (row["chosen_as"] or "") else ""
@@ -215,14 +219,11 @@ class Layout:
     # Whether its rows are systems' scores, and whether it is a matrix that holds both ways.
     is_scores: bool = False
     is_symmetric: bool = False
-    spread_over: str = "seeds"
     # The keys of paired tests, which do not survive a merge with another run's rows.
     test_keys: tuple[str, ...] = ()
-    # Whether a run writes it to files.
-    is_of_run: bool = False
 
 
-def diagnostics(table: Table) -> list[Column]:
+def _diagnostics(table: Table) -> list[Column]:
     return [number(key, style=".4g") for key in table.about.get("diagnostics", ())]
 
 
@@ -231,7 +232,7 @@ def _evalb_columns(table: Table) -> list[Column]:
     if not cutoffs:
         return []
     short = score(cutoffs[0], f"F1 ≤ {cutoffs[0].rpartition('_')[2]}", True)
-    return [short, count("crossing"), BRACKETS["exact_match"]]
+    return [short, count("crossing"), _BRACKETS["exact_match"]]
 
 
 def _over_sentences(table: Table) -> list[Column]:
@@ -248,14 +249,13 @@ _SCORES = Layout(
         *map(count, ("sentences", "words", "matched", "gold", "predicted")),
         _all_scores,
         *_TESTED,
-        diagnostics,
+        _diagnostics,
         _evalb_columns,
         text("source"),
     ],
     figure="scores:scores_figure",
     is_scores=True,
     test_keys=("mark", "beats", "p_vs_first", "p_holm_vs_first"),
-    is_of_run=True,
 )
 LAYOUTS = {
     "comparison": replace(
@@ -316,7 +316,6 @@ LAYOUTS = {
         names=("inducer", "versus"),
         figure="scores:agreement_figure",
         is_symmetric=True,
-        is_of_run=True,
     ),
     "rademacher": Layout(
         "Rademacher scores",
@@ -337,8 +336,6 @@ LAYOUTS = {
         names=("inducer", "kind", "subset"),
         leading=_first_with_values("mean"),
         figure="capacity:rademacher_figure",
-        spread_over="runs",
-        is_of_run=True,
     ),
     "curve": Layout(
         "Learning curve",
@@ -346,8 +343,6 @@ LAYOUTS = {
         names=("inducer", "kind", "size"),
         leading=_first_with_values("mean"),
         figure="curve:curve_picture",
-        spread_over="runs",
-        is_of_run=True,
     ),
     "checkpoints": Layout(
         "Checkpoints",
@@ -408,14 +403,13 @@ LAYOUTS = {
         leading=_language_lead,
         figure="scores:language_figure",
         test_keys=("versus", "p"),
-        is_of_run=True,
     ),
     "refit": Layout(
         "Rademacher scores",
         [
             *map(text, ("inducer", "subset")),
             count("size"),
-            *map(count, ("n", "runs")),
+            *_DRAWS,
             score("mean", "score", style=".3f", by="se"),
             *(number(key, style=".3f") for key in ("chance", "ceiling")),
             count("states"),
@@ -429,8 +423,6 @@ LAYOUTS = {
         names=("inducer", "size", "subset"),
         leading=_first_with_values("mean", "test_accuracy"),
         figure="strings:refit_figure",
-        spread_over="runs",
-        is_of_run=True,
     ),
     "log_probs": Layout(
         "Probabilities",
@@ -460,7 +452,6 @@ LAYOUTS = {
         leading=_first_with_values("value"),
         figure="classes:bounds_figure",
         sample=_bounds_sample,
-        is_of_run=True,
     ),
     "growth": Layout(
         "Classes of weighted automata, by sample size",
@@ -472,7 +463,6 @@ LAYOUTS = {
             *(number(key, style=",.1f") for key in ("m", "L", "M", "W")),
         ],
         figure="classes:growth_figure",
-        is_of_run=True,
     ),
     "cells": Layout(
         "Tasks",
@@ -497,13 +487,7 @@ LAYOUTS = {
     ),
     "memorised": Layout(
         "Most memorised sentences",
-        [
-            text("inducer"),
-            count("sentence"),
-            _MEMORISED[0],
-            _WORDS,
-            spans("spans"),
-        ],
+        [text("inducer"), count("sentence"), _MEMORISED[0], _WORDS, spans("spans")],
         names=("inducer", "sentence"),
         leading=_first_with_values("memorised_percent"),
     ),
@@ -536,7 +520,6 @@ LAYOUTS = {
         [text("inducer"), text("category"), count("count"), *CATEGORY_LISTS],
         names=("inducer", "category"),
         leading=_first_with_values("count"),
-        is_of_run=True,
     ),
     "files": Layout("Files", [text("file"), number("read", style=","), text("reason")]),
     "list": Layout("What gi-eval offers", [*map(text, ("kind", "name", "summary"))]),
@@ -562,7 +545,7 @@ def column_for(table: Table, key: str) -> Column:
     known = columns_in(table)
     if layout_of(table).is_scores:
         kinds = [_kind_column(kind) for kind in KINDS]
-        known = [*BRACKETS.values(), *known, *kinds]
+        known = [*_BRACKETS.values(), *known, *kinds]
     # These show more than the key that they hang on.
     composite = key in ("inducer", "class", "gold_trees") or key.endswith("_low")
     found = (column for column in known if column.key == key and not composite)

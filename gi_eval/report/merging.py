@@ -40,10 +40,9 @@ def _join(first: Table, second: Table) -> Table:
         return {key: value for key, value in row.items() if key not in layout.test_keys}
 
     rows = {identity(row): row for row in first.rows}
-    if _leads(first) != _leads(second):
-        raise InputError(
-            f"runs led by {_leads(first)} and by {_leads(second)} cannot share a table"
-        )
+    one, other = (table.about.get("metrics", ["f1"])[0] for table in (first, second))
+    if one != other:
+        raise InputError(f"runs led by {one} and by {other} cannot share a table")
     notes = [*first.notes, *second.notes]
     changed = False
     for row in second.rows:
@@ -61,13 +60,8 @@ def _join(first: Table, second: Table) -> Table:
         of_tests = [*first.about.get("test_notes", ()), *second.about.get("test_notes", ())]
         notes = [note for note in notes if note not in of_tests]
         notes.append(_NO_TESTS)
-    return replace(
-        first, rows=joined, notes=list(dict.fromkeys(notes)), about=_about(first, second)
-    )
-
-
-def _leads(table: Table) -> str:
-    return str(table.about.get("metrics", ["f1"])[0])
+    notes = list(dict.fromkeys(notes))
+    return replace(first, rows=joined, notes=notes, about=_about(first, second))
 
 
 def _about(first: Table, second: Table) -> About:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from gi_eval.data.table import Table
 from gi_eval.rademacher.registry import capacity_kinds
 from gi_eval.report.arranging import joined
-from gi_eval.report.layouts import LAYOUTS, has_values
+from gi_eval.report.layouts import has_values
 from gi_eval.report.page import page
 from gi_eval.report.plots.capacity import capacity_figure, memorised_figure
 from gi_eval.report.plots.curve import curve_figure
@@ -21,9 +21,7 @@ _SUFFIXES = {"markdown": "md", "latex": "tex"}
 
 
 def draw_outputs(tables: Sequence[Table]) -> dict[str, bytes | str]:
-    """Each file's name and content. A figure after the first of its kind is named by its
-    section.
-    """
+    """Each file's name and content. A figure after the first of its kind has its section's name."""
     sections = sections_of(tables)
     comparisons = [section.shown("comparison") for section in sections if section.has("scores")]
     files = _table_files(sections)
@@ -52,14 +50,12 @@ def draw_outputs(tables: Sequence[Table]) -> dict[str, bytes | str]:
 def _table_files(sections: Sequence[Section]) -> dict[str, bytes | str]:
     """The tables as files. A CSV file keeps every row and key, whatever the study shows."""
     files: dict[str, bytes | str] = {}
-    for name, layout in LAYOUTS.items():
+    for name in ("comparison", *dict.fromkeys(name for s in sections for name in s.tables)):
         having = [s for s in sections if ("scores" if name == "comparison" else name) in s.tables]
-        if (
-            having
-            and layout.is_of_run
-            and (not layout.is_symmetric or any(s.has(name) for s in having))
-        ):
-            whole = [s.comparison() if name == "comparison" else s.tables[name] for s in having]
+        whole = [s.comparison() if name == "comparison" else s.tables[name] for s in having]
+        # One system has no agreement, and the examples are for the page alone.
+        is_wanted = any(t.rows for t in whole) if name == "agreement" else name != "examples"
+        if whole and is_wanted:
             files[f"{name}.csv"] = render(whole, "csv")
             shown = [section.shown(name) for section in having]
             for format_name, suffix in _SUFFIXES.items():

@@ -2,7 +2,7 @@
 
 from gi_eval.data.table import Row, Table
 from gi_eval.report.columns import is_ceiling
-from gi_eval.report.layouts import columns_of, has_values, metrics_of
+from gi_eval.report.layouts import has_values, lead_column
 from gi_eval.report.sections import CROSS_VALIDATED
 from gi_eval.runtime.feedback import plural
 
@@ -34,7 +34,7 @@ def what_it_saw(row: Row) -> str:
 
 def overview_of(comparison: Table) -> Table:
     """The comparison with each group's best first, and only the notes that its columns need."""
-    lead, about = metrics_of(comparison)[0], comparison.about
+    lead, about = lead_column(comparison), comparison.about
     sign = {True: -1, False: 1, None: 0}[lead.higher_is_better]
 
     def place(row: Row) -> tuple[int, bool, float]:
@@ -64,12 +64,11 @@ def conclusions(comparison: Table) -> list[str]:
 
 
 def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
-    metric = metrics_of(comparison)[0]
-    lead = columns_of(metric)[0]
+    lead = lead_column(comparison)
     rows = [row for row in rows if row.get(lead.key) is not None]
-    if not rows or metric.higher_is_better is None:
+    if not rows or lead.higher_is_better is None:
         return ""
-    best, *others = sorted(rows, key=lambda row: row[lead.key], reverse=metric.higher_is_better)
+    best, *others = sorted(rows, key=lambda row: row[lead.key], reverse=lead.higher_is_better)
     name = best["inducer"] + " (on gold tags)" * (what_it_saw(best) == "gold tags")
     name += " (with pretraining)" * bool(best.get("pretrained"))
     if not others:

@@ -59,13 +59,13 @@ def page(
         {
             "section": section,
             "title": title if titles.count(title) == 1 else names[section.signature],
-            "findings": findings(section),
+            "findings": _findings(section),
             "overview": _overview(section),
             "on_trust": _ON_TRUST if _is_plain_text(section) else (),
             "categories": _categories(section),
-            "on_signs": on_signs(section),
-            "caveats": caveats(section),
-            "on_classes": on_classes(section),
+            "on_signs": _on_signs(section),
+            "caveats": _caveats(section),
+            "on_classes": _on_classes(section),
             "diagrams": diagrams_of(section.tables["examples"]) if section.has("examples") else [],
         }
         for section, title in zip(sections, titles, strict=True)
@@ -105,7 +105,7 @@ def _categories(section: Section) -> dict[str, Table]:
     return {name: replace(section.tables["categories"], rows=rows[name], notes=[]) for name in rows}
 
 
-def findings(section: Section) -> list[str]:
+def _findings(section: Section) -> list[str]:
     found = conclusions(section.comparison()) if section.has("scores") else []
     failed = [row for table in section.tables.values() for row in table.rows if row.get("error")]
     if failed:
@@ -114,7 +114,7 @@ def findings(section: Section) -> list[str]:
     return found
 
 
-def caveats(section: Section) -> list[str]:
+def _caveats(section: Section) -> list[str]:
     found = [
         "A score holds for one corpus under one protocol. It cannot be set beside a figure with "
         "another signature.",
@@ -127,7 +127,7 @@ def caveats(section: Section) -> list[str]:
     return found
 
 
-def on_signs(section: Section) -> list[str]:
+def _on_signs(section: Section) -> list[str]:
     sentences = []
     if fixed := section.rows("rademacher", kind="fixed"):
         means = [row["mean"] for row in fixed]
@@ -148,12 +148,7 @@ def on_signs(section: Section) -> list[str]:
     return [*sentences, caveat] if sentences else []
 
 
-def on_classes(section: Section) -> list[str]:
-    scope = "These bounds describe classes of functions on this sample, not the inducers."
-    return [scope, *_vacuous(section)]
-
-
-def _vacuous(section: Section) -> list[str]:
+def _on_classes(section: Section) -> list[str]:
     uppers = section.rows("bounds", kind="upper")
     if not uppers:
         return []

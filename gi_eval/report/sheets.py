@@ -5,11 +5,12 @@ from itertools import groupby
 
 from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
-from gi_eval.report.arranging import Arrangement, arranged, corpus_of, signatures_of
+from gi_eval.report.arranging import Arrangement, arranged, corpus_of, parts_of
 from gi_eval.report.columns import Cell, Column, cells_of, is_ceiling, plain, score, text
 from gi_eval.report.layouts import (
     ERROR,
     GIVEN,
+    MARK,
     column_for,
     columns_in,
     has_values,
@@ -88,7 +89,7 @@ def _sheet_of(table: Table) -> Sheet:
     plan = Arrangement.of(table, table.about["display"])
     columns = [column_for(table, key) for key in plan.keys]
     columns = [replace(c, spread="") if c.spread in plan.keys else c for c in columns]
-    names = [_name_column(table, name) for name in plan.names]
+    names = [column_for(table, n) if n in ("size", "radius") else text(n) for n in plan.names]
     names += [text("file")] * ("seed" in plan.names and "file" not in plan.keys and not plan.pivot)
     subject, notes = _subject_of(table, plan.pivot), _notes_for(table, plan.keys)
     if not plan.pivot:
@@ -98,19 +99,20 @@ def _sheet_of(table: Table) -> Sheet:
     if len(columns) == 1:
         header = columns[0].header
         title = header[:1].upper() + header[1:] if layout.is_scores else f"{title} ({header})"
-    spreads = {c.spread.rpartition("_")[2] for c in columns if has_values(table.rows, c.spread)}
-    meanings = {"sd": f"mean ± sd over {layout.spread_over}", "se": "Rademacher scores ± se"}
-    subject += f" ({'; '.join(meanings[s] for s in sorted(spreads))})" if spreads else ""
+    spreads = {_meaning(c.spread) for c in columns if has_values(table.rows, c.spread)}
+    subject += f" ({'; '.join(sorted(spreads, key=str.lower))})" if spreads else ""
     return _sheet(title, subject, filled, table, notes)
 
 
-def _name_column(table: Table, key: str) -> Column:
-    return column_for(table, key) if key in ("size", "radius") else text(key)
+def _meaning(spread: str) -> str:
+    if spread.endswith("se"):
+        return "Rademacher scores ± se"
+    return f"mean ± sd over {'runs' if spread == 'sd' else 'seeds'}"
 
 
 def _marks(keys: list[str]) -> list[Column]:
     """The columns that go with any score: what its system saw, and a capacity's kind."""
-    letter = [replace(text("mark"), header="")] if "beats" in keys else []
+    letter = [MARK] if "beats" in keys else []
     kind = [text("capacity_kind", "kind")] if "capacity" in keys else []
     return [column for column in (*letter, *GIVEN, *kind) if column.key not in keys]
 
@@ -167,7 +169,7 @@ def _sheet(title: str, subject: str, filled: Filled, table: Table, notes: list[s
         if ceilings := dict.fromkeys(row["inducer"] for row in table.rows if is_ceiling(row)):
             bold_note += f" Not ranked, having seen the scored trees: {', '.join(ceilings)}."
     columns = [column for column, _ in filled]
-    return Sheet(title, subject, columns, rows, notes, signatures_of(table), bold_note)
+    return Sheet(title, subject, columns, rows, notes, list(parts_of(table)), bold_note)
 
 
 def _sideways(table: Table) -> Sheet:
@@ -187,7 +189,7 @@ def _subject_of(table: Table, pivot: str | None = None) -> str:
     row = next((row for row in table.rows if not row.get("error")), {})
     by = [SUBSETS.get(row["by"]) or str(row["by"])] if row.get("by") else []
     by += [pivot] if pivot in ("kind", "size", "seed") else []
-    if len(signatures_of(table)) > 1:
+    if len(parts_of(table)) > 1:
         return " by " + " and ".join([*by, "corpus"])
     corpus = "" if "task" in row else corpus_of(table.signature)
     subject = (f" on {corpus}" if corpus else "") + (f", by {' and '.join(by)}" if by else "")
@@ -198,7 +200,7 @@ def _subject_of(table: Table, pivot: str | None = None) -> str:
 def _notes_for(table: Table, keys: list[str]) -> list[str]:
     """The table's notes, without those on columns that are not shown."""
     hidden = set()
-    for about in table.about.get("parts", {"": table.about}).values():
+    for about in parts_of(table).values():
         if not any(key in ("beats", "p") or key.startswith("p_") for key in keys):
             hidden |= set(about.get("test_notes", ()))
         if not any(key.endswith(("_low", "_high")) for key in keys):
@@ -217,7 +219,7 @@ def notes_as_asked(table: Table, notes: list[str]) -> list[str]:
     if level != "short":
         return notes if level == "full" else []
     hidden = {metric.note for metric in metrics_of(table) if metric.note}
-    for about in table.about.get("parts", {"": table.about}).values():
+    for about in parts_of(table).values():
         hidden |= {*about.get("test_notes", ())[1:], *about.get("interval_notes", ())}
         hidden |= {*about.get("capacity_notes", ()), *about.get("reading_notes", ())}
     notes = _without(notes, hidden)
@@ -227,8 +229,5 @@ def notes_as_asked(table: Table, notes: list[str]) -> list[str]:
 
 
 def _without(notes: list[str], hidden: set[str]) -> list[str]:
-    """The notes, less the hidden ones.
-
-    In a table of several corpora, a note may have their names before it.
-    """
+    """The notes, less the hidden ones, which may have the names of corpora before them."""
     return [note for note in notes if not note.endswith(tuple(hidden))]

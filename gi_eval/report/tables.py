@@ -6,6 +6,7 @@ import json
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from gi_eval.data.table import Table
 from gi_eval.errors import require_choice
@@ -38,16 +39,13 @@ def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -
         set_out = _first_screen if summarised and format_name == "text" else sheets_of
         sheets = (_noted(sheet, t) for t in tables if t.rows for sheet in set_out(t))
         return "\n".join("\n".join(_FOR_PEOPLE[format_name](sheet)) + "\n" for sheet in sheets)
-    return _json(tables) if format_name == "json" else _csv(joined(tables, signed=True))
+    return _json(joined(tables)) if format_name == "json" else _csv(joined(tables))
 
 
 def _noted(sheet: Sheet, table: Table) -> Sheet:
     sheet = replace(sheet, notes=notes_as_asked(table, sheet.notes))
-    return (
-        replace(sheet, bold_note="", is_bare=True)
-        if table.about.get("note_level") == "none"
-        else sheet
-    )
+    is_bare = table.about.get("note_level") == "none"
+    return replace(sheet, bold_note="", is_bare=True) if is_bare else sheet
 
 
 def _first_screen(table: Table) -> list[Sheet]:
@@ -72,16 +70,14 @@ def _overview(comparison: Table, names: dict[str, str]) -> Sheet:
     comparison = replace(comparison, rows=rows)
     overview = overview_of(comparison)
     # A group is named once.
-    above = [{}, *overview.rows]
-    rows = [
-        r | {"saw": None} if r["saw"] == a.get("saw") else r
-        for r, a in zip(overview.rows, above, strict=False)
-    ]
+    neighbours = pairwise([{}, *overview.rows])
+    rows = [r | {"saw": None} if r["saw"] == above.get("saw") else r for above, r in neighbours]
     (sheet,) = sheets_of(replace(overview, rows=rows))
     return _noted(replace(sheet, conclusion=" ".join(conclusions(comparison))), comparison)
 
 
 def _excess(sheet: Sheet) -> int:
+    """How many characters too wide it is for the first screen."""
     return max(map(len, _lines(sheet))) - _WIDTH
 
 
@@ -102,19 +98,16 @@ def _narrow(sheet: Sheet) -> Sheet:
 
 
 def _with_first_notes(sheet: Sheet, count: int) -> Sheet:
-    """They run on as one paragraph, which takes fewer lines."""
+    """The sheet with its first notes as one paragraph, which takes fewer lines."""
     rest = len(sheet.notes) - count
     more = [f"report.html has {plural(rest, 'more note')}."] if rest else []
     return replace(sheet, notes=[" ".join([*sheet.notes[:count], *more])])
 
 
-def _json(tables: Sequence[Table]) -> str:
-    table = joined(tables)
+def _json(table: Table) -> str:
     content = {"signature": table.signature, "rows": table.full_rows(), "notes": table.notes}
-    return (
-        json.dumps({"format": FORMAT} | content, allow_nan=False, ensure_ascii=False, indent=1)
-        + "\n"
-    )
+    text = json.dumps({"format": FORMAT} | content, allow_nan=False, ensure_ascii=False, indent=1)
+    return f"{text}\n"
 
 
 def _csv(table: Table) -> str:
@@ -123,6 +116,7 @@ def _csv(table: Table) -> str:
             return json.dumps(value, ensure_ascii=False)
         return escaping.spreadsheet(value) if isinstance(value, str) else value
 
+    table = replace(table, rows=[{"signature": table.signature} | row for row in table.rows])
     columns = sorted(table.columns, key="signature".__eq__)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

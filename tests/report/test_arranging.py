@@ -176,3 +176,23 @@ def test_notes_go_with_the_columns_that_they_explain(program, corpus):
     assert notes[2] in program(*line, "--columns", "right_branching").stdout
     assert "No score" in program(*line, "--by", "label").stdout
     assert "No score" not in program(*line, "--by", "label", "--pivot", "subset").stdout
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "latex"])
+def test_a_huge_score_has_an_exponent(format_name):
+    row = {"inducer": "bad", "perplexity": 2.0**100, "perplexity_sd": 3e29, "log_loss": 100.0}
+    shown = render([scores(row, metric="likelihood")], format_name)
+    assert re.findall(r"\d+\.\d+(?:e\+\d+)?", shown) == ["100.000", "1.27e+30", "3.00e+29"]
+
+
+def test_a_curve_without_signs_does_not_count_them(program, corpus):
+    shown = program("curve", corpus, "-i", "right", "--kind", "none", "--sizes", 10).stdout
+    assert shown.splitlines()[2].split() == ["inducer", "kind", "size", "test", "F1"]
+
+
+def test_categories_obey_columns_and_notes(program, corpus):
+    line = ("show", corpus, "-i", "abl", "--categories", 1)
+    header = program(*line, "--columns", "kind").stdout.splitlines()[2]
+    assert header.split() == ["inducer", "category", "kind"]
+    assert "\n- " in program(*line).stdout
+    assert "\n- " not in program(*line, "--notes", "none").stdout

@@ -21,7 +21,7 @@ from matplotlib.transforms import Bbox
 
 from gi_eval.data.table import Table
 from gi_eval.options.declaration import PathLike
-from gi_eval.report.arranging import signatures_of
+from gi_eval.report.arranging import parts_of
 from gi_eval.report.escaping import printable
 from gi_eval.report.layouts import layout_of
 from gi_eval.report.plots.chart import GREY
@@ -67,7 +67,7 @@ def draw(
     make: Callable[[], Figure], tables: Sequence[Table], formats: Sequence[str]
 ) -> dict[str, bytes]:
     """The figure's file in each format. A PDF has the signature in its properties alone."""
-    signatures = [printable(s) for s in dict.fromkeys(s for t in tables for s in signatures_of(t))]
+    signatures = [printable(s) for s in dict.fromkeys(s for t in tables for s in parts_of(t))]
     images = {}
     with _drawing(make, tables) as figure:
         for name in formats:

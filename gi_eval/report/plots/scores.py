@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from gi_eval.data.arrays import Floats
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.strings import STRING_METRICS
-from gi_eval.report.arranging import mirrored, place_names, signatures_of
+from gi_eval.report.arranging import mirrored, parts_of, place_names
 from gi_eval.report.layouts import column_for, has_values, leading_keys
 from gi_eval.report.names import shortened
 from gi_eval.report.plots import chart
@@ -33,7 +33,7 @@ def scores_figure(table: Table) -> Figure:
     """
     if has_values(table.rows, "subset"):
         return subsets_figure(table)
-    key, places = _drawn_key(table), place_names(signatures_of(table))
+    key, places = _drawn_key(table), place_names(parts_of(table))
     counts = table.about.get("label_counts", {})
     mapped = {row["inducer"]: row for row in table.rows if row["inducer"] in counts}
     if key == "many_to_one" and len(places) == 1 and 0 < len(mapped) <= _MOST_MAPS:
@@ -41,8 +41,11 @@ def scores_figure(table: Table) -> Figure:
     series = {}
     for signature, place in places.items():
         rows = [row for row in table.rows if row.get("signature", signature) == signature]
-        about = table.about.get("parts", {}).get(signature, table.about)
-        seeds = about.get("seed_scores", {}) if key == leading_keys(table)[0] else {}
+        seeds = (
+            parts_of(table)[signature].get("seed_scores", {})
+            if key == leading_keys(table)[0]
+            else {}
+        )
         by_system = grouped(rows, "inducer", key).items()
         series[place] = [
             Point.of_seeds(name, own, key, seeds.get(name, ())) for name, own in by_system
@@ -183,7 +186,7 @@ def _with_bars(table: Table, rows: list[Row], key: str) -> tuple[list[Row], str]
 
 
 def _series(table: Table, rows: list[Row], key: str) -> dict[str, list[Point]]:
-    places = place_names(signatures_of(table))
+    places = place_names(parts_of(table))
     groups: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         place = places[row["signature"]] if len(places) > 1 else ""
