@@ -122,11 +122,8 @@ def _inducers() -> Iterator[Line]:
         text += _SUPERVISION.get(getattr(kind, "supervision", ""), "")
         yield "inducer", name, text + f" Needs the extra {EXTRA_OF.get(name)}." * (name in EXTRA_OF)
         for key, option in options_of(kind).items():
-            yield (
-                "option",
-                f"{name}:{key}={spell(option.default)}",
-                option.help + _listed(option.choices),
-            )
+            spec = f"{name}:{key}={spell(option.default)}"
+            yield "option", spec, option.help + _listed(option.choices)
     yield "inducer", SAVED, "A model that `gi-eval train` has saved."
     yield "option", f"{SAVED}:path=", "its folder"
     for option in SHARED.values():

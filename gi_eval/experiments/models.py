@@ -102,9 +102,7 @@ def train(corpus: Corpus | Source, inducers: object, options: TrainCommand) -> T
 
 
 class Induction:
-    """One system's trees, before a protocol decides which brackets count; of several, their
-    average.
-    """
+    """One system's trees, or the average of several, before a protocol drops any brackets."""
 
     def __init__(self, evaluation: Evaluation, systems: list[System]) -> None:
         self.evaluation, self.system, self.notes = evaluation, systems[-1], notes_of(systems)
@@ -116,9 +114,8 @@ class Induction:
                 evaluation.corpus.require_trees(system.label, "abl works on plain text")
             if system.supervision == "required":
                 fitted.require_trees(system.label, "give it a treebank with --train CORPUS")
-        if not self.system.averaged and (
-            len(systems) > 1 or len(evaluation.outputs(self.system)) > 1
-        ):
+        is_several = len(systems) > 1 or len(evaluation.outputs(self.system)) > 1
+        if is_several and not self.system.averaged:
             raise InputError(
                 "induce writes one tree a sentence; join systems or seeds with --average"
             )
@@ -153,15 +150,14 @@ def _train_and_save(
         corpus.require_trees(config.label, "train it on a treebank")
     train = Train(config, seed, Split.whole(corpus), dev=dev)
     training = train.training()
-    is_program, code = config.name == "command", _code_of(config)
+    # An object is loaded in another way than a class or a program, and has no hash of its code.
+    code = config.dependencies.code_digest if config.template is None else ""
     with temporary_folder() as state:
         assert state is not None
         try:
             with TrainJob(config, training).model() as model:
                 diagnostics = model.save(state)
-                trees = (
-                    None if config.is_built_in else _answers_if_any(model, config, training.text)
-                )
+                trees = _answers_if_any(model, config, training.text)
         except InducerError as error:
             raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
         fields = {
@@ -178,7 +174,7 @@ def _train_and_save(
             "diagnostics": diagnostics,
         }
         if not config.is_built_in:
-            directory = Path(config.options.get("directory", ".") if is_program else ".")
+            directory = Path(config.options.get("directory", ".") if name == "command" else ".")
             fields |= {"directory": str(directory.expanduser().resolve()), "code": code}
         saved = SavedModel.of(fields)
         # A fit that was stopped by the dev sentences has seen those too.
@@ -193,9 +189,9 @@ def _train_and_save(
 
 
 def _answers_if_any(model: Model, config: InducerConfig, text: Text) -> str | None:
-    """A hash of its first answers, or None: a failure here must not cost the trained model."""
+    """A hash of an outside model's first answers. A failure must not cost the trained model."""
     try:
-        return first_answers(model, config.traits, text)
+        return None if config.is_built_in else first_answers(model, config.traits, text)
     except GiEvalError as error:
         log.warning(f"the model is saved unchecked, since {error}")
         return None
@@ -209,13 +205,6 @@ def _warn_unless_same(folder: Path, text: Text, trees: str) -> None:
         require_same_trees(saved, None, text, trees)
     except GiEvalError as error:
         log.warning(f"do not trust the model in {folder}: {error}")
-
-
-def _code_of(config: InducerConfig) -> str:
-    """A hash of the code of a class or program. An object is loaded in another way, and has
-    none.
-    """
-    return config.dependencies.code_digest if config.template is None else ""
 
 
 def _all_options(config: InducerConfig) -> dict[str, Any]:

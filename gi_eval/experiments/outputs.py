@@ -84,9 +84,7 @@ def tasks_of(planned: Iterable[PlannedOutput]) -> Iterator[Task[Any]]:
 
 @dataclass(eq=False)
 class AveragedOutput(PlannedOutput):
-    """The binary tree with the most votes. A system has one vote, which its seeds or files
-    share.
-    """
+    """The binary tree with the most votes. A system's seeds or files share its one vote."""
 
     voters: list[list[PlannedOutput]] = field(default_factory=list)
     seed: int = 0

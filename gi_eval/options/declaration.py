@@ -99,9 +99,7 @@ def with_defaults(group: type[T], given: Mapping[str, object]) -> T:
 
 
 def narrowed(group: type[T], options: Mapping[str, object], **changes: object) -> T:
-    """The options of `group`: those among `options` that were given, and the defaults of the
-    rest.
-    """
+    """The options of `group`: those given among `options`, and the defaults of the rest."""
     given = {name: value for name, value in options.items() if name in declared(group)}
     return with_defaults(group, given | changes)
 

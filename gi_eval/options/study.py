@@ -70,12 +70,7 @@ class Launching(Working, total=False):
     dry_run: Annotated[bool, Option("Check everything and list the tasks, but do none.", False)]
     refresh: Annotated[
         str | Sequence[str],
-        Option(
-            "End all stored results of this inducer, and compute again.",
-            (),
-            "NAME",
-            many="repeated",
-        ),
+        Option("Discard all stored results of this inducer.", (), "NAME", many="repeated"),
     ]
     reuse: Annotated[
         str | Sequence[str],

@@ -10,18 +10,12 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import open_experiment
+from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.rows import Scored
-from gi_eval.experiments.scoring.score_notes import (
-    on_rows,
-    on_scores,
-    require_a_figure,
-    require_measurable,
-)
 from gi_eval.experiments.scoring.tables import OfSystems
 from gi_eval.experiments.systems import System
 from gi_eval.loading.load import Source
 from gi_eval.metrics.likelihood import rank_correlation
-from gi_eval.metrics.significance import interval
 from gi_eval.metrics.subsets import WHOLE
 from gi_eval.options.capacity import CurveOptions, Draws, Kinds, Sizes
 from gi_eval.options.declaration import declared
@@ -62,7 +56,7 @@ class Checkpoints(OfSystems):
     select_on: int | None = None
 
     def __post_init__(self) -> None:
-        require_measurable(self.evaluation, self.systems)
+        score_notes.require_measurable(self.evaluation, self.systems)
         if self.select_on and self.select_on >= len(self.evaluation.scored):
             count = plural(len(self.evaluation.scored), "sentence")
             raise InputError(f"--select-on {self.select_on} leaves none of the {count} to score")
@@ -81,15 +75,13 @@ class Checkpoints(OfSystems):
                 run[-1].row["step"] = step
             self._compare(run)
             scored += run
-        require_a_figure(scored)
+        score_notes.require_a_figure(scored)
         for each in scored:
             each.row[f"test_{lead.key}"] = each.row[lead.key]
-            if each.leading:
-                ends = interval(lead, each.leading, evaluation.seed)
-                each.row[f"{lead.key}_low"], each.row[f"{lead.key}_high"] = ends
+            each.add_interval()
         rows = [{"inducer": None, "step": None} | each.row for each in scored]
-        notes = on_rows(evaluation, scored)
-        notes += on_scores(evaluation, [each for each in scored if each.system.predictions])
+        notes = score_notes.on_rows(evaluation, scored)
+        notes += score_notes.on_scores(evaluation, [e for e in scored if e.system.predictions])
         return self.table("checkpoints", rows, [*self._notes(rows), *notes])
 
     @property

@@ -107,10 +107,7 @@ def _place_of(evaluation: Evaluation, number: int) -> int:
 
 
 def _worst_first(output: Output, is_of_heads: bool) -> Ints:
-    """The sentences in order, the worst first.
-
-    By F1 or directed attachment, and then by the number of errors.
-    """
+    """The sentences, the worst first: by F1 or directed attachment, then by their errors."""
     if is_of_heads:
         right, *_, words = Attachment().statistics(output, WHOLE).T
         return np.lexsort((right - words, right / words))

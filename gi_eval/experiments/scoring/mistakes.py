@@ -78,10 +78,8 @@ class Sentences(OfSystems):
             if output.log_probs is not None:
                 lists["log_prob"] = [p if p > -np.inf else None for p in output.log_probs.tolist()]
             lists["tokens"] = list(split.tokens("words"))
-            rows += [
-                name | dict(zip(lists, row, strict=True))
-                for row in zip(*lists.values(), strict=True)
-            ]
+            for values in zip(*lists.values(), strict=True):
+                rows.append(name | dict(zip(lists, values, strict=True)))
         return self.table("sentences", rows, [])
 
 
@@ -94,7 +92,8 @@ def _named(experiment: OfSystems, results: Results) -> Iterator[tuple[Row, Outpu
 
 
 def _in_context(words: list[str], begin: int, end: int) -> str:
-    """
+    """A span in brackets, with a few words on each side.
+
     >>> _in_context("we saw the big old owl".split(), 3, 5)
     '… saw the [big old] owl'
     """

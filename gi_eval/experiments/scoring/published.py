@@ -4,19 +4,19 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from gi_eval.data.table import Row
 from gi_eval.errors import InputError, unknown
 from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.scoring.rows import BRACKET_SCORES
 from gi_eval.loading.sources import Sources
 from gi_eval.metrics.registry import METRICS
 from gi_eval.options.declaration import PathLike
 
 _NAMES = ("inducer", "system", "model", "method", "name")
 _SOURCES = ("source", "paper", "citation", "reference", "year", "note", "notes", "remarks")
-_BRACKETS = ("precision", "recall", "f1", "sentence_f1", "exact_match")
 _NUMBER = r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d\d?)?)"
 _FIGURE = re.compile(rf"{_NUMBER} *%?(?: *(?:±|\+/?-) *{_NUMBER})?")
 _EMPTY = ("", "-", "--", "–", "—", "n/a", "na")
@@ -26,8 +26,7 @@ _NOTE = (
 )
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(NamedTuple):
     """The rows for one table, and its notes."""
 
     rows: list[Row]
@@ -93,7 +92,7 @@ def _records(text: str, name: str) -> list[tuple[int, dict[str, str]]]:
 def _row(cells: dict[str, str]) -> Row:
     if not (name := next((cells[key] for key in _NAMES if cells.get(key)), "")):
         raise InputError("the row has no name")
-    scores = [*_BRACKETS, *(key for metric in METRICS for key in METRICS[metric].columns)]
+    scores = [*BRACKET_SCORES, *(key for metric in METRICS for key in METRICS[metric].columns)]
     known = [*scores, *(f"{key}_sd" for key in scores)]
     figures: dict[str, float] = {}
     for key, cell in cells.items():
@@ -105,7 +104,7 @@ def _row(cells: dict[str, str]) -> Row:
             raise InputError(f"{key} must be a number such as 55.2, or 55.2 ± 1.3, not {cell!r}")
         numbers = (float(text.replace(",", ".")) for text in figure.groups() if text)
         figures |= dict(zip((key, f"{key}_sd"), numbers, strict=False))
-        if key in _BRACKETS[:4] and not (figures[key] == 0 or 1 < figures[key] <= 100):
+        if key in BRACKET_SCORES[:4] and not (figures[key] == 0 or 1 < figures[key] <= 100):
             raise InputError(f"{key} is {cell}, and must be a percentage, such as 55.2")
     source = " ".join(cells[key] for key in _SOURCES if cells.get(key))
     marks = {"scored_on": "published", "published": True, "source": source or None}

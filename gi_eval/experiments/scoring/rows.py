@@ -16,9 +16,11 @@ from gi_eval.metrics.attachment import as_pairs
 from gi_eval.metrics.base import Metric, NotMeasurable, Output
 from gi_eval.metrics.matching import Counts
 from gi_eval.metrics.registry import METRICS
+from gi_eval.metrics.significance import interval
 from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
 from gi_eval.rademacher.registry import KINDS
 
+BRACKET_SCORES = ("precision", "recall", "f1", "sentence_f1", "exact_match")
 _NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd", "f1_best"}
 # Keys that a row of scores has under some option, or that a report reads from any row.
 _OWN_KEYS = re.compile(
@@ -70,7 +72,7 @@ class Scored:
 
     @property
     def reads(self) -> tuple[object, ...]:
-        """Likelihoods are comparable where this is equal. Of a file, only its length is known."""
+        """What the system read; of a file, its length. Likelihoods compare where it is equal."""
         if traits := self.system.traits:
             return traits.tokens, traits.punctuation, traits.case, traits.unknown_words
         counts = self.outputs[0].token_counts
@@ -100,6 +102,12 @@ class Scored:
             row |= dict.fromkeys(_NEED_PREDICTED_LABELS & row.keys())
         return row | self._of_whole_corpus() if self.subset is WHOLE else row
 
+    def add_interval(self) -> None:
+        if self.leading:
+            lead = self.evaluation.metrics[0]
+            ends = interval(lead, self.leading, self.evaluation.seed)
+            self.row[f"{lead.key}_low"], self.row[f"{lead.key}_high"] = ends
+
     def means(self) -> Row:
         """The leading score, and F1 where there are gold trees."""
         keys = [self.evaluation.metrics[0].key, *["f1"] * bool(self._counts)]
@@ -128,8 +136,7 @@ class Scored:
     @cached_property
     def _values(self) -> dict[str, list[float]]:
         """Each score that is defined here, for each seed."""
-        names = ["precision", "recall", "f1"]
-        names += ["sentence_f1", "exact_match"] * self.subset.has_whole_sentences
+        names = BRACKET_SCORES if self.subset.has_whole_sentences else ("precision", "recall", "f1")
         values = {n: [getattr(counts, n) for counts in self._counts] for n in names if self._counts}
         for metric, seeds in self.statistics.items():
             scores = [metric.aggregate(rows.sum(axis=0)) for rows in seeds]
@@ -144,8 +151,7 @@ class Scored:
         for name in ("matched", "gold", "predicted", "crossing"):
             total = fmean(int(getattr(counts, name).sum()) for counts in self._counts)
             row[name] = int(total) if total.is_integer() else total
-        names = ("precision", "recall", "f1", "sentence_f1", "exact_match")
-        return row | {name: self._mean(name) for name in names}
+        return row | {name: self._mean(name) for name in BRACKET_SCORES}
 
     def _spreads(self) -> Row:
         """The sample deviation over seeds, and for the main scores the best seed."""

@@ -21,17 +21,15 @@ _COUNTS = f"two-sided, with Holm's correction for all pairs; a difference counts
 
 def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
     """Refuse a metric that no work could give."""
-    has_log_prob = any(system.may_have_log_prob for system in systems)
+    labels = ", ".join(system.label for system in systems)
     for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
         try:
             metric.require_gold(evaluation.scored)
         except NotMeasurable as error:
             raise InputError(f"--metric {name}: {error}") from None
-        if metric.needs_log_prob and not has_log_prob:
-            labels = ", ".join(system.label for system in systems)
+        if metric.needs_log_prob and not any(system.may_have_log_prob for system in systems):
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_LOG_PROB}")
         if metric.needs_text_bits and not any(s.traits and s.traits.prices_text for s in systems):
-            labels = ", ".join(system.label for system in systems)
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_WHOLE_TEXT}")
 
 

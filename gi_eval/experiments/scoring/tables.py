@@ -1,7 +1,7 @@
 """The commands `score`, `compare` and `agree`: systems side by side, with intervals and tests."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement
 from string import ascii_lowercase
 from typing import Any, Unpack
@@ -13,26 +13,16 @@ from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.evaluation import Evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.rows import Scored, add_diagnostics
-from gi_eval.experiments.scoring.score_notes import (
-    ON_INTERVALS,
-    nothing_to_compare,
-    on_marks,
-    on_metrics,
-    on_rows,
-    on_scores,
-    on_tests,
-    require_a_figure,
-    require_measurable,
-)
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import NO_HEADS, as_pairs
 from gi_eval.metrics.base import Metric, Output
 from gi_eval.metrics.labels import Labels, label_counts
-from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, interval, paired_tests
+from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset, subsets_of
 from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
 
@@ -49,14 +39,11 @@ def score(
 ) -> Table:
     evaluation, systems = open_experiment(corpus, inducers, predictions, options)
     by, tests, per_seed = options["by"], options["significance"], options["per_seed"]
-    if by and options["published"]:
+    if (path := options["published"]) and by:
         raise InputError("--published has figures of whole corpora, so it cannot go with --by")
-    figures = read_published(options["published"], [evaluation]) if options["published"] else []
+    rows, notes = read_published(path, [evaluation])[0] if path else ([], [])
     table = execute(Scores(evaluation, systems, by, tests, per_seed, strict=True), options)
-    for published in figures:
-        table.rows.extend(published.rows)
-        table.notes.extend(published.notes)
-    return table
+    return replace(table, rows=table.rows + rows, notes=table.notes + notes)
 
 
 def compare(
@@ -120,7 +107,7 @@ class Scores(OfSystems):
 
     def __post_init__(self) -> None:
         if self.strict:
-            require_measurable(self.evaluation, self.systems)
+            score_notes.require_measurable(self.evaluation, self.systems)
         if self.by in BY_WORD and not any(self.by in each.by for each in self.evaluation.metrics):
             raise InputError(f"--by {self.by} divides the scores of heads; add --metric attachment")
         # Before any fit, refuse a corpus that lacks what the subsets need.
@@ -134,8 +121,7 @@ class Scores(OfSystems):
             own = self._scored(outputs, subset)
             leading = [each for each in own if each.leading and self.tests]
             for each in leading:
-                ends = interval(lead, each.leading, evaluation.seed)
-                each.row[f"{lead.key}_low"], each.row[f"{lead.key}_high"] = ends
+                each.add_interval()
             # Seeds of one system are not rivals, so their rows are not tested.
             if not self.per_seed and (tests := _paired_tests(evaluation, leading)):
                 _mark([each.row for each in leading], lead, tests)
@@ -143,12 +129,12 @@ class Scores(OfSystems):
             rows += self._in_order(own, failures, subset)
             scored += own
         if self.strict:
-            require_a_figure(scored)
-        test_notes = on_marks(lead, tested)
-        notes = on_rows(evaluation, scored) + on_scores(evaluation, scored)
+            score_notes.require_a_figure(scored)
+        test_notes = score_notes.on_marks(lead, tested)
+        notes = score_notes.on_rows(evaluation, scored) + score_notes.on_scores(evaluation, scored)
         about: About = {"diagnostics": [], "test_notes": test_notes}
-        about["interval_notes"] = [ON_INTERVALS]
-        about["metric_notes"] = on_metrics(evaluation, scored)
+        about["interval_notes"] = [score_notes.ON_INTERVALS]
+        about["metric_notes"] = score_notes.on_metrics(evaluation, scored)
         if self.by is None:
             about["diagnostics"] = add_diagnostics(
                 [each.row for each in scored], [each.outputs for each in scored]
@@ -183,7 +169,7 @@ class Pairs(OfSystems):
     """A row for each pair of systems that have the leading metric."""
 
     def __post_init__(self) -> None:
-        require_measurable(self.evaluation, self.systems)
+        score_notes.require_measurable(self.evaluation, self.systems)
 
     def finish(self, results: Results) -> Table:
         evaluation, lead = self.evaluation, self.evaluation.metrics[0]
@@ -192,7 +178,7 @@ class Pairs(OfSystems):
         leading = [each for each in scored if each.leading]
         tests = _paired_tests(evaluation, leading)
         if not tests:
-            raise nothing_to_compare(scored)
+            raise score_notes.nothing_to_compare(scored)
         means = [each.means() for each in leading]
         rows = []
         for (i, j), test in tests.items():
@@ -204,7 +190,7 @@ class Pairs(OfSystems):
             with_seeds = sum(len(leading[n].outputs) > 1 for n in (i, j))
             row |= {"p_sentences": test.p_sentences, "tested_over": _TESTED_OVER[with_seeds]}
             rows.append(row)
-        notes = on_tests(lead, leading) + on_scores(evaluation, scored)
+        notes = score_notes.on_tests(lead, leading) + score_notes.on_scores(evaluation, scored)
         return self.table("pairs", rows, notes)
 
 
