@@ -40,10 +40,7 @@ _TOLERANCE = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class ChunkAutomaton:
-    """One level of the cascade.
-
-    Its methods take stretches, none empty, as word numbers and offsets.
-    """
+    """One level of the cascade. It reads stretches, none empty, as word numbers and offsets."""
 
     # The probability of each state at the first word.
     start: Floats
@@ -162,6 +159,8 @@ def _viterbi(words: Ints, offsets: Ints, start: Floats, weights: Floats) -> Ints
 
 @dataclass(frozen=True)
 class Marks:
+    """The model of punctuation: counts of each choice around the stretches."""
+
     # Those seen more than once in training.
     known: list[str]
     # counts[choice][outcome], with one added wherever the outcome is possible.
@@ -179,9 +178,6 @@ class Marks:
         _, choice, outcome = _choices(sentences, stretches, known)
         counts += np.bincount(choice * counts.shape[1] + outcome, None, counts.size).reshape(4, -1)
         return cls(known, counts.tolist())
-
-    def state(self) -> State:
-        return asdict(self)
 
     def log_prob(self, sentences: Strings, stretches: Stretches) -> Floats:
         counts = np.array(self.counts)
@@ -281,7 +277,7 @@ class Chunker(BuiltIn):
             "vocabulary": self._vocabulary,
             "start": np.stack([automaton.start for automaton in self._automata]),
             "weights": np.stack([automaton.weights for automaton in self._automata]),
-            "marks": self._marks.state(),
+            "marks": asdict(self._marks),
         }
 
     def restore(self, state: State) -> None:
@@ -319,7 +315,7 @@ class Chunker(BuiltIn):
         return dict.fromkeys(sorted(unknown), "") | self._marks.merged(sentences)
 
     def _first_level(self, stretches: Stretches) -> _Level:
-        """0 is the unknown word."""
+        """The words as numbers, with 0 for the unknown word."""
         words = stretches.words.ids_in(self._vocabulary) + 1
         return _Level(words, stretches.words.offsets, np.arange(len(words) + 1))
 

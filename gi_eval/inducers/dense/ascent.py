@@ -42,6 +42,8 @@ _ROUNDS = 10
 
 
 class Guides:
+    """chunker and punct, whose spans steer the first steps of training."""
+
     def __init__(self, direction: Literal["right", "left", "auto"]) -> None:
         self.chunker, self.punct = Chunker(), Punct(direction)
 
@@ -89,7 +91,7 @@ class AscentOptions(Protocol):
 
 
 class Trainer:
-    """What all seeds share is prepared once."""
+    """Trains a grammar for each seed that it is given. What they share is prepared once."""
 
     def __init__(
         self, settings: AscentOptions, sentences: Strings, dev: Strings | None, guides: Guides

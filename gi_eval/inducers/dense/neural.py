@@ -1,6 +1,6 @@
 """The neural PCFG (Kim, Dyer and Rush, 2019), and an ensemble around it (Shayegh et al., 2024)."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Annotated, Literal
 
@@ -39,86 +39,90 @@ _CUT = 30.0
 _MARK_CLASS = "MARK"
 
 
-@dataclass(frozen=True, eq=False)
-class StretchModel:
-    """One grammar for each seed. A sentence's probability is the mean of theirs."""
+class _GrammarsOfStretches(BuiltIn):
+    """One or more PCFGs of the stretches between punctuation marks, and a model of the marks."""
 
-    vocabulary: Vocabulary
-    marks: Marks
-    grammars: list[DenseGrammar]
+    punctuation = "shown"
+    whole_text = True
 
-    @classmethod
-    def fit(
-        cls,
-        settings: AscentOptions,
+    def state(self) -> State:
+        parts = map(np.stack, zip(*(each.weights for each in self._grammars), strict=True))
+        return self._vocabulary.state() | Weights(*parts)._asdict() | {"marks": asdict(self._marks)}
+
+    def restore(self, state: State) -> None:
+        parts = zip(*(state[name] for name in Weights._fields), strict=True)
+        self._grammars = [DenseGrammar(Weights(*each)) for each in parts]
+        self._vocabulary, self._marks = Vocabulary.restored(state), Marks(**state["marks"])
+
+    def parse(self, sentences: Strings) -> Parses:
+        """The trees whose spans have the most votes, moved back among the marks."""
+        stretches = Stretches.of(sentences)
+        posterior = self._posterior(stretches)
+        votes = self._votes(posterior, sentences, stretches)
+        trees = posterior.labelled(best_trees(posterior.chart, votes, self.seed))
+        names = [*posterior.class_names, _MARK_CLASS]
+        classes = np.full(len(sentences.ids), len(names) - 1)
+        classes[stretches.is_word] = posterior.classes
+        return Parses(
+            Punctuation(stretches.is_word, sentences.offsets).put_back(trees),
+            classes=Strings.from_ids(classes, sentences.offsets, names),
+            fallbacks=posterior.fallbacks,
+        )
+
+    def log_prob(self, sentences: Strings) -> Floats:
+        """ln P of each sentence, with its marks, under an equal mixture of the grammars."""
+        stretches = Stretches.of(sentences)
+        text = Pieces.of(self._vocabulary.ids(stretches.words), stretches.words.offsets)
+        owners = arrays.owners(stretches.offsets)
+        with one_blas_thread():
+            each = [np.bincount(owners, log_probs(g, text), len(sentences)) for g in self._grammars]
+        words: Floats = np.logaddexp.reduce(each) - np.log(len(each))
+        return words + self._marks.log_prob(sentences, stretches)
+
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        words = self._vocabulary.merged_words(Stretches.of(sentences).words)
+        return words | self._marks.merged(sentences)
+
+    def likeliest_rules(self, count: int) -> Rules:
+        return self._grammars[0].likeliest_rules(self._vocabulary, count)
+
+    def _train(
+        self,
+        options: AscentOptions,
         guides: Guides,
         sentences: Strings,
         dev: Strings | None,
-        seed: int,
         count: int,
-    ) -> tuple["StretchModel", dict[str, float]]:
-        """The model, and its grammars' mean diagnostics. It fits `guides` too."""
+    ) -> dict[str, float]:
+        """Fit `guides` and `count` grammars, each from its own seed. Diagnostics are averaged."""
         stretches = Stretches.of(sentences)
         require_words(stretches.words)
         found = guides.fit(sentences)
-        seeds = [derive(seed, "grammar", number) for number in range(count)]
-        with one_blas_thread(), progress_bar("epochs", count * settings.epochs) as advance:
-            trainer = Trainer(settings, sentences, dev, guides)
+        seeds = [derive(self.seed, "grammar", number) for number in range(count)]
+        with one_blas_thread(), progress_bar("epochs", count * options.epochs) as advance:
+            trainer = Trainer(options, sentences, dev, guides)
             trained = thread_map(partial(trainer.train, advance=advance), seeds, "grammars")
         for name in trained[0].diagnostics:
             found[name] = sum(each.diagnostics[name] for each in trained) / count
-        grammars = [DenseGrammar(each.weights) for each in trained]
-        return cls(trainer.vocabulary, Marks.fit(sentences, stretches), grammars), found
+        self._grammars = [DenseGrammar(each.weights) for each in trained]
+        self._vocabulary, self._marks = trainer.vocabulary, Marks.fit(sentences, stretches)
+        return found
 
-    @classmethod
-    def restored(cls, state: State) -> "StretchModel":
-        parts = zip(*(state[name] for name in Weights._fields), strict=True)
-        grammars = [DenseGrammar(Weights(*each)) for each in parts]
-        return cls(Vocabulary.restored(state), Marks(**state["marks"]), grammars)
-
-    def state(self) -> State:
-        parts = map(np.stack, zip(*(each.weights for each in self.grammars), strict=True))
-        return self.vocabulary.state() | Weights(*parts)._asdict() | {"marks": self.marks.state()}
-
-    def log_prob(self, sentences: Strings) -> Floats:
-        stretches = Stretches.of(sentences)
-        text = Pieces.of(self.vocabulary.ids(stretches.words), stretches.words.offsets)
-        owners = arrays.owners(stretches.offsets)
-        with one_blas_thread():
-            each = [np.bincount(owners, log_probs(g, text), len(sentences)) for g in self.grammars]
-        words: Floats = np.logaddexp.reduce(each) - np.log(len(each))
-        return words + self.marks.log_prob(sentences, stretches)
-
-    def merged_words(self, sentences: Strings) -> dict[str, str]:
-        words = self.vocabulary.merged_words(Stretches.of(sentences).words)
-        return words | self.marks.merged(sentences)
-
-    def posterior(self, stretches: Stretches) -> Posterior:
-        """Over the words of whole sentences. Labels and classes are the first grammar's."""
+    def _posterior(self, stretches: Stretches) -> Posterior:
+        """The grammars' mean posterior over whole sentences. Labels and classes are the first's."""
         words = stretches.words
-        text = Pieces.of(self.vocabulary.ids(words), words.offsets[stretches.offsets])
+        text = Pieces.of(self._vocabulary.ids(words), words.offsets[stretches.offsets])
         bias = _against_cuts(words.offsets)
         with one_blas_thread():
-            mean = Posterior.of(self.grammars[0], text, bias)
-            for grammar in self.grammars[1:]:
+            mean = Posterior.of(self._grammars[0], text, bias)
+            for grammar in self._grammars[1:]:
                 mean.spans[:] += Posterior.of(grammar, text, bias).spans
-        mean.spans[:] /= len(self.grammars)
+        mean.spans[:] /= len(self._grammars)
         return mean
 
-
-def decode(
-    sentences: Strings, stretches: Stretches, posterior: Posterior, scores: Floats, seed: int
-) -> Parses:
-    """The trees with the greatest sum of `scores`, moved back among the marks."""
-    trees = posterior.labelled(best_trees(posterior.chart, scores, seed))
-    names = [*posterior.class_names, _MARK_CLASS]
-    classes = np.full(len(sentences.ids), len(names) - 1)
-    classes[stretches.is_word] = posterior.classes
-    return Parses(
-        Punctuation(stretches.is_word, sentences.offsets).put_back(trees),
-        classes=Strings.from_ids(classes, sentences.offsets, names),
-        fallbacks=posterior.fallbacks,
-    )
+    def _votes(self, posterior: Posterior, sentences: Strings, stretches: Stretches) -> Floats:
+        """The score of each cell of the posterior's chart."""
+        return posterior.spans
 
 
 def _against_cuts(offsets: Ints) -> Bias:
@@ -140,7 +144,7 @@ def _against_cuts(offsets: Ints) -> Bias:
 
 
 @dataclass
-class NeuralPcfg(BuiltIn):
+class NeuralPcfg(_GrammarsOfStretches):
     """A PCFG whose probabilities come from small networks, learnt from plain text."""
 
     nonterminals: Annotated[int, "phrase labels"] = 12
@@ -153,9 +157,6 @@ class NeuralPcfg(BuiltIn):
     held_out: Annotated[float, "share of the text to stop on, where there is no --dev"] = 0.03
     min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 8
     longest: Annotated[int, "longer training stretches are cut into equal parts"] = 20
-
-    punctuation = "shown"
-    whole_text = True
 
     def __post_init__(self) -> None:
         require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
@@ -178,32 +179,11 @@ class NeuralPcfg(BuiltIn):
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         self.seed = seed
-        self._model, found = StretchModel.fit(self, Guides(self.direction), sentences, dev, seed, 1)
-        return found
-
-    def state(self) -> State:
-        return self._model.state()
-
-    def restore(self, state: State) -> None:
-        self._model = StretchModel.restored(state)
-
-    def parse(self, sentences: Strings) -> Parses:
-        stretches = Stretches.of(sentences)
-        posterior = self._model.posterior(stretches)
-        return decode(sentences, stretches, posterior, posterior.spans, self.seed)
-
-    def log_prob(self, sentences: Strings) -> Floats:
-        return self._model.log_prob(sentences)
-
-    def merged_words(self, sentences: Strings) -> dict[str, str]:
-        return self._model.merged_words(sentences)
-
-    def likeliest_rules(self, count: int) -> Rules:
-        return self._model.grammars[0].likeliest_rules(self._model.vocabulary, count)
+        return self._train(self, Guides(self.direction), sentences, dev, 1)
 
 
 @dataclass
-class Ensemble(BuiltIn):
+class Ensemble(_GrammarsOfStretches):
     """The tree with the most votes from several neural PCFGs, chunker and punct."""
 
     grammars: Annotated[int, "neural PCFGs, each from its own seed; together they have 1 vote"] = 4
@@ -213,18 +193,15 @@ class Ensemble(BuiltIn):
     nonterminals: Annotated[int, "phrase labels of each grammar"] = 12
     epochs: Annotated[int, "most passes of each grammar over the text"] = 4
 
-    punctuation = "shown"
-    whole_text = True
-
     def __post_init__(self) -> None:
         require_count("grammars", self.grammars, 1, 100)
         if not all(0 <= vote <= 100 for vote in (self.chunker, self.punct)):
             raise InputError("the votes of chunker and punct must lie between 0 and 100")
-        self._settings = NeuralPcfg(nonterminals=self.nonterminals, epochs=self.epochs)
+        self._options = NeuralPcfg(nonterminals=self.nonterminals, epochs=self.epochs)
         self._guides = Guides(self.direction)
 
     def unknown_words(self) -> str:
-        return NeuralPcfg().unknown_words()
+        return self._options.unknown_words()
 
     def costs(self) -> tuple[Cost, Cost]:
         fit = of_ascent(self.nonterminals, self.grammars * self.epochs)
@@ -232,33 +209,18 @@ class Ensemble(BuiltIn):
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         self.seed = seed
-        self._model, found = StretchModel.fit(
-            self._settings, self._guides, sentences, dev, seed, self.grammars
-        )
-        return found
+        return self._train(self._options, self._guides, sentences, dev, self.grammars)
 
     def state(self) -> State:
-        return self._model.state() | self._guides.state()
+        return super().state() | self._guides.state()
 
     def restore(self, state: State) -> None:
-        self._model = StretchModel.restored(state)
+        super().restore(state)
         self._guides.restore(state)
 
-    def parse(self, sentences: Strings) -> Parses:
-        stretches = Stretches.of(sentences)
-        posterior = self._model.posterior(stretches)
+    def _votes(self, posterior: Posterior, sentences: Strings, stretches: Stretches) -> Floats:
         chunks, branches = self._guides.spans(sentences, stretches)
         votes = posterior.spans.astype(float)
         votes[posterior.chart.cells_of(chunks)] += self.chunker
         votes[posterior.chart.cells_of(branches)] += self.punct
-        return decode(sentences, stretches, posterior, votes, self.seed)
-
-    def log_prob(self, sentences: Strings) -> Floats:
-        """Under an equal mixture of its grammars."""
-        return self._model.log_prob(sentences)
-
-    def merged_words(self, sentences: Strings) -> dict[str, str]:
-        return self._model.merged_words(sentences)
-
-    def likeliest_rules(self, count: int) -> Rules:
-        return self._model.grammars[0].likeliest_rules(self._model.vocabulary, count)
+        return votes
