@@ -23,7 +23,7 @@ BUILT_IN: "Registry[BuiltIn]" = Registry(
         "abl": ".abl.model:Abl",
         "ccm": ".ccm:Ccm",
         "chunker": ".chunker:Chunker",
-        "dmv": ".dependency.dmv:Dmv",
+        "dmv": ".dmv:Dmv",
         "emile": ".emile:Emile",
         "inside-outside": ".dense.inside_outside:InsideOutside",
         "neural-pcfg": ".dense.neural:NeuralPcfg",
@@ -41,15 +41,13 @@ BUILT_IN: "Registry[BuiltIn]" = Registry(
     },
 )
 # The optional extra that an inducer needs. Its module imports that library only when it is used.
-EXTRA_OF: dict[str, str] = dict.fromkeys(("rpni", "edsm", "alergia"), "aalpy") | {
-    "pretrained": "pretrained"
-}
+EXTRA_OF = {"rpni": "aalpy", "edsm": "aalpy", "alergia": "aalpy", "pretrained": "pretrained"}
 # The name of any inducer that `gi-eval train` has saved.
 SAVED = "model"
-ENTRY_POINTS = "gi_eval.inducers"
 
 
 def plugins() -> dict[str, str]:
+    """The path of each class that an installed package offers, by its name."""
     from importlib.metadata import entry_points
 
-    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
+    return {point.name: point.value for point in entry_points(group="gi_eval.inducers")}

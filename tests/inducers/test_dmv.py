@@ -12,8 +12,7 @@ import gi_eval
 from gi_eval.data.arcs import Arcs
 from gi_eval.data.strings import Strings
 from gi_eval.inducers.baselines import HeadRandom
-from gi_eval.inducers.dependency.chart import GO, STOP, best_heads, expectations
-from gi_eval.inducers.dependency.dmv import Dmv, harmonic_counts
+from gi_eval.inducers.dmv import GO, STOP, Dmv, best_heads, expectations, harmonic_counts
 from tests.metrics.plain_heads import projective_trees
 
 

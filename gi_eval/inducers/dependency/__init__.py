@@ -1,1 +1,0 @@
-"""Inducers of dependency trees, and the charts that they share."""
