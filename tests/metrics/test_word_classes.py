@@ -23,6 +23,17 @@ def test_classes_equal_scikit_learn(small, by):
     assert row["class_many_to_one"] == pytest.approx(100 * commonest / len(gold))
 
 
+def test_classes_may_come_without_spans(small):
+    class OnlyClasses:
+        def parse(self, sentences):
+            return [{"tags": [word[0] for word in words]} for words in sentences]
+
+    expected = gi_eval.score(small, FirstLetters(), metric="classes").class_v_measure[0]
+    assert gi_eval.score(small, OnlyClasses(), metric="classes").class_v_measure[0] == expected
+    listed = gi_eval.score(small, predictions=OnlyClasses().parse(small.words), metric="classes")
+    assert listed.class_v_measure[0] == expected
+
+
 def test_classes_need_tags_and_a_system_with_classes(small):
     with pytest.raises(gi_eval.InputError, match="no gold tags"):
         gi_eval.score(list(small.words), FirstLetters(), metric="classes")

@@ -26,7 +26,7 @@ from gi_eval.formats.shared.python_trees import flatten, is_tree
 
 _PACKAGE = Path(__file__).parents[2]
 # A result of `parse` that is a dict has at least one of these.
-PARSE_KEYS = ("spans", "scores", "distances", "phrases", "heads", "log_prob")
+PARSE_KEYS = ("spans", "scores", "distances", "phrases", "heads", "tags", "log_prob")
 NO_DISTANCES = "a bias is added to distances, and there are none"
 
 
@@ -52,7 +52,8 @@ def is_library(file: str) -> bool:
     return file.startswith(("<frozen", *_library_folders()))
 
 
-def listed(returned: Any) -> Any:
+def listed(returned: Any) -> list[Any]:
+    """Its items, with every generator read to its end. What cannot be iterated has none."""
     if not hasattr(returned, "__iter__"):
         return []
     return [list(item) if isinstance(item, Iterator) else item for item in returned]
@@ -75,7 +76,7 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
         heads = np.array([h for r, words in pairs for h in _checked_heads(r, words)], np.int32)
     if any("tags" in record for record in records):
         classes = Strings.from_lists(
-            list(map(str, _one_a_word(r, "tags", words, NO_LABEL))) for r, words in pairs
+            list(map(str, _one_a_word(r, "tags", words))) for r, words in pairs
         )
     trees: list[list[Any]] = []
     log_probs, phrases = [], []
@@ -95,9 +96,9 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
     return Parses(spans, heads, classes, failed, likelihood=likelihood, gapped=with_gaps(phrases))
 
 
-def has_distances(parses: Any) -> bool:
+def has_distances(parses: list[Any]) -> bool:
     """Whether any of these results of `parse` is decoded from distances."""
-    records = (p for p in parses if isinstance(p, Mapping)) if isinstance(parses, list) else ()
+    records = (parse for parse in parses if isinstance(parse, Mapping))
     return any(decoded_from(record) == "distances" for record in records)
 
 
@@ -149,10 +150,7 @@ def _rows(spans: Any) -> Iterator[Any]:
 
 
 def _position(value: Any) -> int:
-    """A word's position, as a whole number.
-
-    In an array of (begin, end, score), the positions are floats too.
-    """
+    """A word's position as an int. In an array of (begin, end, score), it comes as a float."""
     value = value if type(value) is int else plain(value)
     return operator.index(int(value) if isinstance(value, float) and value.is_integer() else value)
 
@@ -160,17 +158,17 @@ def _position(value: Any) -> int:
 def _checked_heads(record: Mapping[str, Any], words: list[str]) -> list[int]:
     if record.get("heads") is None:
         return [NO_HEAD] * len(words)
-    heads = _one_a_word(record, "heads", words, 0)
+    heads = _one_a_word(record, "heads", words)
     with suppress(TypeError):
         if all(0 <= _position(head) <= len(words) for head in heads):
             return [_position(head) - 1 for head in heads]
     raise InducerError(f"the heads of {_quoted(words)} must be numbers from 0 to {len(words)}")
 
 
-def _one_a_word(record: Mapping[str, Any], key: str, words: list[str], absent: Any) -> list[Any]:
-    values: list[Any] = (
-        [absent] * len(words) if record.get(key) is None else listed(plain(record[key]))
-    )
+def _one_a_word(record: Mapping[str, Any], key: str, words: list[str]) -> list[Any]:
+    if record.get(key) is None:
+        return [NO_LABEL] * len(words)
+    values = listed(plain(record[key]))
     if len(values) != len(words):
         raise InducerError(f"parse returned {len(values)} {key} for the words of {_quoted(words)}")
     return values
