@@ -46,11 +46,11 @@ class BuiltIn(Inducer):
         return {}
 
     def likeliest_rules(self, count: int) -> Rules:
-        """So many of each category's rules, for a model that has rules of its own."""
+        """The `count` likeliest rules of each category, for a model that has rules of its own."""
         return {}
 
     def costs(self) -> tuple[Cost, Cost]:
-        """Of `fit` and of `parse`. The default suits one that is linear and quick."""
+        """The estimated time of `fit` and of `parse`. The default suits a quick, linear one."""
         return Cost(per_token=1e-6 * self.learns), Cost(0.002, 2e-7)
 
     def dependencies(self) -> Dependencies:
@@ -67,35 +67,27 @@ class BuiltIn(Inducer):
         """Become the inducer that gave this `state`."""
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        write_state(Path(folder), {"seed": self.seed, **self.state()})
+        """Write the seed and `state`: arrays into one file, and all else into another."""
+        numbers: dict[str, Any] = {}
+        values, vocabularies = {}, {}
+        for name, value in {"seed": self.seed, **self.state()}.items():
+            if isinstance(value, Strings):
+                numbers |= {f"{name}.ids": value.ids, f"{name}.offsets": value.offsets}
+                vocabularies[name] = value.vocabulary
+            elif isinstance(value, np.ndarray):
+                numbers[name] = value
+            else:
+                values[name] = value
+        np.savez(Path(folder, "arrays.npz"), **numbers)
+        content = json.dumps({"values": values, "vocabularies": vocabularies})
+        Path(folder, "values.json").write_text(content, encoding="ascii")
 
     def load(self, folder: str | os.PathLike[str]) -> None:
-        state = read_state(Path(folder))
+        content = json.loads(Path(folder, "values.json").read_bytes())
+        with np.load(Path(folder, "arrays.npz"), allow_pickle=False) as archive:
+            state: State = dict(archive) | content["values"]
+        for name, vocabulary in content["vocabularies"].items():
+            ids, offsets = state.pop(f"{name}.ids"), state.pop(f"{name}.offsets")
+            state[name] = Strings(ids, offsets, tuple(vocabulary))
         self.seed = state["seed"]
         self.restore(state)
-
-
-def write_state(folder: Path, state: State) -> None:
-    numbers: dict[str, Any] = {}
-    values, vocabularies = {}, {}
-    for name, value in state.items():
-        if isinstance(value, Strings):
-            numbers |= {f"{name}.ids": value.ids, f"{name}.offsets": value.offsets}
-            vocabularies[name] = value.vocabulary
-        elif isinstance(value, np.ndarray):
-            numbers[name] = value
-        else:
-            values[name] = value
-    np.savez(folder / "arrays.npz", **numbers)
-    content = json.dumps({"values": values, "vocabularies": vocabularies})
-    (folder / "values.json").write_text(content, encoding="ascii")
-
-
-def read_state(folder: Path) -> State:
-    content = json.loads((folder / "values.json").read_bytes())
-    with np.load(folder / "arrays.npz", allow_pickle=False) as archive:
-        state: State = dict(archive)
-    for name, vocabulary in content["vocabularies"].items():
-        ids, offsets = state.pop(f"{name}.ids"), state.pop(f"{name}.offsets")
-        state[name] = Strings(ids, offsets, tuple(vocabulary))
-    return state | dict(content["values"])

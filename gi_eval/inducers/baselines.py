@@ -19,29 +19,32 @@ from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.seeds import stream
 
 
-class Left(BuiltIn):
-    """Left branching: (((a b) c) d)."""
+class _Baseline(BuiltIn):
+    """An inducer that takes nothing from training but a seed."""
 
     learns = False
+
+    def fit(self, sentences: Strings, seed: int = 0) -> None:
+        self.seed = seed
+
+
+class Left(_Baseline):
+    """Left branching: (((a b) c) d)."""
 
     def parse(self, sentences: Strings) -> Spans:
         depth, length, offsets = binary_nodes(sentences.lengths)
         return Spans.unlabelled(np.zeros_like(depth), length - depth, offsets)
 
 
-class Right(BuiltIn):
+class Right(_Baseline):
     """Right branching: (a (b (c d)))."""
-
-    learns = False
 
     def parse(self, sentences: Strings) -> Spans:
         return Spans.unlabelled(*binary_nodes(sentences.lengths))
 
 
-class Balanced(BuiltIn):
+class Balanced(_Baseline):
     """Each span is halved, and the odd word goes right: ((a b) (c (d e)))."""
-
-    learns = False
 
     def parse(self, sentences: Strings) -> Spans:
         lengths, which = np.unique(sentences.lengths, return_inverse=True)
@@ -57,10 +60,8 @@ def _halves(length: int) -> tuple[tuple[int, int], ...]:
     return ((0, length), *_halves(middle), *right)
 
 
-class HeadNext(BuiltIn):
+class HeadNext(_Baseline):
     """Each word's head is the next word, and the last is the root. Its subtrees branch left."""
-
-    learns = False
 
     def parse(self, sentences: Strings) -> Parses:
         following = _positions(sentences) + 1
@@ -68,10 +69,8 @@ class HeadNext(BuiltIn):
         return Parses(Left().parse(sentences), np.where(is_last, -1, following))
 
 
-class HeadPrevious(BuiltIn):
+class HeadPrevious(_Baseline):
     """Each word's head is the word before, and the first is the root. Its subtrees branch right."""
-
-    learns = False
 
     def parse(self, sentences: Strings) -> Parses:
         return Parses(Right().parse(sentences), _positions(sentences) - 1)
@@ -81,13 +80,8 @@ def _positions(sentences: Strings) -> Ints:
     return arrays.ranges(np.zeros_like(sentences.lengths), sentences.lengths).astype(np.int32)
 
 
-class Random(BuiltIn):
+class Random(_Baseline):
     """A binary tree drawn uniformly from all those of the sentence's length."""
-
-    learns = False
-
-    def fit(self, sentences: Strings, seed: int = 0) -> None:
-        self.seed = seed
 
     def parse(self, sentences: Strings) -> Spans:
         offsets = arrays.offsets_of(np.maximum(sentences.lengths - 1, 0))
@@ -121,13 +115,8 @@ def _split(offsets: Ints, shapes: Floats, draws: Floats, begins: Ints, ends: Int
                 begins[node + middle - begin], ends[node + middle - begin] = middle, end
 
 
-class HeadRandom(BuiltIn):
+class HeadRandom(_Baseline):
     """A projective dependency tree drawn uniformly from all those of the sentence's length."""
-
-    learns = False
-
-    def fit(self, sentences: Strings, seed: int = 0) -> None:
-        self.seed = seed
 
     def parse(self, sentences: Strings) -> Parses:
         # The numbers of trees, and of rows of trees, over n words; times (4/27)^n against overflow.

@@ -36,4 +36,5 @@ class Lookup(BuiltIn):
         self._yields, self._accepted = Yields(state["training"]), state["accepted"]
 
     def parse(self, sentences: Strings) -> Spans:
-        return Chart(sentences.lengths).spans_where(self._accepted[self._yields.of(sentences)])
+        accepted = self._accepted[self._yields.of(sentences)]
+        return Chart(sentences.lengths).spans_at(np.flatnonzero(accepted))

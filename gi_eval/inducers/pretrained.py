@@ -64,9 +64,6 @@ class Pretrained(BuiltIn):
         with self._loading():
             return Dependencies(loaded=Path(hf_hub_download(self.model, "config.json")).parent.name)
 
-    def fit(self, sentences: Strings) -> None:
-        """It learns nothing from the corpus."""
-
     def parse(self, sentences: Strings) -> list[Any]:
         """A sentence past the model's window, or with a word that it cannot read, gets None."""
         if self._last[0] == sentences.digest:

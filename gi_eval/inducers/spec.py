@@ -32,7 +32,8 @@ REQUIRED = inspect.Parameter.empty
 
 @dataclass(frozen=True)
 class Spec:
-    """
+    """An inducer's name and the texts of its options.
+
     >>> Spec.parse("pcfg:horizontal=1,parent=true")
     Spec(name='pcfg', options={'horizontal': '1', 'parent': 'true'})
     >>> print(Spec("models.py:Chunker", {"stop": "a,b=c"}))
@@ -150,7 +151,8 @@ def options_of(factory: Any) -> dict[str, InducerOption]:
 
 
 def spell(value: object) -> str:
-    """
+    """A value as a spec writes it.
+
     >>> spell(True), spell(None), spell(2.0)
     ('true', 'none', '2.0')
     """

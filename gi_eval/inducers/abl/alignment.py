@@ -19,20 +19,14 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.abl.pairs import (
-    EQUAL,
-    UNEQUAL,
-    align_every_way,
-    align_ranges,
-    settled_positions,
-)
+from gi_eval.inducers.abl import pairs
 from gi_eval.inducers.shared.charts import Chart
 from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.threads import thread_map
 
 NOT_PROPOSED = np.iinfo(np.int32).max
 WHOLE_SENTENCE = -1
-PARTS = {"unequal": UNEQUAL, "equal": EQUAL, "both": UNEQUAL | EQUAL}
+PARTS = {"unequal": pairs.UNEQUAL, "equal": pairs.EQUAL, "both": pairs.UNEQUAL | pairs.EQUAL}
 # Two ranges of this many sentences keep their charts in the processor's cache.
 _RANGE = 512
 Range = tuple[int, int]
@@ -48,13 +42,12 @@ def partners(
     found = np.full(chart.size, NOT_PROPOSED, np.int32)
     lock = Lock()
     copy_of = _last_copies(sentences) if training is None else np.full(len(sentences), -1)
-
-    counts = np.bincount(sentences.ids)
+    counts, symbols = np.bincount(sentences.ids), len(sentences.vocabulary)
 
     @cache
     def settled_by(own: Range, first: int) -> Ints:
         corpus = sentences.ids, sentences.offsets, chart.offsets
-        return settled_positions(*corpus, counts, own, found, int(chart.offsets[first]))
+        return pairs.settled_positions(*corpus, counts, own, found, int(chart.offsets[first]))
 
     def settled(own: Range, other: Range) -> Ints:
         # Only the gaps of the cheapest alignment follow from the positions alone. Rounding the
@@ -68,10 +61,12 @@ def partners(
         own = [np.full_like(table, NOT_PROPOSED) for table in shared]
         given = (sentences.ids, sentences.offsets, chart.offsets, copy_of, *ranges, own[0], own[1])
         if align == "all":
-            align_every_way(*given)
+            pairs.align_every_way(*given)
         else:
             skipped = settled(*ranges), settled(ranges[1], ranges[0])
-            align_ranges(*given, len(sentences.vocabulary), PARTS[part], align == "biased", skipped)
+            is_biased = align == "biased"
+            space = pairs.work_space(sentences.offsets, *ranges, symbols, is_biased)
+            pairs.align_ranges(*given, PARTS[part], is_biased, skipped, space)
         with lock:
             for table, update in zip(shared, own, strict=True):
                 np.minimum(table, update, out=table)
@@ -95,7 +90,7 @@ def types(chart: Chart, partner: Ints, merge: bool) -> Ints:
     """
     cells = np.flatnonzero((partner != NOT_PROPOSED) & (partner != WHOLE_SENTENCE))
     first_of_pair = cells[(partner[partner[cells]] == cells) & (cells < partner[cells])]
-    sentence_of = np.repeat(np.arange(len(chart.lengths), dtype=np.int32), np.diff(chart.offsets))
+    sentence_of = arrays.owners(chart.offsets)
     in_order = np.lexsort((partner[first_of_pair], sentence_of[first_of_pair]))
     kind = np.where(partner == WHOLE_SENTENCE, np.int32(0), np.int32(-1))
     kind[first_of_pair[in_order]] = np.arange(1, len(in_order) + 1)

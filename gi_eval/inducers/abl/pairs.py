@@ -38,28 +38,13 @@ class _Space(NamedTuple):
     saved: Ints
 
 
-def align_ranges(
-    ids: Ints,
-    offsets: Ints,
-    cells: Ints,
-    copy_of: Ints,
-    a_range: tuple[int, int],
-    b_range: tuple[int, int],
-    a_partners: Ints,
-    b_partners: Ints,
-    symbols: int,
-    parts: int,
-    biased: bool,
-    settled: tuple[Ints, Ints],
-) -> None:
-    """Lower each proposed span's entry to the cell of the span that it was proposed with.
-
-    A pair is passed over if a copy of b stands between the two: `copy_of[b]` is the last one.
-    So is one that shares only positions that are `settled` on both sides.
-    """
+def work_space(
+    offsets: Ints, a_range: tuple[int, int], b_range: tuple[int, int], symbols: int, biased: bool
+) -> _Space:
+    """New arrays for one call of `align_ranges`."""
     a_longest, b_longest = (np.diff(offsets[i : j + 1]).max() for i, j in (a_range, b_range))
     b_tokens, blocks = offsets[b_range[1]] - offsets[b_range[0]], a_longest // _BITS + 1
-    space = _Space(
+    return _Space(
         starts=np.zeros(symbols + 2, np.int64),
         holders=np.empty(b_tokens, np.uint32),
         places=np.empty(b_tokens, np.uint64),
@@ -72,25 +57,28 @@ def align_ranges(
         flat=np.full((b_longest + 1, blocks), _ALL),
         saved=np.zeros((a_longest + 1, b_longest + 1) if biased else (0, 0), np.int64),
     )
-    corpus = (ids, offsets, cells, copy_of)
-    _align_all(*corpus, a_range, b_range, parts, biased, a_partners, b_partners, settled, space)
 
 
 @kernel
-def _align_all(
+def align_ranges(
     ids: Ints,
     offsets: Ints,
     cells: Ints,
     copy_of: Ints,
     a_range: tuple[int, int],
     b_range: tuple[int, int],
-    parts: int,
-    biased: bool,
     a_partners: Ints,
     b_partners: Ints,
+    parts: int,
+    biased: bool,
     settled: tuple[Ints, Ints],
     space: _Space,
 ) -> None:
+    """Lower each proposed span's entry to the cell of the span that it was proposed with.
+
+    A pair is passed over if a copy of b stands between the two: `copy_of[b]` is the last one.
+    So is one that shares only positions that are `settled` on both sides.
+    """
     (a_first, a_stop), (b_first, b_stop) = a_range, b_range
     starts, holders, places, where, shared, is_new, matches, steps, columns, flat, saved = space
     _index_words(ids, offsets, b_first, b_stop, starts, holders, places)
@@ -107,10 +95,8 @@ def _align_all(
             where[i // _BITS, word] |= _ONE << np.uint64(i % _BITS)
         for b in range(max(a + 1, b_first), b_stop):
             common = shared[b - b_first]
-            if (
-                not (is_new[b - b_first] | (common & ~settled[1][b - b_first] > 0))
-                or copy_of[b] > a
-            ):
+            is_unsettled = is_new[b - b_first] | (common & ~settled[1][b - b_first] > 0)
+            if not is_unsettled or copy_of[b] > a:
                 continue
             b_start, b_length = offsets[b], offsets[b + 1] - offsets[b]
             if biased:

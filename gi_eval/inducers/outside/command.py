@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import shutil
-from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -85,6 +84,8 @@ class Command:
 
 
 class Program(BuiltIn):
+    """The inducer that runs the commands of a `Command`."""
+
     def __init__(self, options: Command) -> None:
         self._options, self._directory = options, Path(options.directory).expanduser().resolve()
         texts = {"train": options.train, "parse": options.run or options.parse}
@@ -114,9 +115,7 @@ class Program(BuiltIn):
             has_accepts="accepts" in self._steps,
             has_automaton="automaton" in self._steps,
             needs_labels="labels" in self._uses,
-            learns="parse" in self._steps
-            or "train" in self._steps
-            or bool(self._uses & OF_TRAINING),
+            learns=bool(self._steps.keys() & {"parse", "train"} or self._uses & OF_TRAINING),
             can_save="train" in self._steps and not any(uses & OF_TRAINING for uses in later),
         )
 
@@ -136,15 +135,19 @@ class Program(BuiltIn):
         labels: Bools | None = None,
     ) -> dict[str, float]:
         self.seed, self._training, self._tags, self._workdir = seed, sentences, tags, workdir
+        writers = {
+            "train": lambda: self._lines(sentences),
+            "train_tags": lambda: self._lines(_required(tags, "{train_tags} needs gold tags")),
+            "dev": lambda: self._lines(dev) if dev else "",
+            "labels": lambda: "".join(f"{int(x)}\n" for x in (() if labels is None else labels)),
+        }
+        if brackets:
+            trees = Parsed(range(len(sentences)), sentences, brackets.positive, tags)
+            writers["trees"] = lambda: write(trees, "ptb")
+            writers["brackets"] = lambda: _signed_spans(sentences, brackets)
         for name in self._uses & OF_TRAINING:
-            if name == "labels":
-                self._files[name] = "".join(
-                    f"{int(x)}\n" for x in (() if labels is None else labels)
-                )
-            else:
-                self._files[name] = _training_file(
-                    name, sentences, brackets, tags, dev, self._lines
-                )
+            # With no trees to give, {trees} and {brackets} hold the plain sentences.
+            self._files[name] = writers.get(name, writers["train"])()
         if "train" in self._steps:
             self._call("train", sentences, tags)
         return self._diagnostics()
@@ -258,22 +261,8 @@ class Program(BuiltIn):
             raise InducerError('{diagnostics} must hold JSON such as {"epochs": 3}') from None
 
 
-def _training_file(
-    name: str,
-    words: Strings,
-    brackets: Brackets | None,
-    tags: Strings | None,
-    dev: Strings | None,
-    lines: Callable[[Strings], str],
-) -> str:
-    if name == "dev":
-        return lines(dev) if dev else ""
-    if name == "train_tags":
-        return lines(_required(tags, "{train_tags} needs gold tags"))
-    if name == "train" or not brackets:
-        return lines(words)
-    if name == "trees":
-        return write(Parsed(range(len(words)), words, brackets.positive, tags), "ptb")
+def _signed_spans(words: Strings, brackets: Brackets) -> str:
+    """The text of the file {brackets}: a line of JSON for each sentence."""
     marked = zip(words.map(_without_brackets), brackets, brackets.complete, strict=True)
     return "".join(
         json.dumps({"tokens": tokens, "spans": spans, "complete": bool(complete)}) + "\n"
@@ -288,10 +277,7 @@ def _required(tags: Strings | None, why: str) -> Strings:
 
 
 def _without_brackets(word: str) -> str:
-    """A word with its round brackets spelt out.
-
-    So that a program can put the words into bracketed trees as they are.
-    """
+    """A word with its round brackets spelt out, which a program can put in a tree as it is."""
     return word.replace("(", "-LRB-").replace(")", "-RRB-")
 
 

@@ -43,9 +43,7 @@ class Dependencies:
         declared: Sequence[str] = (),
         loaded: str = "",
     ) -> "Dependencies":
-        """Collect an inducer's files. Any value in `named` that names a file or modest folder
-        counts.
-        """
+        """Collect an inducer's files. Of `named`, those count that are files or small folders."""
         for name in declared:
             if not existing([name]):
                 raise InputError(f"depends_on names {name}, which does not exist")

@@ -66,12 +66,9 @@ def read_grammar(
         np.arange(len(tokens)), phrases.children[phrases.sizes.cumsum()[alone] - 1]
     )
     by_token, by_class = (np.append(each, symbol[alone]) for each in (tokens, classes))
+    rare = np.flatnonzero(is_rare[position])
     terminals, emissions, emission_counts = _emissions(
-        sentences.vocabulary,
-        tokens[position],
-        by_token,
-        by_class,
-        np.flatnonzero(is_rare[position]),
+        sentences.vocabulary, tokens[position], by_token, by_class, rare
     )
 
     size = max(first_rest, int(rules.max(initial=0)) + 1)
@@ -142,7 +139,7 @@ def _count(columns: tuple[Ints, ...], counts: Ints) -> tuple[Ints, Ints]:
 
 
 class Phrases(NamedTuple):
-    """Children come before parents. Equal spans are one phrase, and each sentence has a root."""
+    """The nodes of some trees, children first. Equal spans are one, and each tree has a root."""
 
     sentence: Ints
     kind: Ints

@@ -50,7 +50,7 @@ class Pcfg(BuiltIn):
         brackets: Brackets | None = None,
         tags: Strings | None = None,
     ) -> None:
-        """Leaving out the - spans is what splices their children into their parents."""
+        """Read a grammar off the + spans, so a - span's children join its parent."""
         assert brackets is not None
         # Tags are classes of words; they are no classes of themselves.
         classes = tags if tags and tags.digest != sentences.digest else None
@@ -83,33 +83,14 @@ class Pcfg(BuiltIn):
         )
 
     def best_parses(self, sentences: Strings) -> tuple[Floats, Ints]:
-        """Each sentence's best log probability, and two rows a token of (symbol, begin, end)."""
-        terminals = self.grammar.terminals
-        tokens = self.terminals(sentences).ids_in(terminals) % (len(terminals) + 1)
-        return Parser(self.grammar).best_parses(tokens, sentences.offsets)
-
-
-class Parser:
-    def __init__(self, grammar: BinaryGrammar) -> None:
-        size, (parent, left, _) = len(grammar.start_scores), grammar.rules.T
-        is_wide = (np.bincount(parent, minlength=size) > 0) & (
-            np.bincount(left, minlength=size) > 0
-        )
-        is_fixed = is_wide | (np.bincount(parent[is_wide[left]], minlength=size) > 0)
-        self._symbols = np.lexsort((~is_fixed, ~is_wide))
-        self._tables = _tables(grammar, self._symbols, int(is_wide.sum()), int(is_fixed.sum()))
-        # Beside the fixed symbols, a span can only have its first word's and their parents.
-        symbol, terminal = grammar.emissions.T
-        brought = np.bincount(terminal, 1 + np.bincount(left, minlength=size)[symbol])
-        self._most_held = min(size, self._tables.fixed + int(brought.max(initial=0)))
-
-    def best_parses(self, tokens: Ints, offsets: Ints) -> tuple[Floats, Ints]:
         """Each sentence's best log probability, and two rows a token of (symbol, begin, end).
 
-        `tokens` index the terminals, with one more for a token that nothing emits. A row that is
-        not used has the symbol -1.
+        A row that is not used has the symbol -1.
         """
-        lengths = np.diff(offsets)
+        terminals, offsets, lengths = self.grammar.terminals, sentences.offsets, sentences.lengths
+        # A token that nothing emits gets the number after the last terminal's.
+        tokens = self.terminals(sentences).ids_in(terminals) % (len(terminals) + 1)
+        symbols, tables, most_held = _laid_out(self.grammar)
         scores, rows = np.full(len(lengths), -np.inf), np.full((2 * len(tokens), 3), -1, np.int32)
 
         def work(batch: tuple[int, int]) -> None:
@@ -117,29 +98,44 @@ class Parser:
             longest = int(lengths[first:stop].max(initial=0))
             room = _EDGES_PER_WORD * longest
             while first < stop:
-                space = self._space(longest, room)
+                space = _space(tables, most_held, longest, room)
                 first += viterbi.parse(
-                    tokens, offsets[first:], self._tables, space, scores[first:stop], rows
+                    tokens, offsets[first:], tables, space, scores[first:stop], rows
                 )
                 room *= 4
 
         thread_map(work, cubic_batches(lengths, _WORK_PER_SPLIT), "parsing")
-        rows[:, 0] = np.append(self._symbols, -1)[rows[:, 0]]
+        rows[:, 0] = np.append(symbols, -1)[rows[:, 0]]
         return scores, rows
 
-    def _space(self, longest: int, room: int) -> viterbi.Space:
-        items = room + self._most_held + 1
-        return viterbi.Space(
-            lanes=_aligned_rows(longest * (len(self._tables.pair_parent) + self._most_held)),
-            held=np.zeros((longest, self._most_held), np.uint32),
-            counts=np.zeros(longest, np.uint32),
-            place=np.zeros((longest, len(self._symbols)), np.uint32),
-            lefts=np.empty((longest, longest + 1, self._tables.wide), np.int32),
-            items=np.zeros((items, 5), np.int64),
-            item_scores=np.zeros(items),
-            edges=np.zeros((room, 4), np.int64),
-            first_item=np.zeros((longest, longest + 1), np.int64),
-        )
+
+def _laid_out(grammar: BinaryGrammar) -> tuple[Ints, viterbi.Tables, int]:
+    """The symbols in the parser's order, its tables, and the most symbols that a span can hold."""
+    size, (parent, left, _) = len(grammar.start_scores), grammar.rules.T
+    as_left = np.bincount(left, minlength=size)
+    is_wide = (np.bincount(parent, minlength=size) > 0) & (as_left > 0)
+    is_fixed = is_wide | (np.bincount(parent[is_wide[left]], minlength=size) > 0)
+    symbols = np.lexsort((~is_fixed, ~is_wide))
+    tables = _tables(grammar, symbols, int(is_wide.sum()), int(is_fixed.sum()))
+    # Beside the fixed symbols, a span can only have its first word's and their parents.
+    symbol, terminal = grammar.emissions.T
+    brought = np.bincount(terminal, 1 + as_left[symbol])
+    return symbols, tables, min(size, tables.fixed + int(brought.max(initial=0)))
+
+
+def _space(tables: viterbi.Tables, most_held: int, longest: int, room: int) -> viterbi.Space:
+    items = room + most_held + 1
+    return viterbi.Space(
+        lanes=_aligned_rows(longest * (len(tables.pair_parent) + most_held)),
+        held=np.zeros((longest, most_held), np.uint32),
+        counts=np.zeros(longest, np.uint32),
+        place=np.zeros((longest, len(tables.start_scores)), np.uint32),
+        lefts=np.empty((longest, longest + 1, tables.wide), np.int32),
+        items=np.zeros((items, 5), np.int64),
+        item_scores=np.zeros(items),
+        edges=np.zeros((room, 4), np.int64),
+        first_item=np.zeros((longest, longest + 1), np.int64),
+    )
 
 
 def _tables(grammar: BinaryGrammar, symbols: Ints, wide: int, fixed: int) -> viterbi.Tables:

@@ -255,10 +255,8 @@ def _near_best(words: Ints, last: int, found: int, tables: Tables, space: Space)
                         if place[middle, right] == 0:
                             continue
                         score = lanes[middle * stride + pairs - 1 + place[middle, right], lane]
-                        if (
-                            score + (lefts[begin, middle, left] if left < tables.wide else 0)
-                            < needed
-                        ):
+                        of_left = lefts[begin, middle, left] if left < tables.wide else 0
+                        if score + of_left < needed:
                             continue
                         if found == len(edges) or items[0, 0] + 2 >= len(items):
                             return -1

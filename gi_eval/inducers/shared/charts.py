@@ -49,9 +49,6 @@ class Chart:
         counts = np.bincount(sentence, minlength=len(self.lengths))
         return Spans.unlabelled(local - end * (end + 1) // 2, end, arrays.offsets_of(counts))
 
-    def spans_where(self, chosen: Bools) -> Spans:
-        return self.spans_at(np.flatnonzero(chosen))
-
     def all_spans(self) -> Spans:
         """The span of every cell, empty ones included."""
         end, begin = np.tril_indices(int(self.lengths.max(initial=0)) + 1)
@@ -62,10 +59,7 @@ class Chart:
 
 
 def without_overlong(sentences: Strings) -> Strings:
-    """The sentences, less the words of those that are too long.
-
-    Each sentence that is too long for a cubic loop becomes an empty one.
-    """
+    """The sentences, with an empty one in place of each that is too long for a cubic loop."""
     is_short = sentences.lengths <= limits.CUBIC_WORDS
     if is_short.all():
         return sentences
@@ -86,7 +80,7 @@ def cubic_batches(lengths: Ints, weight: int = 1) -> list[tuple[int, int]]:
 
 
 def best_trees(chart: Chart, scores: Floats, seed: int) -> Spans:
-    """Ties go to a seeded choice: any fixed rule would be a bias to one side."""
+    """The best binary trees. Ties go to a seeded choice: a fixed rule would favour one side."""
     noisy = stream(seed, "ties").random(chart.size)
     noisy *= _TIE_BREAK
     noisy += scores

@@ -37,7 +37,9 @@ def is_enclosing(token: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Stretches:
-    """Quotation marks and brackets are passed over: they are no words, and end no stretch.
+    """The stretches of some sentences.
+
+    Quotation marks and brackets are passed over: they are no words, and end no stretch.
 
     >>> found = Stretches.of(Strings.from_lists(["yes , the ' owl ' .".split(), ["!"]]))
     >>> list(found.words), list(found.spans)
