@@ -30,7 +30,6 @@ class Output:
     token_counts: Floats | None = None
     # For a model of strings: its answers and the right ones, under the names in `metrics.strings`.
     answers: Mapping[str, Any] = field(default_factory=dict)
-
     # For each sentence, the bits of its whole text under a fit that did not see it.
     text_bits: Floats | None = None
 
@@ -79,10 +78,7 @@ class Metric(ABC):
         """A value, or NaN, for each of `columns`. The statistics are the last axis of `totals`."""
 
     def require_gold(self, split: Split) -> None:  # noqa: B027
-        """Refuse a corpus that lacks what the metric needs.
-
-        `NotMeasurable` says what the corpus lacks, which is known before any work is done.
-        """
+        """Raise `NotMeasurable` if the corpus lacks what the metric needs, before any work."""
 
     def doubt(self, output: Output) -> str:
         """Why this output's figure may mislead. A note adds the names of the systems."""
@@ -112,7 +108,7 @@ class Metric(ABC):
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:
-    """0 where there is no whole, as in a resample that drew nothing to count.
+    """part / whole; 0 where there is no whole, as in a resample that drew nothing to count.
 
     >>> ratio(np.array([1.0, 0.0]), np.array([4.0, 0.0])).tolist()
     [0.25, 0.0]

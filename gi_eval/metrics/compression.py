@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import ClassVar
 
@@ -116,18 +116,17 @@ class SharedCode:
         marks = {run: run.split("\n") if run else [] for _, _, run in gaps}
         spellings = self.log_spellings({mark: "" for run in marks.values() for mark in run})
 
-        def log_chance(counts: dict[str, int], run: str) -> float:
-            spelt = sum(map(spellings.__getitem__, marks[run])) - (len(marks[run]) + 1) * math.log(
-                2
-            )
+        @cache
+        def log_chance(place: int, run: str) -> float:
+            # Before each mark and after the last, a fair coin says whether the run goes on.
+            counts, coins = self.runs[place], (len(marks[run]) + 1) * math.log(2)
+            spelt = sum(spellings[mark] for mark in marks[run]) - coins
             kinds, seen = max(len(counts), 1), math.log(counts[run]) if run in counts else -math.inf
             total = sum(counts.values()) + kinds
             return float(np.logaddexp(seen, math.log(kinds) + spelt)) - math.log(total)
 
-        logs = {(place, run): 0.0 for _, place, run in gaps}
-        logs = {(place, run): log_chance(self.runs[place], run) for place, run in logs}
         for sentence, place, run in gaps:
-            found[sentence] += logs[place, run]
+            found[sentence] += log_chance(place, run)
         return found
 
     @cached_property

@@ -1,4 +1,4 @@
-"""How well induced categories stand for the gold labels (Rosenberg and Hirschberg 2007).
+"""How well induced labels and word classes stand for gold's (Rosenberg and Hirschberg 2007).
 
 The table of gold against induced labels can have a million cells, and differs between systems.
 So each span carries its own term of every sum over that table, and a sentence needs only seven
@@ -10,6 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.splits import Split
@@ -45,7 +46,7 @@ class Labels(Metric):
         gold, shared, induced = _paired(output, subset)
         if not shared.total:
             raise NotMeasurable("no predicted bracket is also a gold one")
-        terms = clustering_terms(shared.label, induced.label)
+        terms = _clustering_terms(shared.label, induced.label)
         sums = [np.bincount(shared.sentence, term, len(gold)) for term in terms]
         return subset.of_sentences(np.stack([gold.counts, shared.counts, *sums], axis=1))
 
@@ -59,14 +60,49 @@ class Labels(Metric):
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
         gold, shared, mapped, *entropies = np.moveaxis(totals, -1, 0)
-        homogeneity, completeness = homogeneity_and_completeness(*entropies)
+        homogeneity, completeness, v_measure = _v_measure(*entropies)
         return {
             "many_to_one": 100 * ratio(mapped, shared),
             "homogeneity": 100 * homogeneity,
             "completeness": 100 * completeness,
-            "v_measure": 200 * ratio(homogeneity * completeness, homogeneity + completeness),
+            "v_measure": 100 * v_measure,
             "recall_homogeneity": 100 * ratio(shared, gold) * homogeneity,
         }
+
+
+class Classes(Metric):
+    """How well induced word classes match gold tags: many-to-one and V-measure. Needs no trees."""
+
+    columns: ClassVar = {
+        "class_many_to_one": "class many-to-one",
+        "class_v_measure": "class V-measure",
+    }
+    needs_trees = False
+    by = ("length",)
+    note = (
+        "Word classes are scored on tokens. Many-to-one rises with the number of classes; "
+        "V-measure allows for that."
+    )
+
+    def require_gold(self, split: Split) -> None:
+        if split.corpus.tags is None:
+            raise NotMeasurable(f"{split.corpus.name} has no gold tags")
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        if (classes := output.parses.classes) is None:
+            raise NotMeasurable("it takes a system that gives word classes, such as inside-outside")
+        rows = np.arange(len(classes))
+        rows = rows if subset.sentences is None else rows[subset.sentences]
+        if not len(rows):
+            return np.zeros((0, 6))
+        tags, classes = output.split.tokens("tags").take(rows), classes.take(rows)
+        sentence, terms = arrays.owners(tags.offsets), _clustering_terms(tags.ids, classes.ids)
+        return np.stack([tags.lengths, *(np.bincount(sentence, t, len(rows)) for t in terms)], 1)
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        words, mapped, *entropies = np.moveaxis(totals, -1, 0)
+        *_, v_measure = _v_measure(*entropies)
+        return {"class_many_to_one": 100 * ratio(mapped, words), "class_v_measure": 100 * v_measure}
 
 
 def label_counts(output: Output) -> dict[str, dict[str, int]]:
@@ -86,7 +122,7 @@ def _paired(output: Output, subset: Subset) -> tuple[Spans, Spans, Spans]:
     return gold, gold.keep(gold.among(predicted)), predicted.keep(predicted.among(gold))
 
 
-def clustering_terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
+def _clustering_terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
     """For each item: whether its category's commonest gold label is its own, and its terms of
     the entropies H(gold), H(gold | induced), H(induced) and H(induced | gold)."""
     width = int(gold.max()) + 1
@@ -106,17 +142,14 @@ def clustering_terms(gold: Ints, induced: Ints) -> list[Floats | Bools]:
     ]
 
 
-def homogeneity_and_completeness(
+def _v_measure(
     of_gold: Floats, given_induced: Floats, of_induced: Floats, given_gold: Floats
-) -> tuple[Floats, Floats]:
-    """The two halves of the V-measure.
-
-    From the sums of the four entropies of `clustering_terms`.
-    """
-    return (
-        np.clip(1 - ratio(given_induced, of_gold), 0, 1),
-        np.clip(1 - ratio(given_gold, of_induced), 0, 1),
-    )
+) -> tuple[Floats, Floats, Floats]:
+    """Homogeneity, completeness and their harmonic mean, from the totals of the four entropies."""
+    homogeneity = np.clip(1 - ratio(given_induced, of_gold), 0, 1)
+    completeness = np.clip(1 - ratio(given_gold, of_induced), 0, 1)
+    mean = 2 * ratio(homogeneity * completeness, homogeneity + completeness)
+    return homogeneity, completeness, mean
 
 
 def _has_labels(spans: Spans) -> bool:

@@ -10,7 +10,7 @@ METRICS: Registry[Metric] = Registry(
         "f1": ".brackets:F1",
         "sentence-f1": ".brackets:SentenceF1",
         "labels": ".labels:Labels",
-        "classes": ".classes:Classes",
+        "classes": ".labels:Classes",
         "attachment": ".attachment:Attachment",
         "discontinuous": ".discontinuous:Discontinuous",
         "branching": ".brackets:Branching",

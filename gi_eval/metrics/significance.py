@@ -45,14 +45,10 @@ def bootstrap_interval(
     """
     kinds, sizes = _distinct_rows(np.concatenate(system, axis=1))
     random = stream(seed, "bootstrap")
-    scores = [
-        score(
-            (random.multinomial(sizes.sum(), sizes / sizes.sum(), block) @ kinds).reshape(
-                block, len(system), -1
-            )
-        ).mean(axis=1)
-        for block in _blocks(resamples, len(sizes))
-    ]
+    scores = []
+    for block in _blocks(resamples, len(sizes)):
+        totals = random.multinomial(sizes.sum(), sizes / sizes.sum(), block) @ kinds
+        scores.append(score(totals.reshape(block, len(system), -1)).mean(axis=1))
     low, high = np.percentile(np.concatenate(scores), [2.5, 97.5])
     return float(low), float(high)
 
@@ -146,16 +142,8 @@ class Variation:
         return cls(fmean(scores), seeds, variance(scores) / seeds, total / seeds, in_both)
 
 
-def margin_of_mean(system: Variation, level: float) -> float:
-    """Half the width of the interval. Seeds never make it narrower than sentences alone do."""
-    alone = _quantile(len(system.influence) - 1, level) * float(np.linalg.norm(system.influence))
-    return max(_margin([system], system.influence, level), alone)
-
-
 def p_with_seeds(one: Variation, other: Variation, p_sentences: float) -> float:
-    """p over seeds and sentences: the level whose margin is the difference; at least
-    `p_sentences`.
-    """
+    """p over seeds and sentences: the least level, from `p_sentences`, that parts the two."""
     if not one.of_seeds and not other.of_seeds:
         return p_sentences
     margin = partial(_margin, [one, other], one.influence - other.influence)
@@ -195,7 +183,10 @@ def interval(metric: Metric, system: System, seed: int) -> tuple[float, float]:
     if all(np.array_equal(rows, system[0]) for rows in system[1:]):
         return bootstrap_interval(system[:1], metric.score, seed)
     variation = Variation.of(system, metric.score)
-    margin = margin_of_mean(variation, LEVEL)
+    influence = variation.influence
+    # Seeds never make the interval narrower than sentences alone do.
+    alone = _quantile(len(influence) - 1, LEVEL) * float(np.linalg.norm(influence))
+    margin = max(_margin([variation], influence, LEVEL), alone)
     low, high = np.clip([variation.mean - margin, variation.mean + margin], *metric.limits)
     return float(low), float(high)
 
@@ -217,7 +208,7 @@ def band(metric: Metric, repeats: Sequence[Sequence[Output]], seed: int) -> Row:
 def paired_tests(
     metric: Metric, systems: Sequence[System], pairs: Sequence[Pair], seed: int
 ) -> dict[Pair, PairedTest]:
-    """Two-sided, with Holm's correction for all of `pairs`."""
+    """A two-sided test of each of `pairs`, with Holm's correction for all of them."""
     if not pairs:
         return {}
     # With many pairs, the smallest p that the trials can give must still pass the correction.

@@ -73,7 +73,9 @@ def subsets_of(split: Split, by: str | None) -> list[Subset]:
     if by in BY_WORD:
         return _by_word(split, by)
     if has_recall_only(split, by):
-        return _by_label_of_any(split.corpus.phrases.take(split.rows), split.gold)
+        phrases = split.corpus.phrases.take(split.rows)
+        labels = _commonest_labels(phrases.keep(phrases.among(split.gold)))
+        return [_of_label_in_chain(phrases, label) for label in labels]
     if by == "label":
         return list(map(_of_label, _commonest_labels(split.gold)))
     bins, lengths = pairwise(_BIN_STARTS), split.lengths
@@ -103,15 +105,10 @@ def _by_word(split: Split, by: str) -> list[Subset]:
     ]
 
 
-def _by_label_of_any(phrases: Spans, gold: Spans) -> list[Subset]:
-    """A span that is counted once belongs to every label of its unary chain: S and VP, say."""
-
-    def of_label(label: str) -> Subset:
-        labelled = phrases.keep(phrases.has_label(label.__eq__))
-        return Subset({"by": "label", "subset": label}, lambda spans: spans.among(labelled))
-
-    counted = phrases.keep(phrases.among(gold))
-    return [of_label(label) for label in _commonest_labels(counted)]
+def _of_label_in_chain(phrases: Spans, label: str) -> Subset:
+    """The spans with this label anywhere in their unary chain, so one may be both S and VP."""
+    labelled = phrases.keep(phrases.has_label(label.__eq__))
+    return Subset({"by": "label", "subset": label}, lambda spans: spans.among(labelled))
 
 
 def _commonest_labels(spans: Spans) -> list[str]:

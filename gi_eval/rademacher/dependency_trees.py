@@ -26,10 +26,7 @@ class DependencyTrees(Structures):
         return np.zeros(0, np.int64) if parses.heads is None else self._cells(parses.heads)
 
     def best(self, scores: Floats, seed: int) -> tuple[Ints, Bools]:
-        """The arcs of the dependency tree with the greatest score.
-
-        Every word has a head, so every arc is kept.
-        """
+        """The arcs of the trees with the greatest score. All are kept: every word has a head."""
         noisy = scores + _TIE_BREAK * stream(seed, "ties").random(self.size)
         heads = np.empty(self.arcs.tokens[-1], np.int32)
         _spanning_trees(self.arcs.tokens, self.arcs.offsets, noisy, heads)
@@ -76,11 +73,8 @@ def _spanning_tree(arc: Floats, heads: Ints) -> None:
             if top[word] == group:
                 for head in range(length):
                     if top[head] != group and arc[head, word] - taken[word] > best:
-                        best, source[group], target[group] = (
-                            arc[head, word] - taken[word],
-                            head,
-                            word,
-                        )
+                        best = arc[head, word] - taken[word]
+                        source[group], target[group] = head, word
         if source[group] < 0:
             break
         above = top[source[group]]

@@ -29,22 +29,6 @@ class Run(NamedTuple):
     after_minus: Parses
 
 
-class Difference(NamedTuple):
-    """D of one run: +1 at the items that only the fit that saw their sentence has, -1 if only the
-    other has them.
-    """
-
-    items: Ints
-    values: Ints
-
-    @classmethod
-    def of(cls, run: Run, structures: Structures) -> "Difference":
-        first, second = structures.items(run.after_plus), structures.items(run.after_minus)
-        items = np.setxor1d(first, second, assume_unique=True)
-        from_seen = np.isin(items, first) == run.plus[structures.as_spans(items).sentence]
-        return cls(items, np.where(from_seen, 1, -1).astype(np.int8))
-
-
 class Scored(NamedTuple):
     """The trees that the other runs choose, and this run's D at each of their items."""
 
@@ -92,6 +76,14 @@ class Share:
         return cls(max(round(total / runs), 1), shares, sqrt(variance), margin)
 
 
+def _difference(run: Run, structures: Structures) -> tuple[Ints, Ints]:
+    """The items that only one fit has, and D there: +1 if it saw their sentence, else -1."""
+    first, second = structures.items(run.after_plus), structures.items(run.after_minus)
+    items = np.setxor1d(first, second, assume_unique=True)
+    from_seen = np.isin(items, first) == run.plus[structures.as_spans(items).sentence]
+    return items, np.where(from_seen, 1, -1).astype(np.int8)
+
+
 class Memorised(Kind):
     """The share of a tree's brackets that a learner gives only to sentences that it was fitted on.
 
@@ -123,7 +115,7 @@ class Memorised(Kind):
 
     def of_runs(self, runs: Sequence[Run], structures: Structures, seed: int) -> list[Scored]:
         """For each run r, D_r on G_r = argmax over treebanks G of Σ_{s in G} Σ_{r' ≠ r} D_r'(s)."""
-        differences = [Difference.of(run, structures) for run in runs]
+        differences = [_difference(run, structures) for run in runs]
         total, scored = np.zeros(structures.size), []
         for items, values in differences:
             total[items] += values
