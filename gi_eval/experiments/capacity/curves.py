@@ -78,7 +78,7 @@ class Curve:
         growing = cache(lambda own: _growing(own, evaluation, sizes, repeats))
         self.points: list[tuple[int, list[Measurement]]] = []
         most = len(settings.affordable(evaluation.train or evaluation.sample, evaluation.seed))
-        for entry in _entries(evaluation, systems, settings, most):
+        for entry in _entries(evaluation, systems, settings):
             samples = growing(entry.evaluation)
             if entry.kind.signs_sentences and min(samples) > most:
                 samples = _growing(evaluation, evaluation, [most], repeats) | samples
@@ -119,7 +119,8 @@ class Curve:
     def _notes(self, rows: list[Row]) -> list[str]:
         evaluation = self.evaluation
         what = "of the training corpus" if evaluation.train else "the same for every inducer"
-        notes = [f"Each size is refitted on nested random subsets, {what}; n is their mean."]
+        what += "; n is their mean" * any(row.get("runs") for row in rows)
+        notes = [f"Each size is refitted on nested random subsets, {what}."]
         if not evaluation.train and evaluation.metrics[0].needs_text_bits:
             notes.append(
                 f"Every size is tested on the same {len(self.test):,} sentences. A subset is cut "
@@ -178,20 +179,11 @@ class Curve:
         return row
 
 
-def _entries(
-    evaluation: Evaluation, systems: list[System], settings: Settings, most_halved: int
-) -> list[ScoreRow]:
-    """The rows of each kind, and of the kind `none` for a compression that those would miss."""
+def _entries(evaluation: Evaluation, systems: list[System], settings: Settings) -> list[ScoreRow]:
+    """The rows of each kind, and of the kind `none` for the systems that give no trees."""
     if "none" in settings.kinds:
         return settings.entries(evaluation, systems)
-    stops_short = not settings.signs_gold and most_halved < len(
-        evaluation.train or evaluation.sample
-    )
-    unsigned = [
-        system
-        for system in systems
-        if not system.gives_trees or (stops_short and evaluation.outputs(system)[0].prices)
-    ]
+    unsigned = [system for system in systems if not system.gives_trees]
     signed = settings.entries(evaluation, [system for system in systems if system.gives_trees])
     return signed + [ScoreRow("none", KINDS["none"](), (each,), evaluation) for each in unsigned]
 
