@@ -78,10 +78,11 @@ class Share:
 
 def _difference(run: Run, structures: Structures) -> tuple[Ints, Ints]:
     """The items that only one fit has, and D there: +1 if it saw their sentence, else -1."""
-    first, second = structures.items(run.after_plus), structures.items(run.after_minus)
-    items = np.setxor1d(first, second, assume_unique=True)
-    from_seen = np.isin(items, first) == run.plus[structures.as_spans(items).sentence]
-    return items, np.where(from_seen, 1, -1).astype(np.int8)
+    plus_less_minus = np.zeros(structures.size, np.int8)
+    plus_less_minus[structures.items(run.after_plus)] = 1
+    plus_less_minus[structures.items(run.after_minus)] -= 1
+    items, signs = np.flatnonzero(plus_less_minus), np.where(run.plus, 1, -1).astype(np.int8)
+    return items, plus_less_minus[items] * signs[structures.as_spans(items).sentence]
 
 
 class Memorised(Kind):

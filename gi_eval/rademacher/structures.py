@@ -17,7 +17,7 @@ class Structures(ABC):
 
     @abstractmethod
     def items(self, parses: Parses) -> Ints:
-        """The items that these parses have, each once."""
+        """The items that these parses have. Some may be listed twice."""
 
     @abstractmethod
     def best(self, scores: Floats, seed: int) -> tuple[Ints, Bools]:
@@ -39,7 +39,7 @@ class Bracketings(Structures):
         self.size = self.chart.size
 
     def items(self, parses: Parses) -> Ints:
-        return np.unique(self._inner_cells(parses.spans))
+        return self._inner_cells(parses.spans)
 
     def best(self, scores: Floats, seed: int) -> tuple[Ints, Bools]:
         """Every tree is a binary tree less some spans, so a span that scores below 0 costs 0."""
