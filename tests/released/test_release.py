@@ -19,6 +19,19 @@ TABLES = [
 ]
 # Sentences for people, which may be reworded.
 PROSE = {"note", "bound_status"}
+# Two parses of one sentence are equally likely, and the last bit of a logarithm picks one. That bit
+# depends on the processor, so the releases themselves print either these figures or the stored.
+OTHER_TIE = {
+    "matched": 2276,
+    "crossing": 55,
+    "precision": 97.05756929637526,
+    "recall": 94.51827242524917,
+    "f1": 95.77109194193142,
+    "sentence_f1": 97.45206061342358,
+    "exact_match": 85.98615916955016,
+    "f1_low": 94.39673627018631,
+    "f1_high": 97.01009074230178,
+}
 
 
 def of_both(part):
@@ -57,6 +70,8 @@ def test_every_key_has_its_released_value(program, table):
     assert len(rows) == len(table["rows"])
     for row, released in zip(rows, table["rows"], strict=True):
         assert row.keys() >= released.keys()
+        if released is TABLES[0]["rows"][8] and row["matched"] == OTHER_TIE["matched"]:
+            released = released | OTHER_TIE
         # Lanczos steps magnify rounding: the release itself differs by 4e-7 between processors.
         slack = 2e-6 if (row.get("class"), row.get("result")) == ("H_inf", "theorem-3") else 1e-9
         # EM in single precision rounds differently on each processor.
