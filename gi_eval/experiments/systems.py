@@ -96,6 +96,11 @@ class System:
         }
         return {key: value for key, value in marks.items() if value}
 
+    def require_its_gold(self, corpus: Corpus) -> None:
+        """Refuse plain text, if it cannot do without gold trees."""
+        if self.supervision in ("required", "oracle"):
+            corpus.require_trees(self.label, "abl and chunker work on plain text")
+
     def name_of(self, place: int, seeds: Sequence[int]) -> Row:
         """The keys that name one of its outputs. Files are numbered from 1, in the order given."""
         if self.config:

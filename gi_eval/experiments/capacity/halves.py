@@ -32,8 +32,7 @@ class Halves:
         self.evaluation, self.system, self.runs, self.kind = evaluation, system, runs, Memorised()
         self.sample = sample
         self.why_none = self._why_none()
-        if system.supervision == "required":
-            sample.corpus.require_trees(system.label, "abl and chunker work on plain text")
+        system.require_its_gold(sample.corpus)
         fitted = range(runs if system.learns and not self.why_none else 0)
         self.plus = [
             self.kind.plus_half(evaluation.seed, sample.name, len(sample), run) for run in fitted

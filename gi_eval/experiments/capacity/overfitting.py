@@ -81,8 +81,7 @@ class Overfitting:
                 f"overfit needs at least 3 sentences, and {corpus.name} has {len(corpus)}"
             )
         for system in systems:
-            if system.supervision in ("required", "oracle"):
-                corpus.require_trees(system.label, "abl and ccm:tokens=words work on plain text")
+            system.require_its_gold(corpus)
         self.splits = {
             system: [self._two_fits(system.config, number) for number in range(splits)]
             for system in systems

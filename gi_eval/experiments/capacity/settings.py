@@ -195,8 +195,7 @@ def with_random_points(evaluation: Evaluation, systems: list[System]) -> Evaluat
     """Plain text, with a seeded random tree standing in for each gold one."""
     corpus, trees = evaluation.corpus, Random()
     for system in systems:
-        if system.supervision in ("required", "oracle"):
-            corpus.require_trees(system.label, "abl and chunker work on plain text")
+        system.require_its_gold(corpus)
     trees.fit(corpus.words, derive(evaluation.seed, "points"))
     source = replace(corpus.source, has_trees=True)
     random = replace(corpus, source=source, phrases=trees.parse(corpus.words))

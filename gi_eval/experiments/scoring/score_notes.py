@@ -11,7 +11,7 @@ from gi_eval.experiments.systems import System
 from gi_eval.metrics.base import Metric, NotMeasurable
 from gi_eval.metrics.compression import NO_WHOLE_TEXT
 from gi_eval.metrics.likelihood import NO_LOG_PROB
-from gi_eval.metrics.matching import Match
+from gi_eval.metrics.matching import crosses
 from gi_eval.metrics.significance import LEVEL
 
 _SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
@@ -156,7 +156,7 @@ def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
 
 
 def _crosses_itself(spans: Spans) -> bool:
-    return bool(Match.of(spans, spans).crossing.any())
+    return bool(crosses(spans, spans).any())
 
 
 def _gaps(scored: list[Scored], only: str | None = None) -> list[str]:

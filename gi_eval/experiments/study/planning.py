@@ -287,8 +287,7 @@ class PlannedStudy:
         usual = [spec for spec in usual if spec not in study.specs()]
         systems = gather(evaluation.corpus, [*usual, *configs], given.get("predictions"), options)
         for system in systems:
-            if system.supervision in ("required", "oracle"):
-                evaluation.corpus.require_trees(system.label, "chunker and abl work on plain text")
+            system.require_its_gold(evaluation.corpus)
         if len(study.corpora) == 1:
             require_measurable(evaluation, systems)
         self.sections.append(CorpusSection(study, evaluation, systems, notes))

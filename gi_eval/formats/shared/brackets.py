@@ -12,7 +12,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.formats.shared import bracket_scan as scanner
 from gi_eval.formats.shared.bracket_scan import CLOSE, FILE_END, OPEN
-from gi_eval.formats.shared.builder import ReadOptions, broken_tree, composed
+from gi_eval.formats.shared.builder import TOO_DEEP, ReadOptions, broken_tree, composed
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
@@ -31,7 +31,7 @@ _CAUSES = {
     scanner.EXTRA_CLOSE: "unbalanced tree: a closing bracket too many",
     scanner.STRAY_TEXT: "the text {!r} stands outside any tree",
     scanner.NO_WORD: "the tag {!r} has no word",
-    scanner.TOO_DEEP: f"the tree is nested past the limit of {limits.TREE_DEPTH:,} levels",
+    scanner.TOO_DEEP: TOO_DEEP,
 }
 _TOKENS_EXAMINED = 20_000
 _NAMES = {"(": "LRB", ")": "RRB", " ": "SPC"}
