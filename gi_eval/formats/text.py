@@ -51,6 +51,8 @@ class Text(Format):
                 if Head.of(document).share(_SEPARATOR.search) > 0.5:
                     raise InputError(f"{needs_column(document)}; --from text reads whole lines")
                 notes.append(f"Read whole lines of {document.name}; --column reads one column.")
+            elif is_named_table(document):
+                notes.append(f"Read {document.name} from its first line; --column skips a header.")
             try:
                 require_text(document)
             except InputError as error:

@@ -40,6 +40,8 @@ _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
 )
+# Of Microsoft's formats, and of OpenDocument.
+_OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _MOST_LAYERS = 4
 _BLOCK = 2**22
 # A distribution often holds one text several ways. The first suffix present is the one read.
@@ -82,6 +84,8 @@ class Unpacker:
         elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 names = [member.filename for member in archive.infolist() if not member.is_dir()]
+                if not _OFFICE_PARTS.isdisjoint(names):
+                    raise InputError(f"{name} is an office document; save it as CSV or plain text")
                 for member in self._choose(name, names):
                     yield from self.read(f"{name}/{member}", archive.open(member), layer)
         elif data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in data[:257]:

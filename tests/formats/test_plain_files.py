@@ -1,5 +1,7 @@
 """Synthetic transcripts, spreadsheets and prose."""
 
+import zipfile
+
 import pytest
 
 import gi_eval
@@ -145,3 +147,16 @@ def test_a_dotted_capital_i_is_lowered_to_a_plain_one(save):
     assert corpus.words.vocabulary == ("istanbul",)
     trees = save("gold.mrg", "(S (NP (N İstanbul) (A güzel)) (V mi))")
     assert gi_eval.score(trees, predictions=save("p.txt", "((istanbul güzel) mi)"))["f1"][0] == 100
+
+
+@pytest.mark.parametrize("part", ["[Content_Types].xml", "META-INF/manifest.xml"])
+def test_a_workbook_is_named(program, part):
+    with zipfile.ZipFile("book", "w") as book:
+        book.writestr(part, "<Types/>")
+    assert "save it as CSV" in program.error("corpus", "book", "--column", "text")
+
+
+def test_the_header_of_a_single_column_is_not_read_in_silence(save):
+    path = save("one.csv", "the sentence\nthe owl slept\nmice ran\n")
+    assert "--column skips a header" in " ".join(gi_eval.load_corpus(path).notes)
+    assert len(gi_eval.load_corpus(path, column="the sentence")) == 2
