@@ -13,13 +13,15 @@ from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
 from gi_eval.formats.shared.documents import Document
+from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 
 Rows = list[tuple[int, list[str]]]
 
 # Punkt's trained models are a download, so it is told only these.
 _ABBREVIATIONS = "mr mrs ms dr prof st jr sr vs cf e.g i.e u.s a.m p.m"
-_PARAGRAPH = regex.compile(r"(?m)(?:^.*\S.*\n?)+")
+# NLTK gives up on a huge text, so after 1,000 lines one that ends a sentence ends a paragraph too.
+_PARAGRAPH = regex.compile(r"(?m)(?:^.*\S.*\n?){1,1000}(?:(?<!\w{5}[.!?]\n)^.*\S.*\n?)*")
 _STOP = regex.compile(r"(?V1)[.!?]\W*(\s|$)|[\p{Sentence_Terminal}--[.!?]]")
 # NLTK knows the marks of English only, and not all of their typeset forms.
 _OTHER_STOP = regex.compile(r"(?V1)[\p{Sentence_Terminal}--[.!?]]++[\p{Pe}\p{Pf}]*+\K")
@@ -63,6 +65,11 @@ def _tokenised(text: str, unit: str) -> Iterator[tuple[int, list[str]]]:
     for paragraph in _PARAGRAPH.finditer(text):
         part = paragraph[0]
         for run in _OTHER_STOP.split(part) if _STOP.search(part) else part.split("\n"):
+            if len(run) > limits.PARAGRAPH_CHARACTERS:
+                raise InputError(
+                    f"the paragraph that starts {run[:30]!r} is past the limit of "
+                    f"{limits.PARAGRAPH_CHARACTERS:,} characters; part it with blank lines"
+                )
             for sentence in filter(None, map(str.strip, sentences_of(run))):
                 start = text.index(sentence, done)
                 line, done = line + text.count("\n", done, start), start + len(sentence)
@@ -146,6 +153,7 @@ def needs_column(document: Document, lacking: str | None = None) -> InputError:
 
 def _table(document: Document, name: str | None) -> tuple[list[str], int, Rows]:
     """The header, the place of the column in it, and the rows below it."""
+    document.require_size(limits.CSV_BYTES, "a table")
     if not document.text.strip():
         return [], 0, []
     if name is None and len(columns_of(document)) != 1:

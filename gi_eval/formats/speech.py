@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import regex
 
@@ -12,10 +13,11 @@ from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
+from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 
 _TIER = re.compile(rb"\*[\w+-]+:|%\w+:|@[A-Z]")
-_UTTERANCE = re.compile(r"\*[\w+-]+:\s")
+_UTTERANCE = re.compile(r"\*([\w+-]+):\s")
 _NOT_TRANSCRIBED = re.compile(r"\b(xxx|yyy|www)\b")
 _DECORATION = regex.compile(
     r"""(?V1x)
@@ -39,10 +41,12 @@ class Chat(Format):
         return is_tiered or head.starts_with((b"@UTF8", b"@Begin"))
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
-        said = [(each.name, *utterance) for each in documents for utterance in _utterances(each)]
-        chosen, note = _chosen([[speaker] for _, _, speaker, _, _ in said], options.speakers)
+        lines = [_utterance_lines(document) for document in documents]
+        speakers = ([speaker] for own in lines for _, speaker in own)
+        chosen, note = _chosen(speakers, options.speakers)
+        said = chain.from_iterable(map(_utterances, documents, lines))
         builder, with_gaps = TreebankBuilder("chat", options), 0
-        for (file, line, _, tier, words), is_chosen in zip(said, chosen, strict=True):
+        for (file, line, tier, words), is_chosen in zip(said, chosen, strict=True):
             if is_chosen:
                 with builder.sentence_at(file, line):
                     if tier.count("[") != tier.count("]"):
@@ -53,24 +57,37 @@ class Chat(Format):
         return builder.build(has_trees=False, notes=[note, gaps] if with_gaps else [note])
 
 
-def _utterances(document: Document) -> list[tuple[int, str, str, list[str]]]:
-    """Each one's line, speaker, main tier and words."""
-    import pylangacq
+def _tidied(document: Document) -> str:
+    return textwrap.dedent(_COMMAS.sub(" , ", document.text).replace("\N{NO-BREAK SPACE}", " "))
 
-    text = textwrap.dedent(_COMMAS.sub(" , ", document.text).replace("\N{NO-BREAK SPACE}", " "))
-    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.lstrip()[:1] == "*"]
-    for number, line in lines:
-        if not _UTTERANCE.match(line):
+
+def _utterance_lines(document: Document) -> list[tuple[int, str]]:
+    """The line and the speaker of each utterance."""
+    document.require_size(limits.CHAT_BYTES, "a transcript")
+    found = []
+    for number, line in enumerate(_tidied(document).split("\n"), 1):
+        if start := _UTTERANCE.match(line):
+            found.append((number, start[1]))
+        elif line.lstrip()[:1] == "*":
             raise InputError(
                 f"{document.name}, line {number}: an utterance of CHAT starts at the margin with "
                 f"its speaker, a colon and a tab, as in '*MOT:'; not {line[:30]!r}"
             )
+    return found
+
+
+def _utterances(
+    document: Document, lines: list[tuple[int, str]]
+) -> list[tuple[str, int, str, list[str]]]:
+    """Each one's file, line, main tier and words."""
+    import pylangacq
+
     # Not strict, since older transcripts have codes that the present standard forbids.
     chat = pylangacq.CHAT.from_strs(
-        [text], parallel=False, strict=False, mor_tier=None, gra_tier=None
+        [_tidied(document)], parallel=False, strict=False, mor_tier=None, gra_tier=None
     )
     found = [
-        (speaker, (each.tiers or {}).get(speaker, ""), [token.word for token in each.tokens or ()])
+        ((each.tiers or {}).get(speaker, ""), [token.word for token in each.tokens or ()])
         for each in chat.utterances()
         if (speaker := each.participant)
     ]
@@ -78,7 +95,7 @@ def _utterances(document: Document) -> list[tuple[int, str, str, list[str]]]:
         raise InputError(
             f"{document.name}: only {len(found):,} of its {len(lines):,} utterances are valid CHAT"
         )
-    return [(number, *each) for (number, _), each in zip(lines, found, strict=True)]
+    return [(document.name, number, *each) for (number, _), each in zip(lines, found, strict=True)]
 
 
 def of_speakers(documents: list[Document], wanted: Sequence[str]) -> tuple[list[Document], str]:

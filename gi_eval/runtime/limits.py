@@ -4,6 +4,11 @@ SENTENCE_WORDS = 2_000
 CUBIC_WORDS = 300
 TREE_DEPTH = 10_000
 INPUT_BYTES = 256 * 2**20
+# For one file. The libraries that read these hold all of it at once, at many times its size.
+CSV_BYTES = 64 * 2**20
+CHAT_BYTES = 8 * 2**20
+DOT_BYTES = 2**20
+PARAGRAPH_CHARACTERS = 2_000_000
 CHART_CELLS = 200_000_000
 RUNS = 10_000_000
 FITS = 100_000

@@ -55,3 +55,25 @@ def test_a_grammar_that_never_stops(program, save, grammar):
 def test_an_endless_chain_of_dependencies(program, save):
     rows = "".join(f"{n + 1}\tw\t_\tNOUN\t_\t_\t{n}\t_\t_\t_\n" for n in range(100_000))
     assert "100,000 words is past the limit" in program.error("corpus", save("chain", rows))
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "megabytes", "command"),
+    [
+        ("talk.cha", "*MOT:\tthe owl slept .\n", 8, "corpus talk.cha"),
+        ("sheet.csv", "id,text\n", 64, "corpus sheet.csv --column text"),
+        ("dfa.dot", "digraph g {\n", 1, "language tomita4 dfa.dot"),
+    ],
+)
+def test_files_that_a_library_holds_whole(program, save, name, line, megabytes, command):
+    save(name, line * (megabytes * 2**20 // len(line) + 1))
+    assert f"{name} is past the limit of {megabytes} MiB" in program.error(*command.split())
+
+
+def test_prose_without_blank_lines_is_cut_only_between_sentences(save, monkeypatch):
+    monkeypatch.setattr(limits, "PARAGRAPH_CHARACTERS", 20_000)
+    text = "Owls met Mr.\nWren and\nthen slept.\n" * 1500
+    words = gi_eval.load_corpus(save("prose.txt", text), tokenise="words").words
+    assert list(words) == [["owls", "met", "mr.", "wren", "and", "then", "slept"]] * 1500
+    with pytest.raises(gi_eval.InputError, match="limit of 20,000 characters"):
+        gi_eval.load_corpus(save("line.txt", text.replace("\n", " ")), tokenise="words")

@@ -10,6 +10,7 @@ import numpy as np
 from gi_eval.automata.core.weights import Weights
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document
+from gi_eval.runtime import limits
 
 # A learnt automaton has every arc. Those below this share of a state's heaviest are left out.
 FAINTEST = 1e-3
@@ -25,6 +26,7 @@ def read_dfa(document: Document) -> tuple[str, dict[tuple[Hashable, str], Hashab
     import pydot
 
     name = document.name
+    document.require_size(limits.DOT_BYTES, "a Graphviz file", "save it as .json or .att")
     # It reports a syntax error by printing it.
     with redirect_stdout(io.StringIO()) as printed:
         graphs = pydot.graph_from_dot_data(document.text)

@@ -35,6 +35,12 @@ class Document:
     def text(self) -> str:
         return self.data.decode()
 
+    def require_size(self, most: int, kind: str, cure: str = "cut it into several files") -> None:
+        if len(self.data) > most:
+            raise InputError(
+                f"{self.name} is past the limit of {most >> 20} MiB for {kind}; {cure}"
+            )
+
     def lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines, numbered and stripped of ASCII white space."""
         return enumerate(map(bytes.strip, io.BytesIO(self.data)), 1)
