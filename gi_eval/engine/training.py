@@ -69,7 +69,8 @@ def require_labels(split: Split, needed_by: str) -> None:
     if split.labels is None:
         raise InputError(
             f"{needed_by} needs labels, and the strings of {split.corpus.name} have none; give a "
-            "named language such as tomita4, or an Abbadingo, StaMinA or MLRegTest file"
+            "named language such as tomita4, an Abbadingo or MLRegTest file, or --from stamina "
+            "for lines that start with + or -"
         )
 
 

@@ -56,7 +56,18 @@ class Model:
             offered |= {"brackets": brackets, "complete": brackets and brackets.complete.tolist()}
         if (labels := training.labels) is not None:
             offered["labels"] = labels if self._is_built_in else labels.tolist()
-        returned = self._call("fit", training.text, offered)
+        try:
+            returned = self._call("fit", training.text, offered)
+        except InducerError as error:
+            for name, parameter in parameters(self.inducer, "fit").items():
+                is_unfilled = is_required(parameter) and name not in {*offered, "tags", "labels"}
+                is_named = parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+                if is_unfilled and is_named and isinstance(error.__cause__, TypeError):
+                    raise InducerError(
+                        f"{error}; gi-eval fills parameters by name, so give {name} a default, or "
+                        "name it `labels` to be told whether each string is accepted"
+                    ) from error
+            raise
         if isinstance(returned, Mapping):
             self.diagnostics = numbers_in(returned)
 

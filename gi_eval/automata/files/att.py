@@ -72,7 +72,10 @@ def read_att(document: Document, asked: str | None = None) -> tuple[tuple[str, .
     arcs = [line for line in lines if len(line.fields) > 2]
     finals = [line for line in lines if len(line.fields) <= 2]
     if not finals:
-        raise InputError(f"{document.name}: the automaton has no final state")
+        raise InputError(
+            f"{document.name}: the automaton has no final state, as if it were cut short; if it "
+            "accepts nothing, end it with the line `0 Infinity`, or `0 0` in the real semiring"
+        )
     is_ours = "\t".join(lines[0].fields) in map(_LOG_MARK.format, ("0", "<eps>"))
     header = _SEMIRING.search(document.text)
     stated = header[1].lower() if header else "log" if is_ours else asked
