@@ -24,7 +24,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Results, Task
 from gi_eval.errors import InducerError, InputError, require_choice, require_fraction
-from gi_eval.experiments.strings.samples import open_strings, symbol_notes
+from gi_eval.experiments.strings.samples import label_warnings_first, open_strings, symbol_notes
 from gi_eval.loading.load import Source
 from gi_eval.options.automata import BoundsOptions, Classes
 from gi_eval.options.declaration import as_list
@@ -33,10 +33,12 @@ from gi_eval.runtime.files import write_atomically
 
 _AVERAGED = ("value", "doubled", "radius", "m", "alphabet", "L", "M", "W", "W_lower")
 _NOTE = (
-    "value is on Balle and Mohri's scale (1/m); doubled is on the inducers'. Radius 1 is not the "
-    "inducers' radius, so a small R or H says nothing against one: see --radius fit. A vacuous "
-    "bound is no better than the largest value in the class, and becomes informative at "
-    "`m needed` strings."
+    "value is on Balle and Mohri's scale (1/m); doubled is on the inducers'. A vacuous bound is no "
+    "better than the largest value in the class, and becomes informative at `m needed` strings."
+)
+_RADIUS = (
+    "Radius 1 is not the inducers' radius, so a small R or H says nothing against one: see "
+    "--radius fit."
 )
 
 
@@ -92,7 +94,8 @@ class Sample:
 
     def table(self, name: str, rows: list[Row], signature: str, *notes: str) -> Table:
         described = [row | {"sample": self.unit, "tokens": self.tokens} for row in rows]
-        return Table(name, described, signature, [*notes, _NOTE, *self.corpus.notes])
+        said = label_warnings_first([*notes, _NOTE, *self.corpus.notes])
+        return Table(name, described, signature, said)
 
 
 def bound_options(classes: Classes, runs: int = 100, constant: float | None = None) -> BoundOptions:
@@ -141,7 +144,7 @@ class Bounds:
             rows = results[self.task]
         except InducerError as error:
             rows = _failed(str(error))
-        return self.sample.table("bounds", rows, self.signature)
+        return self.sample.table("bounds", rows, self.signature, _RADIUS)
 
 
 class Growth:
@@ -173,7 +176,7 @@ class Growth:
         note = (
             "Means over the repeats at each size. Below the full size, W is that of a good split."
         )
-        return self.bounds.sample.table("growth", rows, self.bounds.signature, note)
+        return self.bounds.sample.table("growth", rows, self.bounds.signature, note, _RADIUS)
 
 
 def _failed(error: str) -> list[Row]:

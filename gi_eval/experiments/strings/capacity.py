@@ -20,6 +20,7 @@ from gi_eval.experiments.strings.noise import Draws, FitToLabels, score_columns
 from gi_eval.experiments.strings.samples import (
     LengthBin,
     has_labels,
+    label_warnings_first,
     length_bins,
     members,
     open_strings,
@@ -176,7 +177,8 @@ class StringCapacity:
                 rows += [head | part.columns | row for part, row in found if row]
             except InducerError as error:
                 rows.append(head | {"error": str(error)})
-        return Table("refit", rows, self.signature, self._notes(rows) + self.corpus.notes)
+        notes = label_warnings_first(self._notes(rows) + self.corpus.notes)
+        return Table("refit", rows, self.signature, notes)
 
     def _subsample(self, config: InducerConfig, sample: Split, runs: int) -> _Subsample:
         def scored(training: Split, split: Split) -> ScoreLearner:

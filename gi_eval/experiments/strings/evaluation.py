@@ -25,7 +25,7 @@ from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Parse, Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.errors import InducerError, InputError
-from gi_eval.experiments.strings.samples import length_bins, members
+from gi_eval.experiments.strings.samples import label_warnings_first, length_bins, members
 from gi_eval.formats.base import Parsed
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.inputs import Text
@@ -42,8 +42,8 @@ _OWN_VALUES = "log_loss is from its own log_prob, which flatters it if it pools 
 _NO_LOG_LOSS = "no log_loss, since its values do not sum to 1 or less"
 _NO_VALUE = "ln P is empty where the probability is 0."
 _STAND_IN = (
-    "nonpositive counts values of 0 or less. Each is replaced by a thousandth of the string's "
-    "chance under guessing: 0.001 / (k + 1)^(length + 1), for the k symbols of the test."
+    "not positive: the number of values of 0 or less. Each is replaced by a thousandth of the "
+    "string's chance under guessing: 0.001 / (k + 1)^(length + 1), for the k symbols of the test."
 )
 
 
@@ -261,7 +261,7 @@ class LanguageEvaluation:
         rows = [row for of_model in zip(*scored, strict=True) for row, _ in of_model]
         if any(row.get("nonpositive") for row in rows):
             notes.append(_STAND_IN)
-        notes = list(dict.fromkeys([*notes, *self.notes]))
+        notes = label_warnings_first(dict.fromkeys([*notes, *self.notes]))
         return Table("language", rows, self.signature, notes, {"leading": leading})
 
     def _head(self, entry: ModelRow) -> Row:
@@ -289,7 +289,9 @@ class LanguageEvaluation:
             for at, (tokens, value) in enumerate(zip(strings, found["logs"].tolist(), strict=True)):
                 own = {"sentence": at + 1, "log_prob": value if value > -np.inf else None}
                 rows.append(self._head(entry) | self.about_string(at) | own | {"tokens": tokens})
-        return Table("log_probs", rows, self.signature, [_NO_VALUE])
+        return Table(
+            "log_probs", rows, self.signature, label_warnings_first([*self.notes, _NO_VALUE])
+        )
 
     def beside_the_truth(self, answers: Arrays, part: Part) -> tuple[Arrays, Row, list[str]]:
         """A model's answers with what the metrics compare them to; further columns; and remarks."""

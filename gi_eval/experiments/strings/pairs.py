@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from gi_eval.experiments.strings.evaluation import (
     numbered,
 )
 from gi_eval.experiments.strings.models import open_models, row_of_model
-from gi_eval.experiments.strings.samples import can_be_read_twice
+from gi_eval.experiments.strings.samples import can_be_read_twice, for_plain_text, protocol_named
 from gi_eval.experiments.systems import require_usable
 from gi_eval.formats.pairs import PAIR_FORMATS, is_blimp, read_pairs
 from gi_eval.inducers.config import InducerConfig
@@ -87,10 +87,10 @@ def plan_pairs(
         raise InputError("minimal pairs are read from files; give their paths")
     sources, seed = Sources(options["encoding"]), options["seed"]
     documents = [d for file in files for d in sources.read(os.fspath(file))]
-    pairs = read_pairs(documents, options["from_format"])
+    pairs = read_pairs(documents, options["from_format"], bool(options["tokenise"]))
     name = documents[0].name if len(documents) == 1 else f"{len(documents)} files of pairs"
     configs = [InducerConfig.of(spec) for spec in as_list(inducers)]
-    train, notes = None, [_MEANING, *sources.notes]
+    train, notes = None, [*pairs.notes, *sources.notes]
     if any(config.traits.learns for config in configs):
         if options["train"] is None:
             raise InputError("a learner needs text to learn from; give --train TEXT")
@@ -108,13 +108,14 @@ def plan_pairs(
     entries = [row_of_model(model, asked) for model in opened]
     for config in configs:
         saved = config.saved
-        own = _cleaned(name, pairs, _protocol_named(saved.protocol), seed) if saved else asked
+        own = _cleaned(name, pairs, protocol_named(saved.protocol), seed) if saved else asked
         entries += _rows_of(config, train, own, options)
     if not entries:
         raise InputError("there is nothing to score; give a model, or -i ngram --train TEXT")
     signature = asked.split.corpus.signature(seed)
     signature += f" | train:{train.name} #{train.source.digest[:10]}" if train else ""
-    notes += [_SAME] * any(config.is_built_in for config in configs)
+    if not options["per_sentence"]:
+        notes = [_MEANING, *notes, *[_SAME] * any(config.is_built_in for config in configs)]
     return PairEvaluation(
         asked, numbered(entries), None, signature, notes, None, options["per_sentence"]
     )
@@ -124,20 +125,9 @@ def _is_file_of_pairs(given: object) -> bool:
     return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() not in _MODEL_ENDINGS
 
 
-def _protocol_named(name: str) -> Protocol:
-    """The case and punctuation of the protocol that a model was trained under."""
-    base, *changes = name.split("+")
-    if "all-strings" in changes:
-        return make_protocol().for_strings()
-    punctuation = next((p for p in ("keep", "drop") if f"punctuation={p}" in changes), None)
-    return make_protocol(base, punctuation=punctuation, keep_case="keep-case" in changes)
-
-
 def _cleaned(name: str, pairs: Treebank, protocol: Protocol, seed: int) -> StringTest:
-    """The pairs, cleaned as the training text was; none is left out and no rule needs tags."""
-    punctuation = "drop" if protocol.punctuation in ("classic", "evalb") else protocol.punctuation
-    rules = replace(protocol, min_length=0, punctuation=punctuation)
-    corpus = Corpus.clean(name, pairs, rules, Selection())
+    """The pairs, cleaned as the training text was."""
+    corpus = Corpus.clean(name, pairs, for_plain_text(protocol), Selection())
     questions = Questions(corpus.words, seed, True, False)
     return StringTest(Split.whole(corpus), questions, f"pairs {corpus.words.digest}")
 

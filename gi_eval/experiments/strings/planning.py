@@ -1,6 +1,6 @@
 """The command `language`, from its arguments to its experiment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -30,8 +30,9 @@ from gi_eval.experiments.strings.evaluation import (
 from gi_eval.experiments.strings.models import Given, open_model, open_models, row_of_model
 from gi_eval.experiments.strings.pairs import are_pairs, plan_pairs
 from gi_eval.experiments.strings.samples import (
+    as_trained,
     members,
-    open_strings,
+    open_test,
     open_training,
     reading,
     symbol_notes,
@@ -63,8 +64,13 @@ def plan_language(
     specs, by = as_list(inducers), options["by"]
     if by is not None:
         require_choice("--by", by, ["length"])
-    corpus, seed = open_strings(test, options), options["seed"]
-    truth = options["target"]
+    corpus, seed, truth = open_test(test, options), options["seed"], options["target"]
+    configs = [InducerConfig.of(spec) for spec in specs]
+    models = models if isinstance(models, Mapping) else as_list(models)
+    # Cleaning would change what other models read, and undo what the user asked for.
+    are_alone = not models and truth is None and options["train"] is None
+    may_clean = are_alone and not options["keep_case"] and not isinstance(test, Corpus)
+    corpus, on_cleaning = as_trained(corpus, configs, may_clean)
     target = None if truth is None else open_model(truth, len(corpus), options)
     asked, notes = _test(corpus, target, options)
     strings, signature = asked.questions.test, corpus.signature(seed)
@@ -74,7 +80,6 @@ def plan_language(
         entries.append(row_of_model(model, asked))
         if isinstance(model.content, Automaton):
             notes += symbol_notes(model.name, model.content.alphabet, strings)
-    configs = [InducerConfig.of(spec) for spec in specs]
     needs_training = any(_needs_training(config, options) for config in configs)
     train = open_training(test, options) if needs_training else corpus
     entries += [entry for each in configs for entry in _of_config(each, train, asked, options)]
@@ -102,8 +107,9 @@ def plan_language(
     if target:
         signature += f" | target:{target.name} #{target.digest[:10]}"
     logs = _target_logs(target, asked) if target else None
+    notes = [*on_cleaning, *notes, *corpus.notes]
     return LanguageEvaluation(
-        asked, numbered(entries), logs, signature, notes + corpus.notes, by, options["per_sentence"]
+        asked, numbered(entries), logs, signature, notes, by, options["per_sentence"]
     )
 
 
@@ -169,6 +175,11 @@ def _of_fixed_parser(
 ) -> ModelRow:
     require_usable(config, split.corpus)
     if test.questions.next_symbols or not _scores_the_same_strings(config, split, tokens):
+        if (
+            _scores_the_same_strings(config, split.with_punctuation(), tokens)
+            and test.questions.values
+        ):
+            raise InputError(f"{config.label} reads punctuation; give --punctuation keep")
         raise InputError(f"{config.label} is scored here by a grammar; give --train SAMPLE")
     task = ScoreLogProb(test, Train(config, test.questions.seed, split))
     return ModelRow(config.label, task, Origins("log_prob", "log_prob"))

@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +15,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.languages import is_named, parse_lengths, spelt
-from gi_eval.data.protocol import make_protocol
+from gi_eval.data.protocol import Protocol, make_protocol
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row
@@ -24,6 +25,7 @@ from gi_eval.experiments.systems import require_usable
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading import catalogue
 from gi_eval.loading.load import Source
+from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.declaration import narrowed
 from gi_eval.options.reading import Loading
 from gi_eval.runtime.feedback import plural
@@ -33,8 +35,8 @@ _BIN_STARTS = (*range(12), 16, 21, 31, 41, 51, 101, 201, 501)
 _CLEANING = ("protocol", "punctuation", "punctuation_list", "empty_tags", "prm")
 _LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 _SEEM_LABELLED = (
-    "Each line of {} seems to start with a label, but it was read as a symbol. For labelled "
-    "strings, start each line with + or -, and give --from stamina."
+    "seems to start with a label, but it was read as a symbol. For labelled strings, start each "
+    "line with + or -, and give --from stamina."
 )
 
 
@@ -56,9 +58,73 @@ def open_strings(
     selection = replace(corpus.selection, max_length=options["max_length"])
     read = corpus.source
     if read.format == "text" and not options["from_format"] and _seem_labelled(read.words):
-        read = replace(read, notes=(*read.notes, _SEEM_LABELLED.format(corpus.name)))
+        warning = f"Warning: each line of {corpus.name} {_SEEM_LABELLED}"
+        read = replace(read, notes=(*read.notes, warning))
     cleaned = Corpus.clean(corpus.name, read, rules, selection)
     return replace(cleaned, passed_over=corpus.passed_over)
+
+
+def open_test(source: Corpus | Source, options: LanguageOptions) -> Corpus:
+    """The test strings. If they are plain text, --speakers and --column are for --train alone."""
+    try:
+        return open_strings(source, options)
+    except InputError:
+        flags = " and ".join(f"--{name}" for name in ("speakers", "column") if options.get(name))
+        if flags and options["train"] is not None and can_be_read_twice(source):
+            with suppress(InputError):
+                plain = open_strings(source, narrowed(Loading, options, speakers=[], column=None))
+                if (read := plain.source).format in ("text", "prose"):
+                    note = f"Read {plain.name} as plain text, and only --train with {flags}."
+                    return replace(plain, source=replace(read, notes=(*read.notes, note)))
+        raise
+
+
+def label_warnings_first(notes: Iterable[str]) -> list[str]:
+    """The notes, led by any on labels that were read as symbols, which spoil every figure."""
+    return sorted(notes, key=lambda note: not note.endswith(_SEEM_LABELLED))
+
+
+def protocol_named(name: str) -> Protocol:
+    """The case and punctuation of the protocol that a model was trained under."""
+    base, *changes = name.split("+")
+    if "all-strings" in changes:
+        return make_protocol().for_strings()
+    punctuation = next((p for p in ("keep", "drop") if f"punctuation={p}" in changes), None)
+    return make_protocol(base, punctuation=punctuation, keep_case="keep-case" in changes)
+
+
+def for_plain_text(protocol: Protocol) -> Protocol:
+    """The protocol, changed so that it leaves out no string and no rule needs tags."""
+    punctuation = "drop" if protocol.punctuation in ("classic", "evalb") else protocol.punctuation
+    return replace(protocol, min_length=0, punctuation=punctuation)
+
+
+def as_trained(
+    corpus: Corpus, configs: list[InducerConfig], may_clean: bool
+) -> tuple[Corpus, list[str]]:
+    """The strings as saved models read their training text, or else a warning for each model.
+
+    They are cleaned only if they are still as written, and every inducer reads them alike.
+    """
+    wanted, warnings = [], []
+    for config in configs:
+        if not (saved := config.saved) or corpus.source.holds_strings:
+            continue
+        name = saved.protocol + "+punctuation=keep" * (saved.punctuation == "shown")
+        rules = for_plain_text(protocol_named(name + "+keep-case" * (saved.case == "kept")))
+        own = replace(corpus, protocol=rules).keeping(rules.kept_tokens(corpus.source))
+        wanted.append(own)
+        if str(corpus.protocol) != saved.protocol and own.words.digest != corpus.words.digest:
+            warnings.append(
+                f"Warning: {config.label} was trained on text with other case or punctuation than "
+                f"these strings have; to match it, give --punctuation {rules.punctuation}"
+                f"{' --keep-case' * rules.keep_case}."
+            )
+    is_raw = "all-strings" in corpus.protocol.changes
+    are_alike = len(wanted) == len(configs) and len({own.words.digest for own in wanted}) == 1
+    if warnings and may_clean and is_raw and are_alike:
+        return wanted[0], ["The strings were given the case and punctuation of the training text."]
+    return corpus, warnings
 
 
 def can_be_read_twice(source: object) -> bool:

@@ -15,7 +15,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row, Table
 from gi_eval.errors import require_count
 from gi_eval.experiments.strings.bounds import Sample
-from gi_eval.experiments.strings.samples import labelled_strings, open_strings
+from gi_eval.experiments.strings.samples import label_warnings_first, labelled_strings, open_strings
 from gi_eval.loading.load import Source
 from gi_eval.options.automata import SpectralOptions
 from gi_eval.runtime.feedback import plural
@@ -51,7 +51,8 @@ def spectral(corpus: Corpus | Source, options: SpectralOptions) -> Table:
     row |= {"alphabet": len(strings.vocabulary), "states": automaton.states}
     row |= {"weight_norm": automaton.weight_norm(), **found, "file": output and os.fspath(output)}
     attached = {"automaton": automaton}
-    return Table("automaton", [row], loaded.signature(seed), notes + loaded.notes, {}, attached)
+    notes = label_warnings_first(notes + loaded.notes)
+    return Table("automaton", [row], loaded.signature(seed), notes, {}, attached)
 
 
 def _of_labels(
