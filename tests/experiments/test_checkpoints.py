@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import gi_eval
+from gi_eval.experiments.scoring.checkpoints import steps_of
 
 # For each step: how many of the 60 sentences get their gold brackets, and the bits a word.
 STEPS = {1: (10, 9.0), 2: (60, 8.0), 9: (20, 5.0), 10: (30, 6.0)}
@@ -76,3 +77,25 @@ def test_plot_takes_rows_from_a_loop(small, epochs):
         assert list(figure.axes[0].lines[0].get_xdata()) == list(STEPS)
         assert list(figure.axes[2].lines[0].get_xdata()) == [frames[n].f1[0] for n in (3, 2, 1)]
         assert figure.legends[0].texts[0].get_text().endswith("+0.20")
+
+
+@pytest.mark.parametrize(
+    ("names", "steps"),
+    [
+        ("epoch1_loss9.12.jsonl epoch2_loss4.57.jsonl epoch10_loss0.31.jsonl", [1, 2, 10]),
+        ("Epoch=0-Step=50 Epoch=0-Step=100 Epoch=1-Step=150", [50, 100, 150]),
+        ("checkpoint-500/dev2.txt checkpoint-1000/dev2.txt", [500, 1000]),
+        ("e1_seed7.txt.bz2 e2_seed7.txt", [1, 2]),
+        ("e1_loss9.12.txt e2_loss4.57.txt", None),
+        ("loss0.57.txt loss0.31.txt", None),
+        ("epoch1_step9 epoch2_step3", None),
+        ("step500 step2k", None),
+        ("seed1/epoch1 seed1/best", None),
+    ],
+)
+def test_the_step_is_never_a_guess(names, steps):
+    if steps:
+        assert steps_of(names.split()) == steps
+    else:
+        with pytest.raises(gi_eval.InputError, match="not clear"):
+            steps_of(names.split())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.table import Row, Table
@@ -21,6 +22,9 @@ from gi_eval.options.capacity import CurveOptions, Draws, Kinds, Sizes
 from gi_eval.options.declaration import declared
 from gi_eval.runtime.feedback import plural
 
+_WORDS = ("step", "iter(?:ation)?", "update", "epoch", "checkpoint", "ckpt")
+# With any fraction or k, so that neither 4.57 nor 2k passes for a whole number.
+_NUMBER = r"[0-9]{1,18}(?:\.[0-9]+|k)?"
 _CORRELATION = (
     "rank correlation: Spearman's, of {} with the likelihood over one run's checkpoints; at +1 the "
     "likelier checkpoint always scores higher."
@@ -137,25 +141,42 @@ def _as_runs(systems: list[System]) -> list[System]:
 
 def _steps(run: System) -> Iterator[tuple[int, int]]:
     """Each checkpoint's step and place. Those given from Python are counted from 1."""
-    seen: dict[int, str | None] = {}
-    for place, file in enumerate(each.file for each in run.predictions):
-        step = place + 1 if file is None else step_of(file)
+    files = [each.file or str(place) for place, each in enumerate(run.predictions, 1)]
+    seen: dict[int, str] = {}
+    for place, (step, file) in enumerate(zip(steps_of(files), files, strict=True)):
         if step in seen:
             raise InputError(
-                f"{seen[step]} and {file} are both step {step} of {run.label}; the step is the "
-                "last number in a file's name, and each run needs a NAME=GLOB of its own"
+                f"{seen[step]} and {file} are both step {step} of {run.label}; each run needs a "
+                "NAME=GLOB of its own"
             )
         seen[step] = file
         yield step, place
 
 
-def step_of(file: str) -> int:
-    """The last number in a file's name, or else in its folder's.
+def steps_of(files: list[str]) -> list[int]:
+    """The number after a word such as epoch, or else the one that differs between the names.
 
-    >>> step_of("seed1/v2-epoch08.jsonl.bz2"), step_of("checkpoint-500/dev.jsonl")
-    (8, 500)
+    A name includes its folder's.
+
+    >>> steps_of(["seed1/epoch08_loss4.57.jsonl", "seed1/epoch10_loss0.31.jsonl"])
+    [8, 10]
     """
-    name = "/".join(re.split(r"[/\\]", file.rstrip("/\\"))[-2:])
-    if not (numbers := re.findall("[0-9]{1,18}", name.removesuffix(".bz2"))):
-        raise InputError(f"{file} has no number in its name, so its step is not known")
-    return int(numbers[-1])
+    names = ["/".join(PurePath(file).parts[-2:]).lower().removesuffix(".bz2") for file in files]
+    numbers = [re.findall(_NUMBER, name) for name in names]
+    if [] in numbers:
+        raise InputError(f"{files[numbers.index([])]} has no number in its name to give its step")
+    after = ([re.findall(rf"{w}s?[-_=. ]?({_NUMBER})", name) for name in names] for w in _WORDS)
+    found = [[each[-1] for each in own] for own in after if all(own)]
+    if not found and len(set(map(len, numbers))) == 1:
+        columns = [list(own) for own in zip(*numbers, strict=True)]
+        differing = [own for own in columns if len(set(own)) > 1] or columns[-1:]
+        found = differing if len(differing) == 1 else []
+    counts = [list(map(int, own)) for own in found if all(map(str.isdigit, own))]
+    # An epoch and a step in one name must put the files in the same order.
+    in_order = zip(*sorted(zip(*counts, strict=True)), strict=True)
+    if not counts or any(list(own) != sorted(own) for own in in_order):
+        raise InputError(
+            f"the step of {files[0]} and the files with it is not clear from their names; "
+            "give each one whole number after step or epoch, as in step500.jsonl"
+        )
+    return max(counts, key=lambda own: len(set(own)))
