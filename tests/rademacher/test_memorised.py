@@ -196,3 +196,16 @@ def test_what_is_memorised_in_a_way_that_the_seed_decides_counts_in_full():
             return [(left if side(s) == (tuple(s) in self.seen) else right)(s) for s in sentences]
 
     assert memorised(distinct(31), Seeded, runs=3).memorised_percent[0] == 100
+
+
+def test_what_may_have_learnt_elsewhere_gets_no_zero():
+    class Loaded:
+        def parse(self, sentences):
+            return [right(words) for words in sentences]
+
+    class Frozen(Loaded, Remembering):
+        pass
+
+    table = memorised(distinct(31), [Loaded, Frozen, "right"], fit=False)
+    assert list(table.memorised_percent.fillna(-1)) == [-1, -1, 0]
+    assert list(table.note.str.startswith("cannot be refitted")) == [True, True, False]

@@ -145,6 +145,8 @@ class Halves:
             return "it gives no trees"
         if config.saved:
             return "cannot be refitted: it is a saved model; name its inducer instead"
+        if not config.traits.learns and (config.traits.pretrained or not config.is_built_in):
+            return "cannot be refitted: gi-eval does not fit it, and it may have learnt elsewhere"
         if config.traits.transductive:
             return "no unseen sentence: it trains on what it parses, having no {train} file"
         if np.count_nonzero(self.sample.lengths > 2) < _LEAST_SENTENCES:

@@ -74,7 +74,7 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     for letter, axes, title in zip(ascii_lowercase, panels, titles, strict=False):
         axes.set_title(f"({letter}) {title}" if count > 1 else title)
     if labels:
-        legend["not trained here" if files else "learns nothing"] = _LEVEL
+        legend["not trained here"] = _LEVEL
     chart.lay_out(figure, legend)
     chart.label_beside(panels[0], labels, 1)
     return figure
