@@ -76,7 +76,7 @@ COMMANDS = {
         _SYSTEMS,
         CurveOptions,
         "Give learning curves, fitting anew at each size.\n\nWith PRED, as in 'NAME=GLOB', the "
-        "files are the checkpoints of a training run, by the last number in their names.",
+        "files are the checkpoints of a training run, by the step or epoch in their names.",
     ),
     "overfit": Command(
         "capacity.overfitting:overfit",
@@ -144,6 +144,9 @@ def call(name: str, given: Mapping[str, object], *arguments: object) -> Any:
     from gi_eval.report.arranging import arranged, check_arranging, display_of
 
     command = COMMANDS[name]
+    corpus = arguments[0] if command.arguments[:1] in (("corpus",), ("test",)) else None
+    if isinstance(corpus, str | Path) and str(corpus).lower().endswith(".toml"):
+        log.warning(f"{corpus} is read as a corpus; an experiment file needs `gi-eval run`")
     with guarded(command.options, given) as options:
         display = narrowed(Display, options) if "image" in declared(command.options) else None
         if display is not None:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,10 @@ from gi_eval.options.scoring import Evaluating
 _WHAT_IS_A_PARSE = (
     'the predictions must be a list with an item for each sentence, such as [{"distances": d} for '
     'd in distances] or [{"scores": matrix} for matrix in scores]'
+)
+_SAME_NAME = (
+    "Several systems are named {}, and each has its own row. For the seeds of one system, give "
+    "NAME=FILE,FILE."
 )
 
 
@@ -129,7 +134,10 @@ def gather(
     for system in systems + fitted:
         seen[system.label] += 1
         suffix = f" ({seen[system.label]})" if seen[system.label] > 1 else ""
-        numbered.append(replace(system, label=system.label + suffix))
+        notes = system.notes
+        if seen[system.label] == 2 and system.predictions:
+            notes += (_SAME_NAME.format(system.label),)
+        numbered.append(replace(system, label=system.label + suffix, notes=notes))
     return [*numbered, _average(numbered, options)] if options["average"] else numbered
 
 
@@ -142,9 +150,10 @@ def require_usable(config: InducerConfig, corpus: Corpus) -> None:
     config.require_length(int(read.lengths.max()))
     if config.traits.tokens == "tags" and not corpus.source.has_tags:
         advice = "train it with" if config.saved else "add"
+        lacks_trees = config.traits.supervision == "required" and not corpus.source.has_trees
         raise InputError(
-            f"{config.label} reads tags, and {corpus.name} has none; "
-            f"{advice} the option tokens=words"
+            f"{config.label} reads tags, and {corpus.name} has none; {advice} the option "
+            f"tokens=words{', and train it on a treebank (--train)' * lacks_trees}"
         )
 
 
@@ -260,6 +269,9 @@ def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
     except InputError as error:
         # The fault may lie in how either side was read: its encoding, or a file passed over.
         hints = [*corpus.source.notes, *sources.notes]
+        if len(documents) > 1 and Path(path).is_dir():
+            glob = Path(path, "*")
+            hints.append(f"A folder is one output in parts; for seeds, give 'NAME={glob}'.")
         if isinstance(error, OtherWords):
             hints.append("If the system only respells words, use --pair-by position.")
             hints.append("If it left out traces or markup, name them with --empty-tags.")

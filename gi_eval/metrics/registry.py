@@ -1,9 +1,21 @@
 """The metrics. A new one costs a file and a line here."""
 
+from gi_eval.errors import InputError
 from gi_eval.metrics.base import Metric
 from gi_eval.runtime.registry import Registry
 
-METRICS: Registry[Metric] = Registry(
+
+class _Metrics(Registry[Metric]):
+    def path(self, name: str) -> str:
+        if str(name).lower() in ("uas", "las"):
+            raise InputError(
+                f"unknown metric {name!r}; use attachment, whose column directed is UAS. "
+                "Relations are not scored, so there is no LAS"
+            )
+        return super().path(name)
+
+
+METRICS = _Metrics(
     "metric",
     "gi_eval.metrics",
     {
@@ -18,3 +30,8 @@ METRICS: Registry[Metric] = Registry(
         "compression": ".compression:Compression",
     },
 )
+
+
+def score_name(metric: Metric) -> str:
+    """What a sentence calls the metric's first score."""
+    return metric.columns[metric.key] + " attachment" * (metric.key == "directed")

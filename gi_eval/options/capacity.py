@@ -33,7 +33,10 @@ class Draws(TypedDict, total=False):
 
 
 class Kinds(TypedDict, total=False):
-    kind: Annotated[str | Sequence[str], Option(KIND_HELP, ("fixed",), "KIND,...", many="commas")]
+    kind: Annotated[
+        str | Sequence[str],
+        Option(f"{KIND_HELP} On strings it is refit.", ("fixed",), "KIND,...", many="commas"),
+    ]
 
 
 class Delta(TypedDict, total=False):

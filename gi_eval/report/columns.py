@@ -88,11 +88,20 @@ def spans(key: str) -> Column:
 
 
 def ranked(key: str) -> Column:
-    """A list of texts, each with its count or its probability."""
+    """A list of texts, each with its count or its probability.
+
+    A probability under a hundredth of the first is mere smoothing, and is left out.
+    """
+
+    def style(value: float) -> str:
+        return "," if isinstance(value, int) else ".2f" if value > 0.005 else ".1g"
 
     def show(row: Row) -> str:
-        style = {int: ",", float: ".2f"}
-        return " | ".join(f"{item} ({value:{style[type(value)]}})" for item, value in row[key])
+        return " | ".join(
+            f"{item} ({value:{style(value)}})"
+            for item, value in row[key]
+            if isinstance(value, int) or value >= row[key][0][1] / 100
+        )
 
     return Column(key, key, show, numeric=False)
 

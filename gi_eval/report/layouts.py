@@ -112,6 +112,19 @@ def _all_scores(table: Table) -> list[Column]:
     return [*parts, lead, *(column for column in beside if column.key != lead.key)]
 
 
+def _bracket_counts(table: Table) -> list[Column]:
+    """Beside any other score than F1, they would read as its counts."""
+    key = lead_column(table).key
+    is_f1 = key in _BRACKETS or not has_values(table.rows, key)
+    return [count(name) for name in ("matched", "gold", "predicted") if is_f1]
+
+
+def _score_on_curve(table: Table) -> list[Column]:
+    """Where `memorised` only stands beside the rows' own kind, that kind's columns name it."""
+    kind = "fixed " * ("memorised_runs" in table.columns)
+    return [replace(column, header=kind + column.header) for column in _SCORE]
+
+
 def _unranked_lead(table: Table) -> list[Column]:
     lead = lead_column(table)
     return [number(lead.key, lead.header, lead.style)]
@@ -246,7 +259,8 @@ _SCORES = Layout(
         *_WHO,
         *GIVEN,
         text("scored_on", "scored on"),
-        *map(count, ("sentences", "words", "matched", "gold", "predicted")),
+        *map(count, ("sentences", "words")),
+        _bracket_counts,
         _all_scores,
         *_TESTED,
         _diagnostics,
@@ -339,7 +353,7 @@ LAYOUTS = {
     ),
     "curve": Layout(
         "Learning curve",
-        [*_WHO, text("kind"), *GIVEN, count("size"), _tested_lead, *_MEMORISED, *_SCORE],
+        [*_WHO, text("kind"), *GIVEN, count("size"), _tested_lead, *_MEMORISED, _score_on_curve],
         names=("inducer", "kind", "size"),
         leading=_first_with_values("mean"),
         figure="curve:curve_picture",

@@ -53,8 +53,9 @@ def _table_files(sections: Sequence[Section]) -> dict[str, bytes | str]:
     for name in ("comparison", *dict.fromkeys(name for s in sections for name in s.tables)):
         having = [s for s in sections if ("scores" if name == "comparison" else name) in s.tables]
         whole = [s.comparison() if name == "comparison" else s.tables[name] for s in having]
-        # One system has no agreement, and the examples are for the page alone.
-        is_wanted = any(t.rows for t in whole) if name == "agreement" else name != "examples"
+        # The examples are for the page alone.
+        may_be_empty = name in ("agreement", "categories")
+        is_wanted = any(t.rows for t in whole) if may_be_empty else name != "examples"
         if whole and is_wanted:
             files[f"{name}.csv"] = render(whole, "csv")
             shown = [section.shown(name) for section in having]

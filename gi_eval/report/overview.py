@@ -1,8 +1,9 @@
 """The first screen of a run: its systems, grouped by what they saw, and what the figures show."""
 
 from gi_eval.data.table import Row, Table
+from gi_eval.metrics.registry import score_name
 from gi_eval.report.columns import is_ceiling
-from gi_eval.report.layouts import has_values, lead_column
+from gi_eval.report.layouts import has_values, lead_column, metrics_of
 from gi_eval.report.sections import CROSS_VALIDATED
 from gi_eval.runtime.feedback import plural
 
@@ -64,7 +65,7 @@ def conclusions(comparison: Table) -> list[str]:
 
 
 def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
-    lead = lead_column(comparison)
+    lead, score = lead_column(comparison), score_name(metrics_of(comparison)[0])
     rows = [row for row in rows if row.get(lead.key) is not None]
     if not rows or lead.higher_is_better is None:
         return ""
@@ -72,8 +73,8 @@ def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
     name = best["inducer"] + " (on gold tags)" * (what_it_saw(best) == "gold tags")
     name += " (with pretraining)" * bool(best.get("pretrained"))
     if not others:
-        return f"{opening}, {name} has {lead.header} {lead.show(best)}."
-    sentence = f"{opening}, {name} has the best {lead.header}"
+        return f"{opening}, {name} has {score} {lead.show(best)}."
+    sentence = f"{opening}, {name} has the best {score}"
     if best.get("beats") is None:
         return f"{sentence}."
     verdict = "" if others[0]["mark"] in best["beats"].split() else "but is not "

@@ -1,6 +1,7 @@
 """Easy mistakes get a note or a message that says what to do."""
 
 import math
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +55,46 @@ def test_sentences_too_short_for_a_bracket_are_not_drawn_at_100(save):
 def test_the_interval_of_stability_stays_on_its_scale(small):
     row = gi_eval.overfit(small, "inside-outside:nonterminals=2,epochs=2", splits=2).iloc[0]
     assert 0 == row.stability_low < row.stability < row.stability_high <= 100
+
+
+def test_the_note_on_tests_names_its_metric_and_no_hidden_column(small):
+    said = notes(gi_eval.score(small, ["right", "left"], metric="sentence-f1"))
+    assert "beats: the rows that are significantly worse in sentence F1" in said
+    said = notes(gi_eval.score(small, ["right", "right"]))
+    assert "beats" not in said and "No row is significantly better than another in F1" in said
+
+
+def test_seeds_that_were_given_as_systems_or_as_a_folder(program, save):
+    Path("seeds").mkdir()
+    for name in ("gold", "seeds/a", "seeds/b"):
+        save(name, "(S (NP (D a) (N b)) (V c))\n")
+    assert "NAME=FILE,FILE" in program("score", "gold", "A=seeds/a", "A=seeds/b").stdout
+    assert "'NAME=seeds/*'" in program.error("score", "gold", "A=seeds")
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ("score flights -i right --metric UAS", "use attachment"),
+        ("run flights --metric las", "use attachment"),
+        ("compare paper.toml", "experiment file needs `gi-eval run`"),
+        ("rademacher train.abb m.json", "bounds --automaton"),
+        ("run text -i pcfg", "pcfg needs gold trees"),
+        ("score text -i pcfg --metric compression", "on a treebank"),
+        ("show text -i chunker --sentence 1,2", "--categories"),
+    ],
+)
+def test_a_wrong_turn_names_the_right_one(program, save, line, cure):
+    save("paper.toml", 'corpora = ["flights"]\n')
+    save("train.abb", "2 2\n1 2 a b\n0 1 b\n")
+    save("text", "a b c\n" * 9)
+    assert cure in program(*line.split(), status=2).stderr
+
+
+def test_no_column_reads_as_that_of_another_score(program, save):
+    gold = save("gold.conllu", "1\ta\t_\tX\tX\t_\t0\troot\t_\t_\n2\tb\t_\tX\tX\t_\t1\tobj\t_\t_\n")
+    assert "matched" in program("score", gold, gold).stdout
+    assert "matched" not in program("score", gold, gold, "--metric", "attachment").stdout
+    line = ("curve", "flights", "-i", "right", "--sizes", 20, "--runs", 2)
+    assert "fixed runs" in program(*line).stdout
+    assert "fixed runs" not in program(*line, "--kind", "memorised").stdout

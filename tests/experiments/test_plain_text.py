@@ -8,6 +8,10 @@ import numpy as np
 import pytest
 
 import gi_eval
+from gi_eval.report.columns import ranked
+from gi_eval.report.folder import read_tables
+from gi_eval.report.plots.capacity import memorised_figure
+from gi_eval.report.sections import sections_of
 
 ROOT = Path(__file__).parents[2]
 TRANSCRIPT = ROOT / "examples/synthetic.cha"
@@ -36,6 +40,9 @@ def test_a_study_of_text_gives_the_figures_of_the_single_commands(small):
     overfit = gi_eval.overfit(text, "abl", splits=int(rows["memorised_runs"]["abl"]), jobs=1)
     for key in ("stability", "memorised_percent"):
         assert rows[key]["abl"] == overfit[key][0]
+    (axes,) = memorised_figure(sections_of(read_tables(Path("run")))[0].comparison()).axes
+    (unmeasured,) = (each for each in axes.texts if each.get_text() == "ngram")
+    assert unmeasured.get_window_extent().x0 > axes.bbox.x1
     again = gi_eval.run("run/study.toml", jobs=1)
     assert again["bits_per_word"][0] == rows["bits_per_word"]["ngram"]
 
@@ -52,6 +59,7 @@ def test_stability_on_a_sample_of_a_long_text_compares_the_same_sentences():
     rows = gi_eval.run(text, Rightmost(), sizes=[20], repeats=1, out="run", jobs=1)
     assert list(rows["memorised_sentences"].dropna()) == [600]
     assert list(rows["stability"].dropna()) == [100]
+    assert not list(Path("run").glob("categories.*"))
 
 
 def test_a_curve_prices_no_sentence_with_a_fit_that_saw_it():
@@ -112,3 +120,10 @@ def test_a_grammar_says_that_it_kept_punctuation_and_still_knows_its_sentences(p
     notes = program("induce", "text.txt", "-i", "model:path=saved", "--to", "grammar").stderr
     assert "trained on 3 of these 3" in notes
     assert "--protocol standard cleans" in notes
+
+
+def test_a_category_is_printed_without_filler():
+    show = ranked("words").show
+    assert show({"words": [["the", 0.99], ["apple", 1e-6]]}) == "the (0.99)"
+    assert show({"words": [["owl", 0.02], ["bat", 0.003]]}) == "owl (0.02) | bat (0.003)"
+    assert show({"words": [["the", 1000], ["a", 1]]}) == "the (1,000) | a (1)"

@@ -57,6 +57,11 @@ def open_scored(
     loaded, lead = evaluation.corpus, evaluation.metrics[0]
     if loaded.source.has_trees:
         return evaluation, open_systems(evaluation, inducers, predictions, options), settings
+    if loaded.source.labels is not None and lead.needs_trees and as_list(predictions):
+        raise InputError(
+            f"{loaded.name} has labelled strings, and a file cannot be refitted to random labels; "
+            "for an automaton, use `gi-eval bounds --automaton FILE`, or name a learner with -i"
+        )
     settings.require_no_gold(loaded)
     needs_gold = not adds_memorised and all(kind.needs_gold for kind in settings.kinds.values())
     if lead.needs_trees and (lead.key != "f1" or needs_gold):

@@ -16,7 +16,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.capacity.most_memorised import MostMemorised
-from gi_eval.experiments.evaluation import Evaluation, open_experiment
+from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_systems
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.mistakes import Mistakes, Sentences
@@ -36,8 +36,11 @@ _LONGEST_ON_PAGE = 10
 def show(
     corpus: Corpus | Source, inducers: object, predictions: object, options: ShowOptions
 ) -> Table:
-    needs_trees = not (options["memorised"] or options["categories"])
-    evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees)
+    evaluation = open_evaluation(corpus, options, needs_trees=False)
+    if not (options["memorised"] or options["categories"]):
+        instead = "`gi-eval induce` writes an inducer's trees, and --categories N shows its labels"
+        evaluation.corpus.require_trees("`show`", instead)
+    systems = open_systems(evaluation, inducers, predictions, options)
     views = ("sentences", "worst", "errors", "memorised", "per_sentence", "categories")
     if len(asked := [declared(ShowOptions)[v].flag for v in views if options.get(v)]) > 1:
         raise InputError(f"{' and '.join(asked)} show different things; choose one")

@@ -12,6 +12,7 @@ from gi_eval.metrics.base import Metric, NotMeasurable
 from gi_eval.metrics.compression import NO_WHOLE_TEXT
 from gi_eval.metrics.likelihood import NO_LOG_PROB
 from gi_eval.metrics.matching import crosses
+from gi_eval.metrics.registry import score_name
 from gi_eval.metrics.significance import LEVEL
 
 _SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
@@ -58,7 +59,10 @@ def on_marks(lead: Metric, tested: list[Scored]) -> list[str]:
     if lead.higher_is_better is None:
         return [f"Neither end of {lead.columns[lead.key]} is better, so no row beats another."]
     first, *others = on_tests(lead, tested)
-    return [f"beats: the rows whose score is significantly worse. {first}", *others]
+    said = "beats: the rows that are significantly worse"
+    if not any(each.row["beats"] for each in tested):
+        said = "No row is significantly better than another"
+    return [f"{said} in {score_name(lead)}. {first}", *others]
 
 
 def on_tests(lead: Metric, tested: list[Scored]) -> list[str]:

@@ -1,6 +1,6 @@
 """Checking a study in full, and turning it into one experiment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -231,16 +231,16 @@ class PlannedStudy:
 
     def _check(self) -> None:
         study = self.request.study
-        choices: dict[str, Iterable[str]] = {
-            "protocol": PROTOCOLS,
-            "kind": KINDS,
-            "metric": METRICS,
+        checks: dict[str, Callable[[str], object]] = {
+            "protocol": lambda each: require_choice("protocol", each, PROTOCOLS),
+            "kind": KINDS.path,
+            "metric": METRICS.path,
         }
-        for name, valid in choices.items():
+        for name, check in checks.items():
             with self._key(f"{name}s"):
                 chosen = study.options[name]  # type: ignore[literal-required]
                 for each in chosen or [""]:
-                    require_choice(name, each, valid)
+                    check(each)
         with self._key("runs, refit_runs, transductive_fraction, resamples or delta"):
             _settings_of(study.options)
         with self._key("bounds"):
@@ -285,9 +285,9 @@ class PlannedStudy:
         if any(metric.needs_text_bits for metric in evaluation.metrics):
             usual.insert(0, text.BASELINE)
         usual = [spec for spec in usual if spec not in study.specs()]
+        for config in configs:
+            System(config.label, config).require_its_gold(evaluation.corpus)
         systems = gather(evaluation.corpus, [*usual, *configs], given.get("predictions"), options)
-        for system in systems:
-            system.require_its_gold(evaluation.corpus)
         if len(study.corpora) == 1:
             require_measurable(evaluation, systems)
         self.sections.append(CorpusSection(study, evaluation, systems, notes))

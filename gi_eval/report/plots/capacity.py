@@ -130,13 +130,13 @@ def _against(
     """
     lead = metrics_of(comparison)[0]
     rows = [row for row in rows if row.get(lead.key) is not None]
-    names, labels = shortened((row["inducer"] for row in rows), 36), []
+    names, labels, levels = shortened((row["inducer"] for row in rows), 36), [], []
     legend: Styles = {}
     for row in rows:
         name, up = names[row["inducer"]], Point.of(None, row, lead.key)
         if (point := across.get(row["inducer"])) is None:
             axes.plot(axes.get_xlim(), [up.value] * 2, **_LEVEL, zorder=1)
-            labels.append((axes.get_xlim()[1] / 1.15, up.value, name))
+            levels.append((axes.get_xlim()[1], up.value, name))
             legend["not measured"] = _LEVEL
             continue
         group = "learns nothing" if row["scored_on"] == "no fit" else what_it_saw(row)
@@ -147,5 +147,8 @@ def _against(
         labels.append((point.value, up.value, name + " (saw these trees)" * is_ceiling(row)))
         legend[meaning] = style | {"linestyle": "", "markersize": 4}
     axes.margins(y=0.12)
+    axes.autoscale_view()
+    # Outside the axes, since a level has no place along them.
+    chart.label_beside(axes, levels, 1)
     axes.set_ylabel(f"{lead.columns[lead.key]} (95% interval)")
     return legend, labels
