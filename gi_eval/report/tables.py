@@ -34,6 +34,8 @@ def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -
     comparisons of several corpora get a summary too.
     """
     require_choice("--format", format_name, FORMATS)
+    if format_name == "text" and not any(table.rows for table in tables):
+        return "".join(f"{escaping.printable(note)}\n" for t in tables for note in t.notes)
     if format_name in _FOR_PEOPLE:
         tables = [*tables, *(summary_of(tables) if summarised else ())]
         set_out = _first_screen if summarised and format_name == "text" else sheets_of

@@ -51,3 +51,8 @@ def test_figure_labels_keep_what_differs():
     for name, label in shortened(names, 24).items():
         assert len(label) <= 24
         assert name.split("/")[2] in label and name[-12] in label
+
+
+def test_a_perfect_parse_is_said_to_have_no_errors(program, save):
+    path = save("gold.mrg", "(S (NP (DT the) (NN owl)) (VBD slept))")
+    assert "No bracket is wrong" in program("show", path, path, "--errors", 3).stdout
