@@ -174,13 +174,7 @@ def _pairs(abl: Path | None, evalb: Path | None, trees: Path | None) -> Iterator
                 "",
             )
         if evalb and trees:
-            files = [folder / "gold.mrg", folder / "test.mrg"]
-            for file in files:
-                file.write_bytes((trees / file.name).read_bytes() * 100)
-            theirs = warm([evalb, "-p", folder / "collins.prm", *files])
-            yield _pair(
-                "EVALB, 100 copies", theirs, (*GI_EVAL, "score", *files, "--protocol", "evalb")
-            )
+            yield from _beside_evalb(evalb, trees, folder)
         theirs = warm((*CONTENDER, "load_with_nltk", folder / "indented.mrg"))
         ours = (*CONTENDER, "load_with_gi_eval", folder / "indented.mrg")
         yield _pair("Loading 39,140 Penn trees", theirs, ours)
@@ -192,6 +186,19 @@ def _pairs(abl: Path | None, evalb: Path | None, trees: Path | None) -> Iterator
         yield f"{runs:,} runs of 54,692 signs", *beside, ""
     numpy, usage = warm((sys.executable, "-c", "import numpy")), warm((*GI_EVAL, "--help"))
     yield "`gi-eval --help` (peer: `import numpy`)", numpy, usage, ratio(numpy, usage), ""
+
+
+def _beside_evalb(evalb: Path, trees: Path, folder: Path) -> Iterator[Row]:
+    files, seconds = [folder / "gold.mrg", folder / "test.mrg"], []
+    for copies in (100, 400):
+        for file in files:
+            file.write_bytes((trees / file.name).read_bytes() * copies)
+        theirs = warm([evalb, "-p", folder / "collins.prm", *files])
+        ours = warm((*GI_EVAL, "score", *files, "--protocol", "evalb"))
+        seconds.append((theirs.seconds, ours.seconds))
+        yield f"EVALB, {copies} copies", theirs, ours, ratio(theirs, ours), ""
+    peer, own = (many - few for few, many in zip(*seconds, strict=True))
+    yield "The 300 further copies", f"{figure(peer)} s", f"{figure(own)} s", figure(peer / own), ""
 
 
 def _parsing() -> Iterator[Row]:
