@@ -35,9 +35,7 @@ COMMANDS = {
     "pairs": lambda c, **on: gi_eval.language(
         "pairs.txt", inducers=["ngram", "chunker"], train=c, from_format="zorro", **on
     ),
-    "pretrained": lambda c, **on: gi_eval.score(
-        gi_eval.load_corpus("flights", sample_size=20), [SMALL, f"{SMALL},bias=1"], **on
-    ),
+    "pretrained": lambda c, **on: gi_eval.score(c, [SMALL, f"{SMALL},bias=1"], **on),
 }
 EXTRA_OF = {"strings": "aalpy", "pretrained": "transformers"}
 

@@ -198,7 +198,7 @@ def test_what_is_memorised_in_a_way_that_the_seed_decides_counts_in_full():
     assert memorised(distinct(31), Seeded, runs=3).memorised_percent[0] == 100
 
 
-def test_what_may_have_learnt_elsewhere_gets_no_zero():
+def test_what_may_have_learnt_elsewhere_gets_no_bare_zero():
     class Loaded:
         def parse(self, sentences):
             return [right(words) for words in sentences]
@@ -207,5 +207,5 @@ def test_what_may_have_learnt_elsewhere_gets_no_zero():
         pass
 
     table = memorised(distinct(31), [Loaded, Frozen, "right"], fit=False)
-    assert list(table.memorised_percent.fillna(-1)) == [-1, -1, 0]
-    assert list(table.note.str.startswith("cannot be refitted")) == [True, True, False]
+    assert list(table.memorised_percent.fillna(-1)) == [0, -1, 0]
+    assert "earlier training" in table.note[0] and "cannot be refitted" in table.note[1]

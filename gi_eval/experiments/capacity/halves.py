@@ -47,8 +47,11 @@ class Halves:
 
     @property
     def note(self) -> str | None:
-        if self.why_none or not self.fits:
-            return self.why_none or "does not learn"
+        if self.why_none:
+            return self.why_none
+        if not self.fits:
+            is_known = self.system.config and self.system.config.is_built_in
+            return "does not learn" if is_known else "has no fit, so earlier training is not seen"
         return "of heads, not brackets" if self.is_of_heads else None
 
     def tasks(self) -> Iterable[Task[Any]]:
@@ -145,8 +148,8 @@ class Halves:
             return "it gives no trees"
         if config.saved:
             return "cannot be refitted: it is a saved model; name its inducer instead"
-        if not config.traits.learns and (config.traits.pretrained or not config.is_built_in):
-            return "cannot be refitted: gi-eval does not fit it, and it may have learnt elsewhere"
+        if config.is_frozen or (config.traits.pretrained and not config.traits.learns):
+            return "cannot be refitted: it was trained elsewhere"
         if config.traits.transductive:
             return "no unseen sentence: it trains on what it parses, having no {train} file"
         if np.count_nonzero(self.sample.lengths > 2) < _LEAST_SENTENCES:
