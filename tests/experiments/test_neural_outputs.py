@@ -188,3 +188,13 @@ def test_case_is_kept_for_one_inducer_and_a_class_keeps_its_own_bias():
     table = gi_eval.score(TREES, specs)
     assert list(table.matched) == [0, 2, 0]
     assert "bias" not in table
+
+
+@pytest.mark.parametrize("key", ["tags", "log_prob"])
+def test_a_tree_under_a_wrong_key_is_not_scored_as_none(small, key):
+    class Mistyped:
+        def parse(self, sentences):
+            return [{"brackets": [(0, 2)], key: s if key == "tags" else -1.0} for s in sentences]
+
+    with pytest.raises(gi_eval.GiEvalError, match="none of spans"):
+        gi_eval.score(small, Mistyped)

@@ -25,8 +25,9 @@ from gi_eval.formats.shared.builder import BrokenTreeError, subtrees
 from gi_eval.formats.shared.python_trees import flatten, is_tree
 
 _PACKAGE = Path(__file__).parents[2]
+_TREE_KEYS = ("spans", "scores", "distances", "phrases", "heads")
 # A result of `parse` that is a dict has at least one of these.
-PARSE_KEYS = ("spans", "scores", "distances", "phrases", "heads", "tags", "log_prob")
+PARSE_KEYS = (*_TREE_KEYS, "tags", "log_prob")
 NO_DISTANCES = "a bias is added to distances, and there are none"
 
 
@@ -103,8 +104,10 @@ def has_distances(parses: list[Any]) -> bool:
 
 
 def _checked_spans(record: Mapping[str, Any], words: list[str]) -> list[LabelledSpan]:
-    if not record.keys() & PARSE_KEYS:
-        keys = ", ".join(PARSE_KEYS)
+    # Beside tags or a probability alone, another key is likely to be a tree under a wrong name.
+    others = record.keys() - {*PARSE_KEYS, "tokens"}
+    if not record.keys() & (_TREE_KEYS if others else PARSE_KEYS):
+        keys = ", ".join(_TREE_KEYS)
         raise InducerError(f"parse returned a dict with none of {keys} for {_quoted(words)}")
     if (parse := record.get("spans")) is None:
         return []
