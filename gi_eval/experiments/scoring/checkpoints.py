@@ -165,7 +165,9 @@ def steps_of(files: list[str]) -> list[int]:
     numbers = [re.findall(_NUMBER, name) for name in names]
     if [] in numbers:
         raise InputError(f"{files[numbers.index([])]} has no number in its name to give its step")
-    after = ([re.findall(rf"{w}s?[-_=. ]?({_NUMBER})", name) for name in names] for w in _WORDS)
+    # Not "epochs20", which is a setting, nor "500step_71", whose number comes first.
+    patterns = (rf"(?<![0-9]){word}[-_=. ]?({_NUMBER})" for word in _WORDS)
+    after = ([re.findall(pattern, name) for name in names] for pattern in patterns)
     found = [[each[-1] for each in own] for own in after if all(own)]
     if not found and len(set(map(len, numbers))) == 1:
         columns = [list(own) for own in zip(*numbers, strict=True)]
