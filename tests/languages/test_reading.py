@@ -132,3 +132,12 @@ def test_an_automaton_s_bounds_have_no_note_on_the_usual_radius():
     for options, has_note in (({"automaton": automaton}, False), ({}, True)):
         notes = gi_eval.bounds("tomita1", sample_size=10, runs=2, **options).attrs["notes"]
         assert ("--radius fit" in " ".join(notes)) == has_note
+
+
+def test_a_model_that_lost_only_listed_marks_keeps_the_others(save):
+    text = save("text", "the owl , too , sleeps .\nan owl hunts .\n" * 3)
+    gi_eval.train(text, "ngram", "listed", punctuation_list=",")
+    found = per_sentence(text, "model:path=listed")
+    assert " ".join(found.tokens[0]) == "the owl too sleeps ."
+    (warning,) = warnings_of(per_sentence(text, "model:path=listed", keep_case=True))
+    assert warning.endswith("--punctuation-list ','.")

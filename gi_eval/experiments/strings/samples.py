@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -33,6 +34,7 @@ from gi_eval.runtime.seeds import derive
 
 _BIN_STARTS = (*range(12), 16, 21, 31, 41, 51, 101, 201, 501)
 _CLEANING = ("protocol", "punctuation", "punctuation_list", "empty_tags", "prm")
+_LISTED = re.compile(r"\+punctuation=\[(.*?)\](?:\+[a-z]|$)")
 _LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 _SEEM_LABELLED = (
     "seems to start with a label, but it was read as a symbol. For labelled strings, start each "
@@ -87,10 +89,12 @@ def label_warnings_first(notes: Iterable[str]) -> list[str]:
 def protocol_named(name: str) -> Protocol:
     """The case and punctuation of the protocol that a model was trained under."""
     base, *changes = name.split("+")
-    if "all-strings" in changes:
-        return make_protocol().for_strings()
     punctuation = next((p for p in ("keep", "drop") if f"punctuation={p}" in changes), None)
-    return make_protocol(base, punctuation=punctuation, keep_case="keep-case" in changes)
+    listed = found[1].split() if not punctuation and (found := _LISTED.search(name)) else []
+    if "all-strings" in changes:
+        return make_protocol(listed=listed).for_strings()
+    keep_case = "keep-case" in changes
+    return make_protocol(base, punctuation=punctuation, listed=listed, keep_case=keep_case)
 
 
 def for_plain_text(protocol: Protocol) -> Protocol:
@@ -115,10 +119,11 @@ def as_trained(
         own = replace(corpus, protocol=rules).keeping(rules.kept_tokens(corpus.source))
         wanted.append(own)
         if str(corpus.protocol) != saved.protocol and own.words.digest != corpus.words.digest:
+            listed = f"-list {' '.join(sorted(rules.listed))!r}" * bool(rules.listed)
             warnings.append(
                 f"Warning: {config.label} was trained on text with other case or punctuation than "
-                f"these strings have; to match it, give --punctuation {rules.punctuation}"
-                f"{' --keep-case' * rules.keep_case}."
+                f"these strings have; to match it, give --punctuation"
+                f"{listed or ' ' + rules.punctuation}{' --keep-case' * rules.keep_case}."
             )
     is_raw = "all-strings" in corpus.protocol.changes
     are_alike = len(wanted) == len(configs) and len({own.words.digest for own in wanted}) == 1
