@@ -21,7 +21,8 @@ Rows = list[tuple[int, list[str]]]
 # Punkt's trained models are a download, so it is told only these.
 _ABBREVIATIONS = "mr mrs ms dr prof st jr sr vs cf e.g i.e u.s a.m p.m"
 # NLTK gives up on a huge text, so after 1,000 lines one that ends a sentence ends a paragraph too.
-_PARAGRAPH = regex.compile(r"(?m)(?:^.*\S.*\n?){1,1000}(?:(?<!\w{5}[.!?]\n)^.*\S.*\n?)*")
+_LINE, _CLEAR_END = r"^.*\S.*\n?", r"(?:\s|\b\p{Ll}{3,})[.!?][ \t]*\n"
+_PARAGRAPH = regex.compile(rf"(?m)(?:{_LINE}){{1,1000}}(?:(?<!{_CLEAR_END}){_LINE})*")
 _STOP = regex.compile(r"(?V1)[.!?]\W*(\s|$)|[\p{Sentence_Terminal}--[.!?]]")
 # NLTK knows the marks of English only, and not all of their typeset forms.
 _OTHER_STOP = regex.compile(r"(?V1)[\p{Sentence_Terminal}--[.!?]]++[\p{Pe}\p{Pf}]*+\K")

@@ -70,10 +70,11 @@ def test_files_that_a_library_holds_whole(program, save, name, line, megabytes, 
     assert f"{name} is past the limit of {megabytes} MiB" in program.error(*command.split())
 
 
-def test_prose_without_blank_lines_is_cut_only_between_sentences(save, monkeypatch):
+@pytest.mark.parametrize("stop", [".", " .", "! "])
+def test_prose_without_blank_lines_is_cut_only_between_sentences(save, monkeypatch, stop):
     monkeypatch.setattr(limits, "PARAGRAPH_CHARACTERS", 20_000)
-    text = "Owls met Mr.\nWren and\nthen slept.\n" * 1500
+    text = f"Owls met Mrs.\nWren and\nthen ate{stop}\n" * 1500
     words = gi_eval.load_corpus(save("prose.txt", text), tokenise="words").words
-    assert list(words) == [["owls", "met", "mr.", "wren", "and", "then", "slept"]] * 1500
+    assert list(words) == [["owls", "met", "mrs.", "wren", "and", "then", "ate"]] * 1500
     with pytest.raises(gi_eval.InputError, match="limit of 20,000 characters"):
         gi_eval.load_corpus(save("line.txt", text.replace("\n", " ")), tokenise="words")
