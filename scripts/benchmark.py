@@ -192,7 +192,9 @@ def _beside_evalb(evalb: Path, trees: Path, folder: Path) -> Iterator[Row]:
     files, seconds = [folder / "gold.mrg", folder / "test.mrg"], []
     for copies in (100, 400):
         for file in files:
-            file.write_bytes((trees / file.name).read_bytes() * copies)
+            # A copy at a time, since this script's memory is the least that it can measure.
+            with file.open("wb") as stream:
+                stream.writelines([(trees / file.name).read_bytes()] * copies)
         theirs = warm([evalb, "-p", folder / "collins.prm", *files])
         ours = warm((*GI_EVAL, "score", *files, "--protocol", "evalb"))
         seconds.append((theirs.seconds, ours.seconds))
