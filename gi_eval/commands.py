@@ -82,7 +82,7 @@ COMMANDS = {
         "capacity.overfitting:overfit",
         _SYSTEMS,
         OverfitOptions,
-        "Measure overfitting without supervision.",
+        "Measure overfitting, from fits on random halves.",
     ),
     "bounds": Command(
         "strings.bounds:bounds",
@@ -97,7 +97,7 @@ COMMANDS = {
         "Learn a weighted automaton from the sentences.",
     ),
     "language": Command(
-        "strings.planning:language",
+        "strings.language:language",
         ("test", "models", "inducers"),
         LanguageOptions,
         "Score automata, grammars and learners on strings.\n\nA MODEL is a file: an automaton, an "

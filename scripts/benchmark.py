@@ -1,6 +1,5 @@
-"""Time gi-eval beside its peers, beside a release, or on large corpora; see --help."""
+"""Time gi-eval beside its peers, or on large corpora; see --help."""
 
-import re
 import shlex
 import sys
 import tempfile
@@ -17,7 +16,6 @@ from scripts.benchmarks.timing import (
     Timing,
     cold,
     figure,
-    median,
     once,
     ratio,
     warm,
@@ -44,14 +42,6 @@ def peers(abl: Path | None, evalb: Path | None, trees: Path | None) -> None:
 
 
 @main.command()
-@click.argument("checkout", type=EXISTING)
-@click.option("--repeats", default=3, help="Runs of each command.")
-def release(checkout: Path, repeats: int) -> None:
-    """`run`, each with its own defaults, beside the release in the folder CHECKOUT."""
-    _print(("Work", "Release", "Now", "Times faster"), _runs(checkout, repeats))
-
-
-@main.command()
 @click.option("--icepahc", type=EXISTING, help="Folder of all of IcePaHC, for a further column.")
 @click.option("--only", default="", help="A pattern that picks the commands.")
 def scale(icepahc: Path | None, only: str) -> None:
@@ -68,12 +58,6 @@ def others(only: str) -> None:
     with _inputs() as folder:
         header = ("Work", "At that size", "At ten times that", "Times slower")
         _print(header, at_scale.other_rows(Path(folder), only))
-
-
-@main.command()
-def estimates() -> None:
-    """`run` beside its own estimate of its time."""
-    _print(("Work", "Time", "Processor time", "Its own estimate"), _estimated())
 
 
 @main.command()
@@ -104,44 +88,6 @@ def decoding() -> None:
     }
     times = {key: [seconds(parses) for _ in range(6)][1:] for key, parses in given.items()}
     _print(("Given", "Once warm"), ((key, f"{np.median(t):.2f} s") for key, t in times.items()))
-
-
-def _runs(checkout: Path, repeats: int) -> Iterator[Row]:
-    def run(corpus: str, is_cold: bool, **environment: str) -> Timing:
-        with tempfile.TemporaryDirectory() as folder:
-            environment |= {"NUMBA_CACHE_DIR": f"{folder}/kernels"} if is_cold else {}
-            command = (*GI_EVAL, "run", corpus, "--out", f"{folder}/run")
-            # Without the safe path, Python would take the package in the current folder.
-            return once(command, PYTHONSAFEPATH="1", **environment)
-
-    sides = [{"PYTHONPATH": str(root)} for root in (checkout, Path(__file__).parents[1])]
-    for side in sides:
-        run("flights", False, **side)
-    for work, corpus, is_cold in (
-        ("`run`, cold", "flights", True),
-        ("`run`", "flights", False),
-        ("`run ptb-sample`", "ptb-sample", False),
-    ):
-        # In turns, so that a slow spell of the machine falls on both sides.
-        turns = [[run(corpus, is_cold, **side) for side in sides] for _ in range(repeats)]
-        old, new = (median(list(timings)) for timings in zip(*turns, strict=True))
-        yield work, old, new, ratio(old, new)
-
-
-def _estimated() -> Iterator[Row]:
-    with _inputs() as folder:
-        for number, (work, corpus) in enumerate(
-            (
-                ("`run`, cold", "flights"),
-                ("`run`", "flights"),
-                ("`run ptb-sample`", "ptb-sample"),
-                ("`run`, 39,010 synthetic trees", f"{folder}/large.mrg"),
-            )
-        ):
-            command = (*GI_EVAL, "run", corpus, "--out", f"{folder}/run{number}")
-            timing = once(command, NUMBA_CACHE_DIR=f"{folder}/kernels")
-            (estimate,) = re.findall("roughly (.*?) in all", timing.remarks)
-            yield work, timing, f"{figure(timing.processor_seconds)} s", estimate
 
 
 def _by_seeds(folder: Path) -> Iterator[Row]:

@@ -4,7 +4,6 @@ import logging
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 import click
 import pandas as pd
@@ -29,9 +28,15 @@ GUIDED = dict.fromkeys(
 )
 KEPT = {
     "katrenko": ("curve*.png", "rademacher.csv", "curve.csv"),
-    "capacity": ("[bc]*.png", "comparison.md", "bounds.md", "rademacher.csv", "bounds.csv"),
-    "taught": ("capacity.png", "comparison.md", "comparison.csv"),
-    "languages": ("capacity*.png", "comparison.md", "comparison.csv"),
+    "capacity": (
+        "bounds.png",
+        "curve.png",
+        "comparison.md",
+        "bounds.md",
+        "rademacher.csv",
+        "bounds.csv",
+    ),
+    "languages": ("comparison.md", "comparison.csv"),
 }
 
 
@@ -90,15 +95,11 @@ def _table_1(tables: list[pd.DataFrame]) -> list[str]:
 def _languages(table: pd.DataFrame) -> list[str]:
     columns = table.groupby("corpus", sort=False).sentences.first()
     rows = [
-        [str(name), *(f"{row.f1:.1f} / {_capacity(row):.2f}" for row in group.itertuples())]
+        [str(name), *(f"{row.f1:.1f} / {row.refit:.2f}" for row in group.itertuples())]
         for name, group in table.groupby("inducer", sort=False)
     ]
     header = [f"{corpus} ({sentences:,} sentences)" for corpus, sentences in columns.items()]
-    return _markdown(["F1 / capacity", *header], rows, _signatures([table]))
-
-
-def _capacity(row: Any) -> float:
-    return float(row.chance if pd.isna(row.capacity) else row.capacity)
+    return _markdown(["F1 / refit", *header], rows, _signatures([table]))
 
 
 def _headline(jobs: int | None) -> list[str]:

@@ -5,14 +5,13 @@ import re
 import shlex
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
 
 import gi_eval
 from gi_eval.cli.main import cli
-from gi_eval.experiments.study.schema import StudyFile
+from gi_eval.experiments.study.schema import StudyFile, read_settings
 from gi_eval.options.declaration import declared
 from gi_eval.options.study import Study
 from scripts import reference
@@ -58,9 +57,8 @@ def test_the_tutorial():
 
 
 def test_the_worked_example():
-    owls, commands, taught = blocks("docs/scores.md", "sh")
+    owls, commands = blocks("docs/scores.md", "sh")
     assert re.findall(r"(\d\.\d{4}) ± ", run("sh", "-ec", owls)) == ["1.0000", "0.0000", "0.0000"]
-    assert "taught" in run("sh", "-ec", taught)
     means = re.findall(r"(\d\.\d{4}) ± ", run("sh", "-ec", commands))
     assert list(map(float, means)) == pytest.approx([0.75, 0.75, 0.75, 1.25, 2], abs=0.04)
 
@@ -78,13 +76,13 @@ def test_the_page_on_neural_parsers(program):
     assert Path("steps.png").exists()
 
 
-def test_the_experiment_files_are_valid():
+def test_the_experiment_files_are_valid(save):
     texts = [
         *blocks("docs/studies.md", "toml"),
         *map(Path.read_text, ROOT.glob("scripts/studies/*")),
     ]
     for text in texts:
-        assert StudyFile.of(tomllib.loads(text)).specs()
+        assert StudyFile.of(read_settings(Path(save("study.toml", text)))).specs()
 
 
 def test_every_option_key_and_name_is_in_the_manual():

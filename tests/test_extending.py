@@ -44,11 +44,8 @@ class Cheat(Kind):
     """Every learner is handed the answer."""
     title, explanation = "cheat", "cheat is always 2."
 
-    def refits(self, traits):
-        return traits.learns
-
-    def fit_to_signs(self, trial):
-        return trial.signs > 0
+    def formula(self, sums, n, signs):
+        return 0 * sums[:, 0] + 2
 '''
 FORMAT = '''
 from gi_eval.formats.base import Format
@@ -88,7 +85,7 @@ def test_toys_appear_everywhere_with_no_other_edit(save, monkeypatch, program):
     left, right, abl = pd.read_csv("out/comparison.csv").itertuples()
     assert left.crossing_rate == 0 < right.crossing_rate_low < right.crossing_rate_high
     assert right.mark in left.beats
-    assert (abl.cheat, right.cheat) == (2, right.fixed)
+    assert abl.cheat == right.cheat == 2 > right.fixed
     curve = pd.read_csv("out/curve.csv").query("inducer == 'right' and kind == 'cheat'")
     assert list(curve["size"]) == [10, 20]
     assert curve.crossing_rate.iloc[-1] == pytest.approx(right.crossing_rate)

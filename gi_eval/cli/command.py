@@ -1,7 +1,6 @@
 """One command of the program: reading its arguments, and printing its result or its error."""
 
 import logging
-import os
 import re
 import shutil
 import sys
@@ -35,13 +34,7 @@ class ClickCommand(click.Command):
         super().__init__(name, params=parameters_of(COMMANDS[name]), help=COMMANDS[name].help)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, _with_flags_repeated(args, self._lacks_corpus(args)))
-
-    def _lacks_corpus(self, args: list[str]) -> bool:
-        """Whether no corpus is left once every word that can continue a flag does so."""
-        plain = click.Command(self.name, params=self.params, add_help_option=False)
-        parsed = plain.make_context(None, _with_flags_repeated(args), resilient_parsing=True)
-        return "corpus" in parsed.params and not isinstance(parsed.params["corpus"], str)
+        return super().parse_args(ctx, _with_flags_repeated(args))
 
     def invoke(self, ctx: click.Context) -> None:
         # Only what was given is passed on, since the defaults live in the declarations.
@@ -74,17 +67,18 @@ def _run(name: str, given: dict[str, Any]) -> None:
         given.pop(key, ("flights",) if key == "corpora" else ()) for key in COMMANDS[name].arguments
     ]
     result = call(name, given, *arguments)
-    tables, notes = result if isinstance(result, list) else [result], []
+    tables = result if isinstance(result, list) else [result]
+    notes: list[object] = []
     if isinstance(result, Written):
         _emit(result.text, given.get("output"))
-        notes = result.notes
+        notes = [*result.notes, result.signature]
     elif name == "show" and format_name == "text":
         _emit(as_text(result, shutil.get_terminal_size((120, 24)).columns))
     else:
         _emit(render(tables, format_name))
-        notes = joined(tables).notes if format_name in ("json", "csv") else []
+        notes = list(joined(tables).notes) if format_name in ("json", "csv") else []
     for note in notes:
-        log.info(note)
+        log.info(str(note))
     if name == "run" and tables[0].attached.get("failed"):
         raise click.ClickException("some tasks failed, and are marked; a rerun tries them again")
 
@@ -122,8 +116,10 @@ def _feedback(quiet: bool) -> Iterator[None]:
         log.setLevel(level)
 
 
-def _with_flags_repeated(args: list[str], lacks_corpus: bool = False) -> list[str]:
+def _with_flags_repeated(args: list[str]) -> list[str]:
     """Let `--sizes 50 100` and `-i left right` stand for the flag given twice.
+
+    The folder never decides, so a file that is named like an inducer needs a path, as in ./left.
 
     >>> _with_flags_repeated(["--sizes", "50", "100", "-i", "left", "right", "flights"])
     ['--sizes', '50', '--sizes', '100', '-i', 'left', '-i', 'right', 'flights']
@@ -131,20 +127,10 @@ def _with_flags_repeated(args: list[str], lacks_corpus: bool = False) -> list[st
     spelt: list[str] = []
     for argument in args:
         flag = spelt[-2] if len(spelt) > 1 else ""
-        if _continues(flag, argument) and not _is_file(flag, argument, lacks_corpus):
+        if _continues(flag, argument):
             spelt.append(flag)
         spelt.append(argument)
     return spelt
-
-
-def _is_file(flag: str, argument: str, lacks_corpus: bool) -> bool:
-    """Whether an argument is a path, and not a further value of the flag before it.
-
-    In `-i right abl`, a folder called abl, say the original program's, does not count.
-    """
-    if flag in _TAKES_NUMBERS or lacks_corpus:
-        return os.path.lexists(argument)
-    return os.path.isfile(argument)  # noqa: PTH113
 
 
 def _continues(flag: str, argument: str) -> bool:

@@ -27,7 +27,7 @@ def parameters_of(command: Command) -> list[click.Parameter]:
     )
     return [
         *map(_argument, command.arguments),
-        *(_click_option(option, options) for option in own_first if option.flags != ()),
+        *(_click_option(option) for option in own_first if option.flags != ()),
         *[table] * (command.options is not InduceCommand),
         click.Option(["--quiet", "-q"], is_flag=True, help="No progress and no remarks on stderr."),
     ]
@@ -49,12 +49,8 @@ def _depth(group: Any, name: str) -> int:
     return 1 + _depth(bases[0], name) if bases else 0
 
 
-def _click_option(option: Option, siblings: dict[str, Option]) -> click.Option:
+def _click_option(option: Option) -> click.Option:
     names, atoms = [*(option.flags or [option.flag]), option.name], option.atoms
-    if option.same_as:
-        main = siblings[option.same_as]
-        kind = _type(main.atoms)
-        return click.Option(names, type=kind, metavar=main.metavar, help=f"Same as {main.flag}.")
     if atoms == [bool]:
         if option.default:
             names[0] += f"/--no-{option.flag[2:]}"

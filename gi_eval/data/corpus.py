@@ -11,6 +11,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.empties import by_tag
 from gi_eval.data.gaps import Phrases, gapped_nodes
+from gi_eval.data.notes import Note, merged
 from gi_eval.data.protocol import Protocol, punctuation, punctuation_with_notes
 from gi_eval.data.spans import NO_LABEL, Spans, brackets_at_words
 from gi_eval.data.strings import Strings, lower_cased
@@ -219,24 +220,26 @@ class Corpus:
     @property
     def notes(self) -> list[str]:
         """Everything that was left out on the way from the file."""
-        return self.notes_on_use(keeps_gaps=False)
+        return list(map(str, self.notes_on_use(keeps_gaps=False)))
 
-    def notes_on_use(self, keeps_gaps: bool) -> list[str]:
-        notes = [*self.source.notes, *self._token_notes]
+    def notes_on_use(self, keeps_gaps: bool = False) -> list[Note]:
+        notes = [*self.source.notes, *map(Note.on_column, self._token_notes)]
         if broken := self.source.broken:
-            notes.append(f"Skipped {plural(len(broken), 'broken tree')}; the first: {broken[0]}.")
-        notes += [f"Left out {plural(n, 'sentence')} {why}." for why, n in self.left_out.items()]
+            count = plural(len(broken), "broken tree")
+            notes.append(Note(f"Skipped {count}; the first: {broken[0]}."))
+        for why, sentences in self.left_out.items():
+            notes.append(Note.on_column(f"Left out {plural(sentences, 'sentence')} {why}."))
         if self.discontinuous and not keeps_gaps:
-            notes.append(f"Dropped {plural(self.discontinuous, 'discontinuous node')}.")
+            notes.append(Note(f"Dropped {plural(self.discontinuous, 'discontinuous node')}."))
         if self.protocol.evalb and (wrappers := counted_wrappers(self.phrases, self.lengths)):
-            notes.append(f"In the gold trees, {wrappers}")
+            notes.append(wrappers.about("gold"))
         elif (
             self.protocol.counts_second_root and (root_copies(self.phrases, self.lengths) > 1).all()
         ):
             notes.append(
-                "Every gold tree has a doubled root, whose second copy counts as a bracket."
+                Note("Every gold tree has a doubled root, whose second copy counts as a bracket.")
             )
-        return notes
+        return merged(notes)
 
     def signature(self, seed: int) -> str:
         return (
@@ -283,12 +286,13 @@ def root_copies(phrases: Spans, lengths: Ints) -> Ints:
     return arrays.row_sums(phrases.covers(lengths), phrases.offsets)
 
 
-def counted_wrappers(phrases: Spans, lengths: Ints) -> str:
-    """A warning for wrappers that an EVALB parameter file does not delete, if there are any."""
+def counted_wrappers(phrases: Spans, lengths: Ints) -> Note | None:
+    """A note on the wrappers that an EVALB parameter file does not delete, if there are any."""
     is_wrapper = phrases.has_label(WRAPPERS.__contains__) & phrases.covers(lengths)
     if not (count := int(np.count_nonzero(is_wrapper))):
-        return ""
-    return (
-        f"{plural(count, 'wrapper')} (unlabelled, TOP or ROOT) count as brackets, as in EVALB; "
-        "the parameter file deletes only the labels that it lists."
+        return None
+    text = (
+        "(unlabelled, TOP or ROOT) count as brackets, as in EVALB; the parameter file deletes "
+        "only the labels that it lists."
     )
+    return Note.counting(count, "wrapper", text)

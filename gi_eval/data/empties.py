@@ -9,6 +9,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.notes import Note
 from gi_eval.data.protocol import (
     CLASSIC_WORD_TAGS,
     KNOWN_TAGS,
@@ -68,7 +69,7 @@ def mark_empty(trees: Treebank, named: Collection[str] = ()) -> Treebank:
             "If each is one word, join its parts with _."
         )
     marked = with_empty(trees, found)
-    return replace(marked, notes=(*trees.notes, *notes)) if notes else marked
+    return replace(marked, notes=(*trees.notes, *map(Note, notes))) if notes else marked
 
 
 def with_empty(trees: Treebank, tokens: Bools) -> Treebank:

@@ -85,6 +85,11 @@ class Split:
             return None
         return labels[self.corpus.rows[self.rows]]
 
+    @property
+    def members(self) -> Bools:
+        """For each string, whether it is accepted. In a sample without labels, all are."""
+        return np.ones(len(self), bool) if self.labels is None else self.labels > 0
+
     def fresh_gold(self) -> Spans:
         """The gold brackets, not cached: a study has too many training sets to keep them all."""
         return self.corpus.gold if self.is_whole else self.corpus.gold.take(self.rows)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
+from gi_eval.data.notes import Note, merged
 from gi_eval.options.fitting import Arranging
 
 if TYPE_CHECKING:
@@ -14,22 +15,15 @@ Row = dict[str, Any]
 class About(TypedDict, total=False):
     """What the report must know to lay a table out. It is stored with the rows."""
 
-    # The names of its metrics, the first leading; in a table of strings, the leading key.
+    # The names of its metrics, the first leading.
     metrics: list[str]
-    leading: str
     # What a Rademacher sign was drawn for.
     unit: str
+    # In a comparison: the kinds of Rademacher score that stand beside the scores.
+    kinds: list[str]
     # The keys that a `fit` returned, and each system's leading score for each seed.
     diagnostics: list[str]
     seed_scores: dict[str, list[float]]
-    # The notes that are shown only with their columns; for a metric's, the keys of each.
-    test_notes: list[str]
-    interval_notes: list[str]
-    capacity_notes: list[str]
-    capacity_keys: list[str]
-    metric_notes: dict[str, list[str]]
-    # The notes on what was left out in reading the corpus.
-    reading_notes: list[str]
     # For each system's first seed or file: matched brackets by induced, then gold label.
     label_counts: dict[str, dict[str, dict[str, int]]]
     display: Arranging
@@ -47,12 +41,15 @@ class Table:
     name: str
     rows: list[Row]
     signature: str
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     about: About = field(default_factory=About)
     # More for the `attrs` of its DataFrame; never printed or stored.
     attached: dict[str, Any] = field(default_factory=dict)
     # The table before --columns or --pivot reshaped its rows; never stored.
     source: "Table | None" = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", merged(dict.fromkeys(self.notes)))
 
     @property
     def columns(self) -> list[str]:
@@ -67,7 +64,7 @@ class Table:
         import pandas as pd
 
         frame = pd.DataFrame(self.full_rows())
-        frame.attrs.update(signature=self.signature, notes=list(self.notes), **self.attached)
+        frame.attrs.update(signature=self.signature, notes=[*map(str, self.notes)], **self.attached)
         # What `plot` needs to know.
         frame.attrs["table"] = {"name": self.name, "about": self.about}
         if self.source:
@@ -79,4 +76,5 @@ class Written(NamedTuple):
     """The result of a command that writes trees or a grammar in place of a table."""
 
     text: str
-    notes: list[str]
+    signature: str
+    notes: list[Note]

@@ -7,6 +7,7 @@ import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.notes import Note
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 
@@ -38,7 +39,7 @@ class Treebank:
     has_trees: bool = True
     ids: tuple[int | None, ...] = ()
     broken: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     # For each token, the position of its head in the sentence; -1 for the root, NO_HEAD for none.
     heads: Ints | None = None
     # For each token, the label of the arc from its head.

@@ -15,20 +15,17 @@ from gi_eval.engine.tasks import Task, code_version
 from gi_eval.engine.training import Train
 from gi_eval.errors import InducerError, unknown
 from gi_eval.inducers.config import InducerConfig
-from gi_eval.inducers.outside.reads import Reads
 from gi_eval.runtime.feedback import log, plural
-from gi_eval.runtime.files import note_input, write_atomically
+from gi_eval.runtime.files import write_atomically
 
 T = TypeVar("T")
 
 
-class Ledger(msgspec.Struct):
-    """What is known of all the stored results of one inducer. It is stored beside them."""
+class Edition(msgspec.Struct):
+    """Which stored results of one inducer are current. It is stored beside them."""
 
     # Part of every key, so that a new edition ends all earlier results.
     edition: str = ""
-    # Results from before there were ledgers read who knows what.
-    reads: Reads = msgspec.field(default_factory=lambda: Reads(starts_programs=True))
     # A hash of the inducer's tasks in a run that has not ended.
     unfinished: str = ""
 
@@ -43,8 +40,8 @@ class ResultCache:
         self._in_memory: dict[str, Arrays] = {}
         self._on_disk: set[str] = set()
         self._unsteady: set[str] = set()
-        # By the identity of each inducer: its ledger, and the text of the one that is on disk.
-        self._ledgers: dict[str, Ledger] = {}
+        # By the identity of each inducer: its edition, and the text of the one that is on disk.
+        self._editions: dict[str, Edition] = {}
         self._written: dict[str, bytes] = {}
         self._refreshed: list[str] = []
         self.failures: dict[str, str] = {}
@@ -67,13 +64,12 @@ class ResultCache:
     def begin(self) -> None:
         """End the results of --refresh at once. Others stay until there is a new one to keep."""
         for identity in self._refreshed:
-            self._write_ledger(identity)
+            self._write_edition(identity)
 
     def end(self) -> None:
         for identity in self._written:
-            self._ledgers[identity].unfinished = ""
-            self._ledgers[identity].reads.settle()
-            self._write_ledger(identity)
+            self._editions[identity].unfinished = ""
+            self._write_edition(identity)
 
     def __getitem__(self, task: Task[T]) -> T:
         if task.key in self.failures:
@@ -87,7 +83,7 @@ class ResultCache:
 
     def keep(self, task: Task[Any], result: Arrays) -> None:
         if self.store and self._is_steady(task.config):
-            self.store[self._key(task)] = result
+            self._store(task, result)
             self._on_disk.add(task.key)
         else:
             self._in_memory[task.key] = result
@@ -97,15 +93,13 @@ class ResultCache:
 
     def keep_model(self, train: Train, model: Arrays) -> None:
         if self.store and self._is_steady(train.config):
-            self.store[self._key(train)] = model
+            self._store(train, model)
 
-    def note_reads(self, config: InducerConfig, reads: Reads) -> None:
-        """Record what an inducer has read, before any result that came of it is kept."""
-        for file in reads.inputs:
-            note_input(file)
-        if self.store and not config.is_built_in:
-            self._ledgers[config.identity].reads.update(reads.relative())
-            self._write_ledger(config.identity)
+    def _store(self, work: Task[Any] | Train, result: Arrays) -> None:
+        assert self.store is not None
+        if work.config and not work.config.is_built_in:
+            self._write_edition(work.config.identity)
+        self.store[self._key(work)] = result
 
     def require_unchanged_code(self, task: Task[Any]) -> None:
         if task.config and (file := task.config.dependencies.changed_code()):
@@ -119,14 +113,14 @@ class ResultCache:
         assert self.store is not None
         config, verdict = tasks[0].config, ""
         if config:
-            ledger = self._ledgers[config.identity] = self._read_ledger(config.identity)
+            current = self._editions[config.identity] = self._read_edition(config.identity)
         done = {task.key for task in tasks if self._key(task) in self.store}
         fits = {t.train.key: t.train for t in tasks if t.train and t.key not in done}
         models = sum(map(self._has_model, fits.values()))
         if config:
             names = {name for t in tasks if t.config for name in (t.config.label, t.config.name)}
             work = arrays.digest(*sorted(task.key for task in tasks))
-            stands, verdict = _verdict(config, ledger, work, bool(names & self._reuse))
+            stands, verdict = _verdict(config, current, work, bool(names & self._reuse))
             if names & self._refresh:
                 stands, verdict = False, ""
                 self._refreshed.append(config.identity)
@@ -138,8 +132,8 @@ class ResultCache:
             if stored and verdict:
                 log.warning(f"{'Reusing' if stands else 'Not reusing'} {stored} of {verdict}")
             if not stands:
-                ledger.edition, ledger.reads, done, models = uuid.uuid4().hex, Reads(), set(), 0
-            ledger.unfinished = work
+                current.edition, done, models = uuid.uuid4().hex, set(), 0
+            current.unfinished = work
         self._on_disk |= done
         return len(done) + models
 
@@ -152,25 +146,25 @@ class ResultCache:
         is_own = isinstance(work, Train) or work.is_inducers_own
         version = "" if config and is_own and not config.is_built_in else code_version()
         if config:
-            version += config.dependencies.digest + self._ledgers[config.identity].edition
+            version += config.dependencies.digest + self._editions[config.identity].edition
         return "model-" * is_model + arrays.digest(work.key, version)
 
-    def _read_ledger(self, identity: str) -> Ledger:
+    def _read_edition(self, identity: str) -> Edition:
         try:
-            return msgspec.json.decode(self._ledger_file(identity).read_bytes(), type=Ledger)
+            return msgspec.json.decode(self._edition_file(identity).read_bytes(), type=Edition)
         except FileNotFoundError:
-            return Ledger()
+            return Edition()
         except (OSError, msgspec.DecodeError):
-            return Ledger(uuid.uuid4().hex, Reads())
+            return Edition(uuid.uuid4().hex)
 
-    def _write_ledger(self, identity: str) -> None:
-        content, file = msgspec.json.encode(self._ledgers[identity]), self._ledger_file(identity)
+    def _write_edition(self, identity: str) -> None:
+        content, file = msgspec.json.encode(self._editions[identity]), self._edition_file(identity)
         if content != self._written.get(identity):
             file.parent.mkdir(exist_ok=True)
             write_atomically(file, content)
             self._written[identity] = content
 
-    def _ledger_file(self, identity: str) -> Path:
+    def _edition_file(self, identity: str) -> Path:
         assert self.store is not None
         return self.store.folder / f"inducer-{identity[:32]}.json"
 
@@ -187,24 +181,20 @@ class ResultCache:
         return config.label not in self._unsteady
 
 
-def _verdict(config: InducerConfig, ledger: Ledger, work: str, asked: bool) -> tuple[bool, str]:
+def _verdict(config: InducerConfig, current: Edition, work: str, asked: bool) -> tuple[bool, str]:
     """Whether an inducer's stored results stand, and the reason for the user."""
     if config.is_built_in:
         return True, ""
     label, name = config.label, shlex.quote(config.label)
-    if changed := ledger.reads.changed():
-        return False, f"{label}, since {changed} has changed."
-    if not ledger.reads.starts_programs:
-        reason = "the files that it read are unchanged"
-    elif config.dependencies.is_declared:
-        reason = "the files that its command or options and its depends_on name are unchanged"
-    elif ledger.unfinished == work:
+    if config.dependencies.is_declared:
+        reason = "its code, its options and the files in its depends_on are unchanged"
+    elif current.unfinished == work:
         reason = "this resumes a run that was interrupted"
     elif asked:
         reason = "--reuse asks for it"
     else:
         return False, (
-            f"{label}, since gi-eval cannot see what a program reads. To reuse results, list its "
+            f"{label}, since gi-eval cannot see all that it reads. To reuse results, list its "
             f"files in depends_on, or add --reuse {name}"
         )
     return True, f"{label}, since {reason}. To compute them again, add --refresh {name}"

@@ -1,13 +1,12 @@
 """Computing the tasks of an experiment, each at most once, and then its table."""
 
 import re
-import time
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from typing import Any, TypeVar
 
-from gi_eval.engine.forecast import Forecast, Group, grouped, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
 from gi_eval.engine.tasks import Experiment, Task
 from gi_eval.engine.training import TrainJob
@@ -15,14 +14,15 @@ from gi_eval.engine.workers import Batch, Outcome, ThisProcess, Workers, open_wo
 from gi_eval.errors import GiEvalError, InducerError, InputError, require_count
 from gi_eval.options.fitting import Working
 from gi_eval.runtime import limits
-from gi_eval.runtime.feedback import log, progress_bar
+from gi_eval.runtime.feedback import log, plural, progress_bar
 from gi_eval.runtime.threads import cores
 
 T = TypeVar("T")
+# Tasks that share one model, or one task that has none.
+Group = list[Task[Any]]
 _POLL_SECONDS = 1
 # Work that is worth a word beforehand, and work that repays starting a process for each core.
-_LONG_SECONDS, _MANY_FITS = 20, 50
-_WORTH_PROCESSES_SECONDS = 6
+_MANY_FITS, _WORTH_PROCESSES = 50, 5e6
 # Each process holds its own copy of the libraries and of a corpus.
 _MOST_UNASKED = 8
 
@@ -43,17 +43,14 @@ class Runner:
         self._jobs, self._scheduler, self.results = jobs, scheduler, results or ResultCache()
         self._store = self.results.store
         self.computed = self.reused = 0
-        self._started = time.monotonic()
 
-    def execute(self, experiment: Experiment[T], finishing: float = 0.0) -> T:
-        """Do an experiment. `finishing` is the seconds that its tables and figures will take."""
+    def execute(self, experiment: Experiment[T]) -> T:
         tasks = distinct(experiment.tasks())
         waiting, self.reused = self.results.plan(tasks)
         self.results.begin()
-        groups = _in_working_order(grouped(waiting))
-        forecast = Forecast.of(groups)
-        if forecast.fits >= _MANY_FITS or forecast.seconds.total() >= _LONG_SECONDS:
-            log.info(f"to do: {self.describe(forecast, finishing)}")
+        groups = _in_working_order(_grouped(waiting))
+        if (fits := count_fits(waiting).total()) >= _MANY_FITS:
+            log.info(f"to do: {plural(fits, 'fit')}")
         with progress_bar("tasks", len(groups)) as self._advance:
             for jobs, share in self._shares(groups):
                 with closing(open_workers(jobs, self._scheduler, len(share))) as workers:
@@ -61,22 +58,18 @@ class Runner:
         self.results.end()
         return experiment.finish(self.results)
 
-    def describe(self, forecast: Forecast, finishing: float) -> str:
-        spent = time.monotonic() - self._started
-        return forecast.describe(min(self._jobs or cores(), cores()), spent + finishing)
-
     def _shares(self, groups: list[Group]) -> list[tuple[int | None, list[Group]]]:
         """The number of processes for each part of the work; None is this one, with threads.
 
         Outside inducers run one at a time unless asked, since they may share a GPU or a folder.
         """
-        own = [group for group in groups if not is_outside(group)]
-        seconds = list(map(seconds_of, own))
+        own = [group for group in groups if not _is_outside(group)]
+        weights = list(map(_weight, own))
         # One task that outweighs the rest is quicker on threads.
-        is_worth_it = sum(seconds) > max(_WORTH_PROCESSES_SECONDS, 3 * max(seconds, default=0))
+        is_worth_it = sum(weights) > max(_WORTH_PROCESSES, 3 * max(weights, default=0))
         if self._jobs or self._scheduler or not is_worth_it:
             return [(self._jobs, groups)]
-        return [(min(cores(), _MOST_UNASKED), own), (None, list(filter(is_outside, groups)))]
+        return [(min(cores(), _MOST_UNASKED), own), (None, list(filter(_is_outside, groups)))]
 
     def _finish(self, workers: Workers, groups: list[Group]) -> None:
         while groups:
@@ -142,9 +135,7 @@ class Runner:
         if error:
             self._fail(group, error)
             return True
-        results, model, reads = future.result()
-        if reads and group[0].config:
-            self.results.note_reads(group[0].config, reads)
+        results, model = future.result()
         if model and group[0].train:
             self.results.keep_model(group[0].train, model)
         for task, result in zip(group, results, strict=True):
@@ -160,7 +151,7 @@ class Runner:
         if not self._store and not expected:
             raise error
         cause = str(error) if expected else f"{type(error).__name__}: {error}"
-        if not self._store and not all(each.is_optional for each in group):
+        if not self._store:
             kind = InputError if isinstance(error, InputError) else InducerError
             raise kind(f"{task.inducer}: {cause}").with_trace_of(error) from error
         if cause not in self.results.failures.values():
@@ -170,6 +161,30 @@ class Runner:
         self.results.failures |= {task.key: cause for task in group}
 
 
+def count_fits(tasks: Iterable[Task[Any]]) -> Counter[str]:
+    """How often these tasks fit each inducer."""
+    fits: Counter[str] = Counter()
+    for first, *_ in _grouped(tasks):
+        fits[first.inducer] += first.fits + bool(first.train and first.train.config.traits.learns)
+    return fits
+
+
+def _grouped(tasks: Iterable[Task[Any]]) -> list[Group]:
+    groups = defaultdict(list)
+    for task in tasks:
+        groups[task.train.key if task.train else task.key].append(task)
+    return list(groups.values())
+
+
+def _weight(group: Group) -> float:
+    train = group[0].train
+    return (train.weight if train else 0.0) + sum(task.weight for task in group)
+
+
+def _is_outside(group: Group) -> bool:
+    return bool(group[0].config and not group[0].config.is_built_in)
+
+
 def _in_working_order(groups: list[Group]) -> list[Group]:
     """Longest first, so that no worker is left with a long one at the end.
 
@@ -177,7 +192,7 @@ def _in_working_order(groups: list[Group]) -> list[Group]:
     """
     leaders: dict[str, Group] = {}
     rest = []
-    for group in sorted(groups, key=seconds_of, reverse=True):
+    for group in sorted(groups, key=_weight, reverse=True):
         config = group[0].config
         if leaders.setdefault(config.name if config else "", group) is not group:
             rest.append(group)

@@ -46,8 +46,6 @@ class Task(ABC, Generic[T]):
     needs: tuple["Task[Any]", ...] = ()
     # How many fits it makes by itself.
     fits: int = 0
-    # Whether its table can do without it, so that its failure never ends the work.
-    is_optional: bool = False
     # Whether, for an outside inducer, its result owes nothing to the code of gi-eval.
     is_inducers_own: bool = False
 
@@ -61,8 +59,8 @@ class Task(ABC, Generic[T]):
         return arrays.digest(type(self).__name__, *self.inputs())
 
     @property
-    def seconds(self) -> float:
-        """Its rough processor time, without that of its `train`."""
+    def weight(self) -> float:
+        """Its order of magnitude in microseconds, without that of its `train`."""
         return 0.0
 
     @abstractmethod
@@ -116,8 +114,9 @@ class UsesModel(Task[T]):
         return self.train.key, Text.of(self.split, self.config.traits).digest
 
     @property
-    def seconds(self) -> float:
-        return self.config.traits.parse_cost.of(self.split.lengths)
+    def weight(self) -> float:
+        traits = self.config.traits
+        return float(self.split.lengths.sum()) * (1 if traits.learns else traits.weight)
 
 
 class Parse(UsesModel[Parses]):

@@ -55,8 +55,9 @@ class Train:
         return Training.of(self.split, self.config.traits, self.seed, brackets, self.dev)
 
     @property
-    def seconds(self) -> float:
-        return self.config.traits.fit_cost.of(self.split.lengths)
+    def weight(self) -> float:
+        traits = self.config.traits
+        return float(self.split.lengths.sum()) * traits.weight * traits.learns
 
     @property
     def is_worth_keeping(self) -> bool:

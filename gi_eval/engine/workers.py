@@ -16,7 +16,6 @@ from gi_eval.engine.training import TrainJob, first_answers, packed, require_sam
 from gi_eval.errors import GiEvalError, InducerError, InputError
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.outside.process import end_marked, follow_parent, marked_environment
-from gi_eval.inducers.outside.reads import Reads
 from gi_eval.runtime.feedback import log, progress_bars
 from gi_eval.runtime.files import TEMPORARY_PREFIX, explaining_full_disk
 from gi_eval.runtime.registry import require_extra
@@ -29,7 +28,6 @@ _DASK_LOGS = ("distributed.client", "distributed.core", "distributed.batched")
 class Outcome(NamedTuple):
     results: list[Arrays | GiEvalError]
     model: Arrays | None = None
-    reads: Reads | None = None
 
 
 @dataclass(frozen=True)
@@ -44,11 +42,9 @@ class Batch:
     def run(self) -> Outcome:
         with explaining_full_disk():
             if self.train and self.keeps_model:
-                outcome = self._run_and_keep(self.train)
-            else:
-                with self.train.model() if self.train else nullcontext() as model:
-                    outcome = Outcome([_attempt(job, model) for job in self.jobs])
-        return outcome._replace(reads=self.config.reads if self.config else None)
+                return self._run_and_keep(self.train)
+            with self.train.model() if self.train else nullcontext() as model:
+                return Outcome([_attempt(job, model) for job in self.jobs])
 
     def _run_and_keep(self, train: TrainJob) -> Outcome:
         config, text, results = train.config, train.training.text, None

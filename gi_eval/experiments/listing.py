@@ -7,16 +7,16 @@ import numpy as np
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.empties import by_tag, looks_like_markup
 from gi_eval.data.languages import LANGUAGES
+from gi_eval.data.notes import Note
 from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Row, Table, Written
 from gi_eval.errors import InputError
-from gi_eval.experiments.evaluation import open_corpus
 from gi_eval.formats.base import WITH_GAPS, Parsed
 from gi_eval.formats.registry import FORMATS, write
 from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF, SAVED, plugins
 from gi_eval.inducers.spec import SHARED, options_of, spell
 from gi_eval.loading import catalogue
-from gi_eval.loading.load import Source
+from gi_eval.loading.load import Source, open_corpus
 from gi_eval.metrics.registry import METRICS
 from gi_eval.options.declaration import NoOptions
 from gi_eval.options.reading import CorpusCommand
@@ -37,7 +37,7 @@ def describe(source: Corpus | Source, options: CorpusCommand) -> Table | Written
     corpus = open_corpus(source, options)
     if to:
         text = write(Parsed.of_corpus(corpus, to), to)
-        return Written(text, [*corpus.notes_on_use(to in WITH_GAPS), corpus.signature(seed)])
+        return Written(text, corpus.signature(seed), corpus.notes_on_use(to in WITH_GAPS))
     return (_files_table if options["files"] else _corpus_table)(corpus, seed)
 
 
@@ -76,7 +76,7 @@ def _corpus_table(corpus: Corpus, seed: int) -> Table:
         for what, which in shown.items()
         if which.any()
     ]
-    return Table("corpus", [row], corpus.signature(seed), notes)
+    return Table("corpus", [row], corpus.signature(seed), list(map(Note, notes)))
 
 
 def _files_table(corpus: Corpus, seed: int) -> Table:
@@ -88,7 +88,7 @@ def _files_table(corpus: Corpus, seed: int) -> Table:
         for name, count in zip(source.files, counts, strict=True)
     ]
     rows += [{"file": name, "read": 0, "reason": why} for name, why in corpus.passed_over.items()]
-    return Table("files", rows, corpus.signature(seed), corpus.notes)
+    return Table("files", rows, corpus.signature(seed), list(map(Note, corpus.notes)))
 
 
 def inventory(_: NoOptions) -> Table:

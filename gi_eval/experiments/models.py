@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gi_eval.automata.files.nltk_grammars import grammar_text
 from gi_eval.automata.languages.grammar import read_off
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
 from gi_eval.data.protocol import with_root
 from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
@@ -16,9 +17,10 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.engine.training import Train, TrainJob, first_answers, require_same_trees
 from gi_eval.errors import GiEvalError, InducerError, InputError, require_choice, require_count
-from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_experiment
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.opening import open_evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
-from gi_eval.experiments.strings.samples import open_strings, without_empty_strings
+from gi_eval.experiments.strings.samples import without_empty_strings
 from gi_eval.experiments.systems import System, notes_of, require_usable
 from gi_eval.formats.base import WITH_GAPS, Parsed
 from gi_eval.formats.registry import FORMATS, write
@@ -29,7 +31,7 @@ from gi_eval.inducers.outside.classes import importable_name
 from gi_eval.inducers.registry import BUILT_IN, SAVED
 from gi_eval.inducers.saved import MANIFEST, SavedModel, require_replaceable
 from gi_eval.inducers.spec import Spec, options_of, spell
-from gi_eval.loading.load import Source
+from gi_eval.loading.load import Source, open_corpus
 from gi_eval.metrics.compression import SharedCode
 from gi_eval.options.declaration import as_list, declared, narrowed
 from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand
@@ -46,7 +48,7 @@ _USED_UP = dict.fromkeys(declared(Loading).keys() - {"seed"})
 class Induced(NamedTuple):
     parsed: Parsed
     signature: str
-    notes: list[str]
+    notes: list[Note]
 
 
 def induce(
@@ -57,20 +59,22 @@ def induce(
     if to != "grammar":
         parsed, signature, notes = induced_trees(corpus, inducers, predictions, options)
         if parsed.gapped and to not in (*WITH_GAPS, "conll"):
-            notes.append(f"Only {' and '.join(WITH_GAPS)} hold its phrases with gaps.")
-        return Written(write(parsed, to), [*notes, signature])
+            notes.append(Note(f"Only {' and '.join(WITH_GAPS)} hold its phrases with gaps."))
+        return Written(write(parsed, to), signature, notes)
     # A grammar must spell the sample's strings as they are.
-    loaded, empty = without_empty_strings(open_strings(corpus, options))
+    loaded, empty = without_empty_strings(open_corpus(corpus, options, as_strings=True))
     rest = narrowed(InduceOptions, options, **_USED_UP)
     parsed, signature, notes = induced_trees(loaded, inducers, predictions, rest)
     assert parsed.spans is not None
     parsed = replace(parsed, spans=with_root(parsed.spans, parsed.words.lengths))
     if "all-strings" in loaded.protocol.changes and not loaded.source.holds_strings:
         notes.append(
-            "A grammar is of the strings as they stand, so case, punctuation and one-word "
-            "sentences were kept; --protocol standard cleans them as other commands do."
+            Note(
+                "A grammar is of the strings as they stand, so case, punctuation and one-word "
+                "sentences were kept; --protocol standard cleans them as other commands do."
+            )
         )
-    return Written(grammar_text(read_off(parsed, empty)), [*notes, signature])
+    return Written(grammar_text(read_off(parsed, empty)), signature, notes)
 
 
 def induced_trees(
@@ -89,10 +93,12 @@ def train(corpus: Corpus | Source, inducers: object, options: TrainCommand) -> T
         require_count("--jobs", options["jobs"], 1, limits.JOBS)
     config, folder = InducerConfig.of(specs[0]), Path(output).expanduser()
     if config.traits.learns_strings:
-        corpus, options = open_strings(corpus, options), narrowed(TrainCommand, options, **_USED_UP)
+        corpus = open_corpus(corpus, options, as_strings=True)
+        options = narrowed(TrainCommand, options, **_USED_UP)
     evaluation = open_evaluation(corpus, options, needs_trees=False)
-    notes = [f"Use it as -i model:path={output}", *evaluation.notes]
-    notes += ["It replaces the model that was there."] * (folder / MANIFEST).is_file()
+    notes = [Note(f"Use it as -i model:path={output}"), *evaluation.notes]
+    if (folder / MANIFEST).is_file():
+        notes.append(Note("It replaces the model that was there."))
     with thread_limit(options["jobs"]):
         row = _train_and_save(
             config, evaluation.corpus, evaluation.training.dev, evaluation.seed, folder
@@ -130,10 +136,10 @@ class Induction:
         parses, spans = output.parses, output.parses.spans
         if len(planned.parses) > 1:
             spans = with_root(output.spans, corpus.lengths)
-            notes.append("Each sentence was parsed by a fit on the other folds.")
+            notes.append(Note("Each sentence was parsed by a fit on the other folds."))
         if parses.fallbacks:
             count = plural(parses.fallbacks, "sentence")
-            notes.append(f"No parse for {count}; a fallback stands in.")
+            notes.append(Note(f"No parse for {count}; a fallback stands in."))
         ids = corpus.rows.tolist()
         spans = spans.in_tree_order()
         parsed = Parsed(ids, corpus.words, spans, parses.classes, parses.heads, parses.gapped)

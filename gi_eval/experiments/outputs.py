@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from gi_eval.data.arrays import Floats
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
 from gi_eval.engine.pricing import Price
-from gi_eval.engine.tasks import LogProb, Parse, Results, Task
+from gi_eval.engine.tasks import LogProb, Parse, Results, Task, UsesModel
 from gi_eval.engine.training import Train
 from gi_eval.inducers.shared.charts import Chart, best_trees
 from gi_eval.loading.pairing.predictions import Predictions
 from gi_eval.loading.pairing.projection import Requoted
 from gi_eval.metrics.base import Output
 from gi_eval.metrics.matching import Match
+
+T = TypeVar("T", bound=UsesModel[Any])
 
 
 @dataclass(eq=False)
@@ -38,10 +40,24 @@ class PlannedOutput:
         log_probs = [LogProb(*fit) for fit in fits if with_log_probs]
         return cls(split, [Parse(*fit) for fit in fits], log_probs)
 
-    @property
-    def sources(self) -> list["PlannedOutput"]:
-        """The outputs that this one is made from."""
-        return []
+    def tasks(self) -> Iterator[Task[Any]]:
+        yield from (*self.parses, *self.log_probs, *self.prices)
+
+    def on(self, test: Split) -> "PlannedOutput":
+        """What the same fits say of `test`. No sentence goes to a fit that saw its tree."""
+        if np.array_equal(self.split.rows, test.rows):
+            return self
+
+        def shares(tasks: list[T]) -> Iterator[tuple[T, Train, Split]]:
+            for place, part in shared_among([task.split for task in tasks], test) if tasks else ():
+                task, train = tasks[place], tasks[place].train
+                learns = train.config.traits.learns
+                yield task, train if learns else Train(train.config, train.seed, test), part
+
+        fits = [(train, part) for _, train, part in shares(self.parses)]
+        tested = PlannedOutput.of_fits(test, fits, bool(self.log_probs))
+        tested.prices = [Price(fit, part, task.training) for task, fit, part in shares(self.prices)]
+        return tested
 
     def get(self, results: Results) -> Output:
         if self.known is None:
@@ -75,11 +91,16 @@ def _given(parses: Parses) -> tuple[Floats, Floats] | tuple[None, None]:
 
 
 def tasks_of(planned: Iterable[PlannedOutput]) -> Iterator[Task[Any]]:
-    for output in planned:
-        yield from tasks_of(output.sources)
-        yield from output.parses
-        yield from output.log_probs
-        yield from output.prices
+    return (task for output in planned for task in output.tasks())
+
+
+def shared_among(folds: list[Split], test: Split) -> Iterator[tuple[int, Split]]:
+    """The part of `test` for each fold's fit: what it held out, and a share of the rest."""
+    owner = np.arange(len(test)) % len(folds)
+    for place, fold in enumerate(folds):
+        owner[np.isin(test.rows, fold.rows)] = place
+    for place in np.unique(owner).tolist():
+        yield place, test.within(np.flatnonzero(owner == place), "test set")
 
 
 @dataclass(eq=False)
@@ -89,9 +110,12 @@ class AveragedOutput(PlannedOutput):
     voters: list[list[PlannedOutput]] = field(default_factory=list)
     seed: int = 0
 
-    @property
-    def sources(self) -> list[PlannedOutput]:
-        return [output for seeds in self.voters for output in seeds]
+    def tasks(self) -> Iterator[Task[Any]]:
+        return tasks_of(output for seeds in self.voters for output in seeds)
+
+    def on(self, test: Split) -> PlannedOutput:
+        voters = [[output.on(test) for output in seeds] for seeds in self.voters]
+        return AveragedOutput(test, voters=voters, seed=self.seed)
 
     def assemble(self, results: Results) -> Output:
         split = self.split

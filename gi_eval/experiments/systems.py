@@ -14,10 +14,12 @@ import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.decoding import Decoder, decoded_from, plain
+from gi_eval.data.notes import Note, merged
 from gi_eval.data.protocol import punctuation
 from gi_eval.data.spans import Spans
 from gi_eval.data.table import Row
 from gi_eval.errors import InducerError, InputError
+from gi_eval.experiments.strings.models import Given
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
 from gi_eval.formats.shared.python_trees import is_tree
@@ -48,16 +50,19 @@ _SAME_NAME = (
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """One row of a table: an inducer, an average of systems, or predictions for each seed."""
+    """One row of a table: an inducer, an average, predictions for each seed, or a model file."""
 
     label: str
     config: InducerConfig | None = None
     predictions: tuple[Predictions, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     # For a saved model: how many of the corpus's sentences it was trained on.
     seen_in_training: int = 0
     # For a tree average: the systems that vote.
     averaged: tuple["System", ...] = ()
+    # On strings: an automaton, a grammar or probabilities; and the size of a learner's sample.
+    model: Given | None = None
+    size: int | None = None
 
     @property
     def traits(self) -> Traits | None:
@@ -69,7 +74,7 @@ class System:
 
     @property
     def gives_trees(self) -> bool:
-        return not self.traits or self.traits.has_parse
+        return self.traits.has_parse if self.traits else not self.model
 
     @property
     def learns(self) -> bool:
@@ -83,7 +88,7 @@ class System:
         """
         if self.config:
             return self.config.traits.has_log_prob or not self.config.is_built_in
-        return any(file.likelihood is not None for file in self.predictions)
+        return bool(self.model) or any(file.likelihood is not None for file in self.predictions)
 
     @property
     def marks(self) -> Row:
@@ -122,27 +127,37 @@ def gather(
         raise InputError(f"--bias must be a finite number, not {bias!r}")
     fitted = [_of_inducer(_config_of(each, options), corpus) for each in as_list(inducers)]
     systems = [
-        System(label, None, tuple(files), tuple(note for file in files for note in file.notes))
+        System(label, None, tuple(files), tuple(_notes_of_files(label, files)))
         for label, files in _named_predictions(corpus, predictions, options)
     ]
     if options["bias"] and not any("bias" in system.marks for system in systems + fitted):
         raise InputError(f"--bias: {NO_DISTANCES} in the predictions; an inducer takes SPEC:bias=")
     if mixed := [s.label for s in systems if len({file.bias for file in s.predictions}) > 1]:
         raise InputError(f"--bias: {NO_DISTANCES} in some of the files of {mixed[0]}")
+    systems = numbered(systems + fitted)
+    return [*systems, _average(systems, options)] if options["average"] else systems
+
+
+def numbered(systems: list[System]) -> list[System]:
+    """The systems, with (2), (3) and so on after a name that is repeated."""
     seen: Counter[str] = Counter()
-    numbered = []
-    for system in systems + fitted:
+    renamed = []
+    for system in systems:
         seen[system.label] += 1
         suffix = f" ({seen[system.label]})" if seen[system.label] > 1 else ""
         notes = system.notes
         if seen[system.label] == 2 and system.predictions:
-            notes += (_SAME_NAME.format(system.label),)
-        numbered.append(replace(system, label=system.label + suffix, notes=notes))
-    return [*numbered, _average(numbered, options)] if options["average"] else numbered
+            notes += (Note(_SAME_NAME.format(system.label)),)
+        renamed.append(replace(system, label=system.label + suffix, notes=notes))
+    return renamed
 
 
-def notes_of(systems: list[System]) -> list[str]:
+def notes_of(systems: list[System]) -> list[Note]:
     return [note for system in systems for note in system.notes]
+
+
+def _notes_of_files(label: str, files: list[Predictions]) -> list[Note]:
+    return merged(note.about(label) for file in files for note in file.notes)
 
 
 def require_usable(config: InducerConfig, corpus: Corpus) -> None:
@@ -164,7 +179,7 @@ def _average(systems: list[System], options: Evaluating) -> System:
         raise InputError("--average needs at least two systems, seeds or files")
     names = ", ".join(system.label for system in voters)
     note = f"average: the binary tree with the most votes, one each from {names}."
-    return System("average", notes=(note,), averaged=voters)
+    return System("average", notes=(Note.on_column(note),), averaged=voters)
 
 
 def _config_of(inducer: object, options: Evaluating) -> InducerConfig:
@@ -179,11 +194,11 @@ def _config_of(inducer: object, options: Evaluating) -> InducerConfig:
 def _of_inducer(config: InducerConfig, corpus: Corpus) -> System:
     require_usable(config, corpus)
     if config.is_given_object and config.traits.learns:
-        note = (
-            f"A copy of {config.label} was trained here, on top of whatever it had learnt. "
-            "To score a trained object as it is, pass fit=False."
+        note = Note(
+            "a copy was trained here, on top of whatever it had learnt. To score a trained object "
+            "as it is, pass fit=False."
         )
-        return System(config.label, config, notes=(note,))
+        return System(config.label, config, notes=(note.about(config.label),))
     if not (saved := config.saved):
         return System(config.label, config)
     # Its protocol may have kept the punctuation that this one drops, or the other way round.
@@ -192,11 +207,11 @@ def _of_inducer(config: InducerConfig, corpus: Corpus) -> System:
     seen, notes = saved.count_seen(corpus.words, corpus.with_punctuation.words, plain), []
     if seen:
         notes.append(f"{config.label} was trained on {seen:,} of these {len(corpus):,} sentences.")
-    if saved.protocol != str(corpus.protocol):
+    if saved.protocol != str(corpus.protocol) and "all-strings" not in corpus.protocol.changes:
         notes.append(f"{config.label} was trained under protocol {saved.protocol}.")
     if saved.code and saved.code != config.dependencies.code_digest:
         notes.append(f"The code of {config.label} has changed since it was trained.")
-    return System(config.label, config, notes=tuple(notes), seen_in_training=seen)
+    return System(config.label, config, notes=tuple(map(Note, notes)), seen_in_training=seen)
 
 
 def _named_predictions(
@@ -267,8 +282,8 @@ def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
     try:
         found = pair_best_reading(corpus, ways, documents[0].name, *pairing)
     except InputError as error:
-        # The fault may lie in how either side was read: its encoding, or a file passed over.
-        hints = [*corpus.source.notes, *sources.notes]
+        # The fault may lie in how either side was read, such as a file passed over.
+        hints = [str(note) for note in (*corpus.source.notes, *sources.notes)]
         if len(documents) > 1 and Path(path).is_dir():
             glob = Path(path, "*")
             hints.append(f"A folder is one output in parts; for seeds, give 'NAME={glob}'.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head
@@ -110,7 +111,7 @@ class Abbadingo(Format):
                         )
                     builder.add(_after_length(fields), label=_ABBADINGO_LABELS[label])
                     unknown += label == b"-1"
-        note = f"The label -1 means unknown, and {plural(unknown, 'string')} had it."
+        note = Note(f"The label -1 means unknown, and {plural(unknown, 'string')} had it.")
         return builder.build(has_trees=False, notes=[note] if unknown else [])
 
 

@@ -6,6 +6,7 @@ import re
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+from gi_eval.data.notes import Note
 from gi_eval.data.protocol import plain_label
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
@@ -67,7 +68,9 @@ class SampledGrammar(Format):
             with builder.sentence_at(f"{name} (sampled)", number):
                 words, tags, nodes = flatten(tree)
                 builder.add(words, [plain_label(tag) for tag in tags], nodes)
-        notes = [f"Drew {plural(abandoned, 'overlong derivation')} again."] if abandoned else []
+        notes = (
+            [Note(f"Drew {plural(abandoned, 'overlong derivation')} again.")] if abandoned else []
+        )
         return builder.build(notes=notes)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from gi_eval.data.notes import Level, Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Reading
@@ -14,7 +15,6 @@ from gi_eval.formats.ptb import Penn
 from gi_eval.formats.shared.brackets import BracketedText
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.runtime.feedback import plural
 
 _COLUMNS_AFTER = re.compile(rb"(?<=\))([ |]+-?\d+(\.\d+)?(e-?\d+)?| *\t[^()]+)$")
 _SCORE = re.compile(rb"-\d.*|\d+\.\d+(e-?\d+)?")
@@ -71,10 +71,10 @@ class Numbered(Format):
         return next(self.readings(documents, options))()
 
     def readings(self, documents: list[Document], options: ReadOptions) -> Iterator[Reading]:
-        notes: list[str] = []
+        notes: list[Note] = []
         every = [_without_columns(document, notes) for document in documents]
         trees = [_joined(d, lines) for d, lines in zip(documents, every, strict=True)]
-        further: list[str] = []
+        further: list[Note] = []
         best = [_first_parses(d, lines, further) for d, lines in zip(trees, every, strict=True)]
         for read in Penn().readings(best, options):
             yield partial(_renamed, read, notes + further)
@@ -84,7 +84,7 @@ class Numbered(Format):
         yield from Penn().readings(documents, options)
 
 
-def _renamed(read: Reading, notes: list[str]) -> Treebank:
+def _renamed(read: Reading, notes: list[Note]) -> Treebank:
     trees = read()
     return replace(trees, format="numbered", notes=(*trees.notes, *notes))
 
@@ -93,7 +93,7 @@ def _joined(document: Document, lines: list[_Line]) -> Document:
     return replace(document, data=b"\n".join(line.tree for line in lines))
 
 
-def _without_columns(document: Document, notes: list[str]) -> list[_Line]:
+def _without_columns(document: Document, notes: list[Note]) -> list[_Line]:
     texts = document.data.split(b"\n")
     lines = list(map(_Line.of, texts))
     is_table = any(
@@ -109,7 +109,7 @@ def _without_columns(document: Document, notes: list[str]) -> list[_Line]:
             lines[number] = _Line([], _COLUMNS_AFTER.sub(b"", text.rstrip()))
         elif not number and _HEADER.fullmatch(text):
             lines[number] = _Line([], b"")
-            notes.append(f"Took the first line of {document.name} for the names of its columns.")
+            notes.append(Note("Took the first line for the names of the columns.", Level.RECORD))
         elif is_table and not depth and b"(" not in text and b"\t" in text.lstrip():
             # A row whose tree is one word, or missing, has no brackets.
             *columns, word = text.split(b"\t")
@@ -128,7 +128,7 @@ def _has_second_tree(row: bytes) -> bool:
     return b"(" in rest and first.count(b"(") == first.count(b")") > 0
 
 
-def _first_parses(document: Document, lines: list[_Line], notes: list[str]) -> Document:
+def _first_parses(document: Document, lines: list[_Line], notes: list[Note]) -> Document:
     """The trees without each sentence's further parses, if the whole file is an n-best list."""
     group = _groups(lines)
     starts = [group[number] for number, line in enumerate(lines) if b"(" in line.tree]
@@ -155,8 +155,7 @@ def _first_parses(document: Document, lines: list[_Line], notes: list[str]) -> D
             if depth <= 0:
                 break
     notes.append(
-        f"Left out {plural(len(further), 'tree')} of {document.name}, an n-best list: "
-        "only the first parse of a sentence counts."
+        Note.counting(len(further), "tree", "of an n-best list left out: only first parses count.")
     )
     return _joined(document, kept)
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
+from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
@@ -32,10 +33,9 @@ def read_pairs(
         if not sentences:
             raise InputError(f"{document.name} has no pairs")
         if joined := next((w[-1] for _, w in sentences if _JOINED_STOP.search(w[-1])), None):
-            notes.append(
-                f"Warning: {document.name} has {joined!r} as one word; put a space before the "
-                "stop, or give --tokenise words."
-            )
+            cure = "put a space before it, or give --tokenise words"
+            example = f"{document.name} has {joined!r}."
+            notes.append(Note(f"A stop is joined to a word; {cure}.", detail=example))
         for number, words in sentences:
             with builder.sentence_at(document.name, number):
                 builder.add(words)

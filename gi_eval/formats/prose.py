@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 
 import regex
 
+from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
@@ -45,7 +46,9 @@ def read_prose(documents: list[Document], options: ReadOptions) -> Treebank:
         for line, tokens in _tokenised(document.text, unit):
             with builder.sentence_at(document.name, line):
                 builder.add(tokens)
-    note = f"Cut the text into sentences and {unit}; a single line break ends no sentence."
+    note = Note.on_column(
+        f"Cut the text into sentences and {unit}; a single line break ends no sentence."
+    )
     found = builder.build(has_trees=False, notes=[note])
     if len(found) == 1 and len(found.words.ids) > _LONGEST_ONLY_SENTENCE:
         raise InputError(
@@ -121,10 +124,12 @@ def read_column(documents: list[Document], options: ReadOptions) -> Treebank:
                 else:
                     builder.add(cell.split())
                     joined += bool(_JOINED_STOP.search(cell))
-    notes = [f"Left out {plural(empty, 'row')} with an empty cell."] * bool(empty)
+    notes = [Note(f"Left out {plural(empty, 'row')} with an empty cell.")] if empty else []
     if joined:
         count = plural(joined, "cell")
-        notes.append(f"A stop is joined to the last word of {count}; --tokenise words parts them.")
+        notes.append(
+            Note(f"A stop is joined to the last word of {count}; --tokenise words parts them.")
+        )
     return builder.build(has_trees=False, notes=notes)
 
 

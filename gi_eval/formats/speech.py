@@ -8,6 +8,7 @@ from itertools import chain
 
 import regex
 
+from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head
@@ -53,7 +54,7 @@ class Chat(Format):
                         raise BrokenTreeError("a code in square brackets is not closed")
                     builder.add([bare for word in words if (bare := _DECORATION.sub("", word))])
                     with_gaps += bool(_NOT_TRANSCRIBED.search(tier))
-        gaps = f"Dropped xxx, yyy or www from {plural(with_gaps, 'utterance')}."
+        gaps = Note(f"Dropped xxx, yyy or www from {plural(with_gaps, 'utterance')}.")
         return builder.build(has_trees=False, notes=[note, gaps] if with_gaps else [note])
 
 
@@ -98,7 +99,7 @@ def _utterances(
     return [(document.name, number, *each) for (number, _), each in zip(lines, found, strict=True)]
 
 
-def of_speakers(documents: list[Document], wanted: Sequence[str]) -> tuple[list[Document], str]:
+def of_speakers(documents: list[Document], wanted: Sequence[str]) -> tuple[list[Document], Note]:
     """CoNLL-U files with the sentences of all other speakers blanked out, and a note on that."""
     files = [re.split(r"(?<=\n)(?=[ \t]*\n)", document.text) for document in documents]
     sentences = [block for blocks in files for block in blocks if block.strip()]
@@ -111,16 +112,18 @@ def of_speakers(documents: list[Document], wanted: Sequence[str]) -> tuple[list[
     return [replace(d, data=t.encode()) for d, t in zip(documents, texts, strict=True)], note
 
 
-def _chosen(speakers: Iterable[list[str]], wanted: Sequence[str]) -> tuple[list[bool], str]:
+def _chosen(speakers: Iterable[list[str]], wanted: Sequence[str]) -> tuple[list[bool], Note]:
     """Which utterances to keep, given the names of each one's speaker, and a note on that.
 
-    >>> _chosen([["MOT"], ["CHI"], ["FAT"]], ["-chi"])
-    ([True, False, True], 'Left out 1 utterance of other speakers (--speakers).')
+    >>> print(*_chosen([["MOT"], ["CHI"], ["FAT"]], ["-chi"]))
+    [True, False, True] Left out 1 utterance of other speakers (--speakers).
     """
     speakers = list(speakers)
     present = sorted({name for names in speakers for name in names})
     if not wanted:
-        return [True] * len(speakers), f"Read all speakers: {', '.join(present)}; see --speakers."
+        return [True] * len(speakers), Note(
+            f"Read all speakers: {', '.join(present)}; see --speakers."
+        )
     names = {name.strip().lstrip("-*").casefold(): name for name in wanted}
     if lacking := [names[name] for name in sorted(names.keys() - set(map(str.casefold, present)))]:
         there = f"its speakers are {', '.join(present)}" if present else "it names none"
@@ -133,4 +136,4 @@ def _chosen(speakers: Iterable[list[str]], wanted: Sequence[str]) -> tuple[list[
     if not any(chosen):
         raise InputError(f"--speakers leaves out every speaker: {', '.join(present)}")
     others = plural(chosen.count(False), "utterance")
-    return chosen, f"Left out {others} of other speakers (--speakers)."
+    return chosen, Note.on_column(f"Left out {others} of other speakers (--speakers).")

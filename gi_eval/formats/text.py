@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
@@ -50,9 +51,13 @@ class Text(Format):
             if is_named_table(document) and len(columns_of(document)) > 1:
                 if Head.of(document).share(_SEPARATOR.search) > 0.5:
                     raise InputError(f"{needs_column(document)}; --from text reads whole lines")
-                notes.append(f"Read whole lines of {document.name}; --column reads one column.")
+                notes.append(
+                    Note(f"Read whole lines of {document.name}; --column reads one column.")
+                )
             elif is_named_table(document):
-                notes.append(f"Read {document.name} from its first line; --column skips a header.")
+                notes.append(
+                    Note(f"Read {document.name} from its first line; --column skips a header.")
+                )
             try:
                 require_text(document)
             except InputError as error:
@@ -65,7 +70,7 @@ class Text(Format):
                 "--tokenise words cuts it at its stops, and --from text reads it as it stands"
             )
         if head.share(_JOINED_STOP.search) > 0.5 or head.share(_INNER_STOP.search) > 0.3:
-            notes.append(_UNTOKENISED.format(documents[0].name))
+            notes.append(Note(_UNTOKENISED.format(documents[0].name)))
         return replace(found, notes=(*found.notes, *notes))
 
     def write(self, parsed: Parsed) -> Iterator[str]:

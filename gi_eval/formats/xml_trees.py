@@ -21,10 +21,8 @@ from gi_eval.formats.shared.builder import (
     in_word_order,
     phrases,
 )
-from gi_eval.formats.shared.documents import WESTERN, Document
+from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
-
-_WESTERN = re.compile("utf.*|.*8859.?15?|latin.?1|.*1252|.*ascii", re.IGNORECASE)
 
 
 class _XmlFormat(Format):
@@ -58,7 +56,6 @@ class _Reader:
         self._tree_line = 0
 
     def run(self) -> None:
-        self._parser.XmlDeclHandler = self._check_encoding
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
         self._parser.EntityDeclHandler = lambda *_: self._refuse("entity declarations are not read")
@@ -95,10 +92,6 @@ class _Reader:
                 if not self._tree_line:
                     raise BrokenTreeError("the sentence has no tree")
             self._tree_line = 0
-
-    def _check_encoding(self, _: str, declared: str | None, __: int) -> None:
-        if self._document.encoding == WESTERN and declared and not _WESTERN.fullmatch(declared):
-            self._refuse(f"the file says that it is in {declared}; give --encoding {declared}")
 
     @property
     def _line(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gi_eval.data.strings import Strings
-from gi_eval.inducers.contract import Cost, Inducer, Traits
+from gi_eval.inducers.contract import Inducer, Traits
 from gi_eval.inducers.outside.dependencies import Dependencies
 
 # Each value is an array, a `Strings`, or anything that JSON can hold.
@@ -30,12 +30,13 @@ class BuiltIn(Inducer):
     # How many sentences of the last `parse` got a stand-in for a parse.
     fallbacks: int = 0
     seed: int = 0
+    # Microseconds for each token, to the nearest power of ten. It only schedules the work.
+    weight = 1
 
     def traits(self) -> Traits:
         found = Traits.of(self)
-        learns, (fit, parse) = found.learns and self.learns, self.costs()
-        found = replace(found, learns=learns, unknown_words=self.unknown_words())
-        return replace(found, fit_cost=fit, parse_cost=parse)
+        learns = found.learns and self.learns
+        return replace(found, learns=learns, unknown_words=self.unknown_words(), weight=self.weight)
 
     def unknown_words(self) -> str | None:
         """How `log_prob` merges rare words. Merging more of them makes any text likelier."""
@@ -48,10 +49,6 @@ class BuiltIn(Inducer):
     def likeliest_rules(self, count: int) -> Rules:
         """The `count` likeliest rules of each category, for a model that has rules of its own."""
         return {}
-
-    def costs(self) -> tuple[Cost, Cost]:
-        """The estimated time of `fit` and of `parse`. The default suits a quick, linear one."""
-        return Cost(per_token=1e-6 * self.learns), Cost(0.002, 2e-7)
 
     def dependencies(self) -> Dependencies:
         return Dependencies()

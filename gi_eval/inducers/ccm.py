@@ -16,7 +16,6 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.shared.charts import (
     Chart,
@@ -53,14 +52,12 @@ class Ccm(BuiltIn):
     supervision = "optional"
     tokens = "tags"
 
+    weight = 10
+
     def __post_init__(self) -> None:
         require_count("iterations", self.iterations, 0, 10_000)
         if not all(1e-6 <= count <= 1e6 for count in (self.constituent, self.distituent)):
             raise InputError("constituent and distituent must lie between 1e-6 and 1e6")
-
-    def costs(self) -> tuple[Cost, Cost]:
-        rounds = self.iterations + 2
-        return Cost(0.002, 7e-8 * rounds, 5e-10 * rounds), Cost(0.003, 4e-7, 7e-10)
 
     def fit(self, sentences: Strings, seed: int, brackets: Brackets | None = None) -> None:
         short = np.flatnonzero(sentences.lengths <= limits.CUBIC_WORDS)

@@ -22,7 +22,6 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.shared.stretches import Stretches, is_enclosing, is_phrasal
 from gi_eval.runtime.kernels import kernel
 
@@ -250,9 +249,6 @@ class Chunker(BuiltIn):
 
     def unknown_words(self) -> str:
         return f"one class, below {self.min_count} uses"
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.002, 2e-6), Cost(0.002, 2.5e-7)
 
     def fit(self, sentences: Strings, seed: int = 0) -> dict[str, float]:
         stretches = Stretches.of(sentences)

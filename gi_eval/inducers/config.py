@@ -17,7 +17,6 @@ from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.model import Model
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.inducers.outside.python import NO_DISTANCES, users_code
-from gi_eval.inducers.outside.reads import Reads
 from gi_eval.inducers.registry import BUILT_IN, EXTRA_OF, SAVED, plugins
 from gi_eval.inducers.saved import MANIFEST, SavedModel
 from gi_eval.inducers.spec import SHARED, Spec, construct, options_of, parse_options, spell
@@ -43,8 +42,6 @@ class InducerConfig:
     is_given_object: bool = False
     # The working folder of the command, which relative paths start from on every worker.
     folder: Path = field(default_factory=Path.cwd)
-    # What its models in this process have read so far.
-    reads: Reads = field(default_factory=Reads)
 
     @classmethod
     def of(cls, inducer: object) -> "InducerConfig":
@@ -55,7 +52,6 @@ class InducerConfig:
         label = inducer if isinstance(inducer, str) else _label_of(inducer)
         try:
             config = _of_spec(label) if isinstance(inducer, str) else _of_object(inducer, label)
-            require_choice("value of tokens", config.traits.tokens, ("words", "tags"))
         except GiEvalError as error:
             message = str(error) if isinstance(error, _NoSuchInducer) else f"{label}: {error}"
             raise InputError(message).with_trace_of(error) from error
@@ -114,16 +110,13 @@ class InducerConfig:
             with hosting(replace(self.hosted, folder=self.working_folder())) as host:
                 host.renew(self.options)
                 yield cast(Model, host)
-                self.reads.update(host.reads)
         elif self.template is not None:
             with users_code("copying the inducer"):
                 model = Model(copy.deepcopy(self.template))
             yield model
-            self.reads.update(model.reads)
         else:
             options = dict(self.options)
             if self.name == "command":
-                self.reads.starts_programs = True
                 directory = Path(options.get("directory", ".")).expanduser()
                 options["directory"] = str(self.working_folder() / directory)
             with closing(_built_in(self.name, options)) as inducer:

@@ -3,13 +3,19 @@
 import inspect
 from abc import ABC
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from gi_eval.errors import InputError, require_choice
 
 Supervision = Literal["none", "optional", "required", "oracle"]
+# The attributes that say what an inducer reads. The first value of each is its default.
+_CHOICES = {
+    "tokens": ("words", "tags"),
+    "punctuation": ("hidden", "shown"),
+    "case": ("protocol", "kept"),
+}
 
 
 class SignedSpan(NamedTuple):
@@ -61,7 +67,8 @@ class Inducer(ABC):  # noqa: B024
         whole_text: True where `log_prob` is of the very tokens and of the sentence's end, with no
             word merged into a class. Only then does it take part in `--metric compression`.
         max_length: The longest sentence that it takes.
-        depends_on: Files and folders that it reads. Stored results end when these change.
+        depends_on: All the files and folders that it reads. Only with this does `run` reuse its
+            stored results, and only until one of these or its source changes.
     """
 
     supervision: Supervision = "none"
@@ -92,21 +99,6 @@ class Inducer(ABC):  # noqa: B024
         raise NotImplementedError
 
 
-class Cost(NamedTuple):
-    """Rough processor seconds, for the estimate that a long run starts with."""
-
-    per_call: float = 0.0
-    per_token: float = 0.0
-    # For each sentence's length cubed, and for each pair of tokens in the corpus.
-    per_cube: float = 0.0
-    per_pair: float = 0.0
-
-    def of(self, lengths: Any) -> float:
-        tokens, cubes = float(lengths.sum()), float((lengths.astype(float) ** 3).sum())
-        growing = self.per_token * tokens + self.per_cube * cubes + self.per_pair * tokens**2
-        return self.per_call + growing
-
-
 @dataclass(frozen=True)
 class Traits:
     """What an inducer needs and offers, as plain data that can cross between processes."""
@@ -126,8 +118,7 @@ class Traits:
     has_log_prob: bool
     can_save: bool
     # Known for the built-in inducers only.
-    fit_cost: Cost = field(default_factory=Cost)
-    parse_cost: Cost = field(default_factory=Cost)
+    weight: int = 1
     unknown_words: str | None = None
     has_parse: bool = True
     has_accepts: bool = False
@@ -155,15 +146,13 @@ class Traits:
             raise InputError('fit asks for brackets, so the class needs supervision = "required"')
         if not isinstance(limit := getattr(inducer, "max_length", None), Real | None):
             raise InputError(f"max_length must be a number or None, not {limit!r}")
-        tokens = getattr(inducer, "tokens", "words")
-        # A class may use this name for something of its own, such as a list of marks.
-        punctuation = getattr(inducer, "punctuation", None)
-        if isinstance(punctuation, str) and punctuation.lower().startswith("show"):
-            require_choice("value of punctuation", punctuation, ("hidden", "shown"))
+        declared = {name: getattr(inducer, name, values[0]) for name, values in _CHOICES.items()}
+        for name, value in declared.items():
+            require_choice(f"value of {name}", value, _CHOICES[name])
         return cls(
             supervision,
-            tokens if isinstance(tokens, str) else type(tokens).__name__,
-            "shown" if isinstance(punctuation, str) and punctuation == "shown" else "hidden",
+            declared["tokens"],
+            declared["punctuation"],
             getattr(inducer, "max_length", None),
             learns=has_method(inducer, "fit"),
             transductive=False,
@@ -176,7 +165,7 @@ class Traits:
             has_automaton=has_method(inducer, "automaton"),
             needs_labels=is_required(wanted.get("labels")),
             whole_text=getattr(inducer, "whole_text", False) is True,
-            case="kept" if str(getattr(inducer, "case", "")) == "kept" else "protocol",
+            case=declared["case"],
             pretrained=getattr(inducer, "pretrained", False) is True,
         )
 
@@ -211,20 +200,11 @@ def is_inducer(value: object) -> bool:
 
 
 def parameters(inducer: object, method: str) -> Mapping[str, inspect.Parameter]:
-    """The parameters that gi-eval may fill: all but the sentences and the class's own settings."""
+    """The parameters that gi-eval may fill: all but the sentences."""
     if not has_method(inducer, method):
         return {}
     after_sentences = list(inspect.signature(getattr(inducer, method)).parameters.values())[1:]
-    return {each.name: each for each in after_sentences if not _is_setting(each)}
-
-
-def _is_setting(parameter: inspect.Parameter) -> bool:
-    """Whether a parameter is one of the class's own settings.
-
-    Such as `tags=False` or `dev=0.1`, whose default shows that it is not meant for sentences.
-    """
-    is_for_sentences = parameter.name in ("dev", "tags", "labels")
-    return isinstance(parameter.default, int | float | str if is_for_sentences else bool)
+    return {each.name: each for each in after_sentences}
 
 
 def is_required(parameter: inspect.Parameter | None) -> bool:

@@ -27,7 +27,6 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.dense.grammar import Vocabulary
 from gi_eval.inducers.dense.inference import require_words
 from gi_eval.inducers.shared.charts import cubic_batches
@@ -61,6 +60,8 @@ class Dmv(BuiltIn):
     whole_text = True
     max_length = limits.CUBIC_WORDS
 
+    weight = 100
+
     def __post_init__(self) -> None:
         require_count("iterations", self.iterations, 0, 10_000)
         require_count("min_count", self.min_count, 1)
@@ -71,10 +72,6 @@ class Dmv(BuiltIn):
 
     def unknown_words(self) -> str:
         return f"classes of endings, below {self.min_count} uses"
-
-    def costs(self) -> tuple[Cost, Cost]:
-        rounds = self.iterations + 1
-        return Cost(0.01, 5e-7 * rounds, 3e-9 * rounds), Cost(0.003, 5e-6, 3e-9)
 
     def fit(self, sentences: Strings, seed: int) -> dict[str, float]:
         require_words(sentences)

@@ -16,7 +16,6 @@ from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.abl.model import first_come
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.shared.charts import Chart
 from gi_eval.inducers.shared.yields import Yields
 from gi_eval.runtime.kernels import kernel
@@ -157,13 +156,12 @@ class Emile(BuiltIn):
     member_support: Annotated[float, "the same share for each of its members"] = 0.5
     min_contexts: Annotated[int, "fewest contexts of a type that is used"] = 1
 
+    weight = 10
+
     def __post_init__(self) -> None:
         require_count("min_contexts", self.min_contexts, 1)
         if not (0 < self.total_support <= 1 and 0 < self.member_support <= 1):
             raise InputError("total_support and member_support must be above 0, and at most 1")
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.002, 1e-6, 4e-9), Cost(0.002, 7e-7, 1e-9)
 
     def fit(self, sentences: Strings, seed: int = 0) -> dict[str, float]:
         self._yields = Yields(sentences)

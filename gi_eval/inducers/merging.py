@@ -13,7 +13,6 @@ from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_fraction
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.strings import AutomatonLearner
 
 # The marks around each string for ALERGIA, whose symbols are numbered from 0.
@@ -29,8 +28,7 @@ class Rpni(AutomatonLearner):
     # On random labels the time grows as the square of this, and is then about half an hour.
     most_symbols: ClassVar[int] = 1_000_000
 
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.01, 1e-5, per_pair=2e-9), Cost(0.002, 1e-6)
+    weight = 10
 
     def fit(self, strings: Strings, labels: Bools) -> None:
         """A DFA gives a string one label, so copies that disagree vote, and a tie rejects."""
@@ -61,8 +59,7 @@ class Edsm(Rpni):
 
     most_symbols = 100_000
 
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.01, 1e-4, per_pair=1e-7), Cost(0.002, 1e-6)
+    weight = 100
 
     def _learnt(self, data: list[tuple[tuple[str, ...], bool]]) -> Any:
         from aalpy.learning_algs import run_EDSM
@@ -76,11 +73,10 @@ class Alergia(AutomatonLearner):
 
     alpha: Annotated[float, "the level of that test; a lower one merges more"] = 0.05
 
+    weight = 10
+
     def __post_init__(self) -> None:
         require_fraction("alpha", self.alpha)
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.01, 1e-5), Cost(0.002, 1e-6)
 
     def fit(self, strings: Strings) -> None:
         """AALpy learns a Markov chain, in which each state stands for the symbol that enters it."""

@@ -27,7 +27,6 @@ from gi_eval.inducers.outside.python import (
     listed,
     users_code,
 )
-from gi_eval.inducers.outside.reads import note_output_folder, reads_of_module, recording
 
 
 class Model:
@@ -36,7 +35,6 @@ class Model:
     def __init__(self, inducer: Any) -> None:
         self.inducer, self._is_built_in = inducer, isinstance(inducer, BuiltIn)
         self.diagnostics: dict[str, float] = {}
-        self.reads = reads_of_module(type(inducer).__module__, Path.cwd())
 
     def traits(self) -> Traits:
         if isinstance(self.inducer, BuiltIn):
@@ -49,8 +47,6 @@ class Model:
         if not has_method(self.inducer, "fit"):
             return
         brackets = training.brackets
-        if workdir:
-            note_output_folder(workdir)
         offered: dict[str, Any] = {"seed": training.seed, "workdir": workdir, "dev": training.dev}
         if getattr(self.inducer, "supervision", "none") != "none":
             offered |= {"brackets": brackets, "complete": brackets and brackets.complete.tolist()}
@@ -126,7 +122,7 @@ class Model:
         return self.diagnostics
 
     def load(self, folder: Path, diagnostics: dict[str, float]) -> None:
-        with recording(self.reads), users_code("load"):
+        with users_code("load"):
             loaded = self.inducer.load(folder)
         # `load` may be a class method that makes a new object.
         self.inducer = loaded if is_inducer(loaded) else self.inducer
@@ -156,7 +152,7 @@ class Model:
         if self._is_built_in:
             yield
             return
-        with recording(self.reads), users_code(doing):
+        with users_code(doing):
             yield
 
 

@@ -13,7 +13,7 @@ from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.inducers.base import BuiltIn
-from gi_eval.inducers.contract import Cost, Traits
+from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.runtime.feedback import progress_bar
 
@@ -41,6 +41,8 @@ class Pretrained(BuiltIn):
     case = "kept"
     punctuation = "shown"
 
+    weight = 1_000
+
     def __post_init__(self) -> None:
         folder = Path(self.model).expanduser()
         self._folder = folder if self.model and folder.is_dir() else None
@@ -50,10 +52,6 @@ class Pretrained(BuiltIn):
     def traits(self) -> Traits:
         self._chosen_layer()
         return replace(super().traits(), has_log_prob=self._is_causal, whole_text=self._is_causal)
-
-    def costs(self) -> tuple[Cost, Cost]:
-        config = self._config.get_text_config()
-        return Cost(), Cost(5.0, 3e-10 * config.num_hidden_layers * config.hidden_size**2)
 
     def dependencies(self) -> Dependencies:
         """The files of a folder, or the revision that a name stands for today."""

@@ -14,8 +14,7 @@ import numpy as np
 from gi_eval.data.arrays import Ints
 from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.errors import GiEvalError, InputError
-from gi_eval.inducers.outside.reads import content_hash
-from gi_eval.runtime.files import copy_folder
+from gi_eval.runtime.files import content_hash, copy_folder
 from gi_eval.version import __version__
 
 FORMAT = 1

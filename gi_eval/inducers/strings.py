@@ -22,7 +22,6 @@ from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 
 Auto = int | Literal["auto"]
 # No token is empty, so this name is free for all the unseen ones.
@@ -30,7 +29,7 @@ UNSEEN = ""
 _MOST_ORDER = 12
 # The shares of each symbol's chance that an automaton may leave to an n-gram.
 _SHARES = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
-_NOTHING = Acceptor((), Weights(np.ones(1), np.zeros((0, 1, 1)), np.zeros(1)))
+NOTHING = Acceptor((), Weights(np.ones(1), np.zeros((0, 1, 1)), np.zeros(1)))
 
 
 class StringLearner(BuiltIn):
@@ -63,26 +62,43 @@ class Spectral(AutomatonLearner):
     states: Annotated[Auto, "auto chooses on held-out strings, and mixes in an n-gram"] = "auto"
     basis: Annotated[Auto, "prefixes, and suffixes; with auto states, the most to try"] = "auto"
 
+    weight = 100
+
     def __post_init__(self) -> None:
         _require_auto_or("states", self.states, MOST_STATES)
         _require_auto_or("basis", self.basis, MOST_BASIS)
 
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.2, 2e-4 if self.states == "auto" else 1e-5), Cost(0.002, 1e-6)
-
     def fit(self, strings: Strings, seed: int, labels: Bools | None = None) -> None:
         """With rejected strings, it learns which are accepted, and not how likely each is."""
-        states = None if self.states == "auto" else self.states
-        basis = BASIS if self.basis == "auto" else self.basis
         if labels is not None and not labels.any():
-            self.language = _NOTHING
-        elif labels is not None and not labels.all():
-            learnt = learn_labels(strings, np.where(labels, 1, -1), seed, basis, states)
-            self.language = Acceptor(strings.vocabulary, learnt.weights)
-        elif states:
-            self.language = Automaton.of(learn(strings, states, seed, basis))
-        else:
-            self.language = _smoothed_automaton(HeldOut.of(strings, seed), seed, basis)
+            self.language = NOTHING
+            return
+        self.language, _, trial = self.unmixed(strings, seed, labels)
+        if trial is not None and isinstance(self.language, Automaton):
+            sample = HeldOut.of(strings, seed)
+            order, share = _best_setting(sample, Automaton(strings.vocabulary, trial))
+            self.language = Mixture(
+                self.language, NGram(sample.strings, sample.counts, order), share
+            )
+
+    def unmixed(
+        self, strings: Strings, seed: int, labels: Bools | None
+    ) -> tuple[Automaton, dict[str, float | None], Weights | None]:
+        """The automaton, its settings, and with auto states a fit without the held-out strings."""
+        alphabet, states = strings.vocabulary, None if self.states == "auto" else self.states
+        basis = BASIS if self.basis == "auto" else self.basis
+        if labels is not None and not labels.all():
+            classifier = learn_labels(strings, np.where(labels, 1, -1), seed, basis, states)
+            chosen = {
+                key: getattr(classifier, key) for key in ("basis", "coverage", "heldout_accuracy")
+            }
+            return Acceptor(alphabet, classifier.weights), chosen, None
+        if states:
+            return Automaton.of(learn(strings, states, seed, basis)), {"basis": basis}, None
+        learnt = learn_distribution(HeldOut.of(strings, seed), seed, basis)
+        chosen = {key: getattr(learnt, key) for key in ("rank", "basis", "coverage")}
+        chosen["heldout_log_loss"] = learnt.log_loss
+        return Automaton(alphabet, learnt.weights), chosen, learnt.trial
 
     def log_prob(self, strings: Strings) -> Floats:
         if not self.language.is_distribution:
@@ -99,14 +115,13 @@ class Ngram(StringLearner):
 
     order: Annotated[Auto, "its n; auto chooses it on held-out strings"] = "auto"
 
+    weight = 10
+
     def __post_init__(self) -> None:
         _require_auto_or("order", self.order, _MOST_ORDER)
 
     def unknown_words(self) -> str:
         return "one class, of the unseen words"
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.01, 1e-5 if self.order == "auto" else 2e-6), Cost(0.005, 2e-6)
 
     def fit(self, strings: Strings, seed: int, labels: Bools | None = None) -> None:
         def fitted(strings: Strings) -> NGram:
@@ -117,7 +132,7 @@ class Ngram(StringLearner):
         if labels is None or labels.all():
             self.language = fitted(strings)
         elif not labels.any():
-            self.language = _NOTHING
+            self.language = NOTHING
         else:
             yes, no = (strings.take(np.flatnonzero(rows)) for rows in (labels, ~labels))
             self.language = Likelier(fitted(yes), fitted(no), len(yes) / len(no))
@@ -153,13 +168,6 @@ class Likelier(Language):
     def accepts(self, strings: Strings) -> Bools:
         own = self.log_values(strings) + np.log(self.odds)
         return np.asarray(own > self.rejected.log_values(strings))
-
-
-def _smoothed_automaton(sample: HeldOut, seed: int, basis: int) -> Mixture:
-    alphabet, learnt = sample.strings.vocabulary, learn_distribution(sample, seed, basis)
-    order, share = _best_setting(sample, Automaton(alphabet, learnt.trial))
-    ngram = NGram(sample.strings, sample.counts, order)
-    return Mixture(Automaton(alphabet, learnt.weights), ngram, share)
 
 
 def _best_setting(sample: HeldOut, automaton: Automaton | None) -> tuple[int, float]:

@@ -18,7 +18,6 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.shared.charts import (
     Chart,
@@ -49,13 +48,12 @@ class Wfa(BuiltIn):
     supervision = "required"
     tokens = "tags"
 
+    weight = 10
+
     def __post_init__(self) -> None:
         require_count("states", self.states, 1, _MOST_STATES)
         require_count("basis", self.basis, 2, MOST_BASIS)
         require_count("width", self.width, 2, limits.CUBIC_WORDS)
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.007, 8e-6), Cost(0.003, 3e-7 * self.states)
 
     def fit(self, sentences: Strings, seed: int, brackets: Brackets | None = None) -> None:
         if brackets is None:

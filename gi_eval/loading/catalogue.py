@@ -57,6 +57,7 @@ class NamedCorpus:
     credit: str = ""
     parts: dict[str, RemoteFile] = field(default_factory=dict)
     members: str = "*"
+    encoding: str | None = None
     grammar: str = ""
     size: int = 0
     seed: int = 0

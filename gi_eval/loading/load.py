@@ -9,9 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.empties import mark_empty
 from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths, spelt
+from gi_eval.data.notes import Note
 from gi_eval.data.protocol import (
     EvalbParameters,
     Protocol,
@@ -19,6 +22,7 @@ from gi_eval.data.protocol import (
     make_protocol,
     parse_parameters,
 )
+from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.prose import is_named_table, read_column, read_prose
@@ -29,15 +33,39 @@ from gi_eval.formats.shared.documents import Document
 from gi_eval.formats.speech import of_speakers
 from gi_eval.loading import catalogue
 from gi_eval.loading.sources import Sources, expand
+from gi_eval.options.declaration import declared, narrowed
 from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
 from gi_eval.runtime.seeds import derive
 
 Source = str | os.PathLike[str] | Iterable[Any]
+_CLEANING = ("protocol", "punctuation", "punctuation_list", "empty_tags", "prm")
+_LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 
 
-def load(source: Source, given: Loading) -> Corpus:
-    """Read a treebank and clean it under a protocol."""
+def open_corpus(source: Corpus | Source, given: Loading, as_strings: bool = False) -> Corpus:
+    """Load a corpus, unless it is loaded already and so can take no option."""
+    options = narrowed(Loading, given)
+    if not isinstance(source, Corpus):
+        return load(source, options, as_strings)
+    require_count("--seed", options["seed"], 0, limits.SEED)
+    late = [
+        name
+        for name, value in options.items()
+        if name != "seed" and value not in ([], declared(Loading)[name].default)
+    ]
+    if "protocol" in options and str(options["protocol"]) != source.protocol.name:
+        late = list(dict.fromkeys([*late, "protocol"]))
+    if late:
+        raise InputError(f"this corpus is already loaded; give {', '.join(late)} to load_corpus")
+    return source
+
+
+def load(source: Source, given: Loading, as_strings: bool = False) -> Corpus:
+    """Read a treebank and clean it under a protocol.
+
+    With `as_strings`, text and the samples of a grammar stay as they are, unless an option asks.
+    """
     require_count("--seed", given["seed"], 0, limits.SEED)
     rules, from_format, sections = _protocol(given), given["from_format"], given["sections"]
     selection = Selection(given["max_length"], tuple(given["with_tag"]), tuple(given["with_word"]))
@@ -62,9 +90,27 @@ def load(source: Source, given: Loading) -> Corpus:
         broken = f"; all are broken, the first: {treebank.broken[0]}" if treebank.broken else ""
         raise InputError(f"no sentences in {name}{broken}")
     treebank = mark_empty(treebank, rules.empty_tags)
-    if treebank.holds_strings or (rules.punctuation == "drop" and _has_marks_alone(treebank)):
+    is_as_written = as_strings and not any(given.get(option) for option in _CLEANING)
+    is_as_written &= not treebank.has_trees or treebank.format == "grammar"
+    is_wordless = rules.punctuation == "drop" and _has_marks_alone(treebank)
+    if treebank.holds_strings or is_as_written or is_wordless:
         rules = rules.for_strings()
+    if as_strings and treebank.format == "text" and not from_format:
+        _require_no_labels(name, treebank.words)
     return replace(Corpus.clean(name, treebank, rules, selection), passed_over=sources.passed_over)
+
+
+def _require_no_labels(name: str, strings: Strings) -> None:
+    """Refuse strings that each start with one of two marks which occur nowhere else."""
+    if not strings.lengths.all():
+        return
+    firsts = np.unique(strings.ids[strings.offsets[:-1]])
+    marks = {strings.vocabulary[first].lower() for first in firsts}
+    if marks in _LABEL_PAIRS and int(np.isin(strings.ids, firsts).sum()) == len(strings):
+        raise InputError(
+            f"each line of {name} seems to start with a label. For labelled strings, start each "
+            "with + or -, and give --from stamina; --from text reads the marks as symbols"
+        )
 
 
 def _has_marks_alone(text: Treebank) -> bool:
@@ -99,12 +145,15 @@ def _read(
     if named:
         entry, files = named
         if os.path.lexists(name):
-            sources.notes.append(f"{name} is the named corpus; for your own, write ./{name}.")
+            sources.notes.append(Note(f"{name} is the named corpus; for your own, write ./{name}."))
         locations = [catalogue.locate(name, file) for file in files]
         sources.members, options = entry.members, replace(options, skip_bad=True)
+        sources.encoding = entry.encoding or sources.encoding
         if entry.grammar:
             if options.size not in (ReadOptions().size, entry.size):
-                sources.notes.append(f"{name} has a fixed size, so --sample-size does not apply.")
+                sources.notes.append(
+                    Note(f"{name} has a fixed size, so --sample-size does not apply.")
+                )
             locations = [catalogue.CORPORA / entry.grammar]
             options = replace(options, size=entry.size, seed=entry.seed)
         sources.aliases = {str(location): Path(location).name for location in locations}
@@ -116,7 +165,7 @@ def _read(
     if treebank.format == "grammar":
         name += " (synthetic)"
     elif treebank.format == "bare" and not format_name:
-        sources.notes.append(f"Read {name} as brackets without labels; --from overrides.")
+        sources.notes.append(Note(f"Read {name} as brackets without labels; --from overrides."))
     if sources.sections:
         name += f" (sections {sources.sections})"
     return name, replace(treebank, notes=(*sources.notes, *treebank.notes))
@@ -145,7 +194,7 @@ def _read_as_asked(
     uses = {"column": ("csv",), "speakers": ("chat", "conll"), "tokenise": ("csv", "prose")}
     for option, formats in uses.items():
         if getattr(options, option) and found not in formats:
-            notes.append(f"--{option} does not apply to {name}, read as {found}; see --from.")
+            notes.append(Note(f"--{option} does not apply to {name}, read as {found}; see --from."))
     return replace(treebank, notes=(*notes, *treebank.notes))
 
 

@@ -17,8 +17,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from gi_eval.data.notes import Level, Note
 from gi_eval.errors import InputError
-from gi_eval.formats.shared.documents import WESTERN, Document, decode
+from gi_eval.formats.shared.documents import Document, decode
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.files import RUN_MARKER, note_input
@@ -129,7 +130,7 @@ class Sources:
     members: str = "*"
     # What messages call a location, where its path on this machine is no concern of the reader's.
     aliases: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     # The files of a folder or archive that were not read, each with the reason.
     passed_over: dict[str, str] = field(default_factory=dict, init=False)
     _sections_found: set[int] = field(default_factory=set, init=False)
@@ -150,8 +151,7 @@ class Sources:
         self._note_passed_over(str(locations[0]))
         if not documents:
             cause = f"no sentences in {locations[0]}: it holds no data file"
-            raise InputError(". ".join([cause, *self.notes]))
-        self._note_encodings(documents)
+            raise InputError(". ".join([cause, *map(str, self.notes)]))
         return documents
 
     def _files(self, location: str, unpacker: Unpacker) -> Iterator[tuple[str, bytes]]:
@@ -222,15 +222,9 @@ class Sources:
         shown = ", ".join(f"{Path(name).name} ({why})" for name, why in files[:_NAMES_SHOWN])
         rest = " and more; `gi-eval corpus --files` lists them" * (len(files) > _NAMES_SHOWN)
         where = self._shown(location)
-        self.notes.append(f"Passed over {plural(len(files), 'file')} in {where}: {shown}{rest}.")
-
-    def _note_encodings(self, documents: list[Document]) -> None:
-        for encoding in sorted({each.encoding for each in documents if each.encoding}):
-            names = [each.name for each in documents if each.encoding == encoding]
-            which = names[0] if len(names) == 1 else plural(len(names), "file")
-            called = "Latin-1" if encoding == WESTERN and not self.encoding else encoding
-            advice = "" if self.encoding else ", not as UTF-8; --encoding overrides"
-            self.notes.append(f"Read {which} as {called.replace('_', '-')}{advice}.")
+        may_be_data = any(why not in ("hidden", "documentation") for _, why in files)
+        text = f"Passed over {plural(len(files), 'file')} in {where}: {shown}{rest}."
+        self.notes.append(Note(text, Level.FIGURE if may_be_data else Level.RECORD))
 
     def _in_sections(self, name: str) -> bool:
         if not self.sections:

@@ -9,9 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gi_eval.data.arrays import Floats
+from gi_eval.data.notes import Note
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
+from gi_eval.data.table import Row
 from gi_eval.errors import InputError
 from gi_eval.metrics.matching import Match
 from gi_eval.metrics.subsets import BY, Subset
@@ -28,8 +30,11 @@ class Output:
     # For each sentence, ln P and the number of tokens that the model read, if a metric asked.
     log_probs: Floats | None = None
     token_counts: Floats | None = None
-    # For a model of strings: its answers and the right ones, under the names in `metrics.strings`.
+    # For a model of strings: its answers, under the names in `metrics.strings`; the columns that
+    # describe it; and what must be said of its answers.
     answers: Mapping[str, Any] = field(default_factory=dict)
+    facts: Row = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
     # For each sentence, the bits of its whole text under a fit that did not see it.
     text_bits: Floats | None = None
 
@@ -58,9 +63,12 @@ class Metric(ABC):
     style: ClassVar[str] = ".2f"
     # Its keys that are counts of gold's, and no scores.
     counts: ClassVar[tuple[str, ...]] = ()
+    # Its keys that stand beside a score, and get no rank, spread or interval.
+    descriptive: ClassVar[tuple[str, ...]] = ()
     needs_trees: ClassVar[bool] = True
     needs_log_prob: ClassVar[bool] = False
     needs_text_bits: ClassVar[bool] = False
+    needs_answers: ClassVar[bool] = False
     # The values of `--by` for which it is defined.
     by: ClassVar[tuple[str, ...]] = BY
     # What a reader of its figures must know.
@@ -86,7 +94,7 @@ class Metric(ABC):
 
     @property
     def needs_parses(self) -> bool:
-        return not (self.needs_log_prob or self.needs_text_bits)
+        return not (self.needs_log_prob or self.needs_text_bits or self.needs_answers)
 
     @property
     def key(self) -> str:

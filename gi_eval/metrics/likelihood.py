@@ -15,6 +15,7 @@ NO_LOG_PROB = (
     "it takes an inducer with a method log_prob, such as inside-outside, or a log_prob with "
     "every parse"
 )
+_NO_DISTRIBUTION = "it gives no probabilities, or its values do not sum to 1 or less"
 # Bits a token past which the perplexity is too large for a float. Only a stand-in for the
 # logarithm of 0, such as -1e30, comes near it.
 _MOST_BITS = 1_000
@@ -23,11 +24,7 @@ _MOST_BITS = 1_000
 class Likelihood(Metric):
     """Log loss in bits a token, and perplexity, of an inducer with log_prob. Needs no trees."""
 
-    columns: ClassVar = {
-        "log_loss": "log loss",
-        "perplexity": "perplexity",
-        "perplexity_with_end": "perplexity with end",
-    }
+    columns: ClassVar = {"log_loss": "log loss", "perplexity": "perplexity"}
     higher_is_better = False
     limits = (0, None)
     style = ".3f"
@@ -35,17 +32,19 @@ class Likelihood(Metric):
     needs_log_prob = True
     by = ("length",)
     note = (
-        "log loss: bits for each token that the model read; lower is better. Perplexity leaves the "
-        "ends of sentences out of the count; with end is the field's usual figure. Figures are "
-        "comparable only over the same tokens (words or tags, with or without punctuation) and "
-        "the same treatment of unknown ones; --metric compression compares any two."
+        "log loss: bits for each token that the model read, the end counted as one; lower is "
+        "better. It compares only over the same tokens and the same treatment of unknown ones; "
+        "--metric compression compares any two."
     )
 
     def statistics(self, output: Output, subset: Subset) -> Floats:
         if output.log_probs is None or output.token_counts is None:
-            raise NotMeasurable(NO_LOG_PROB)
-        columns = [bits(output.log_probs), output.token_counts, np.ones(len(output.log_probs))]
-        rows = subset.of_sentences(np.stack(columns, 1))
+            raise NotMeasurable(_NO_DISTRIBUTION if output.answers else NO_LOG_PROB)
+        columns = np.stack([bits(output.log_probs), output.token_counts + 1], 1)
+        # A model of a language is not asked to predict the strings outside it.
+        rows = subset.of_sentences(np.where(output.split.members[:, None], columns, 0.0))
+        if not rows[:, 1].any():
+            raise NotMeasurable("there is no accepted string")
         if impossible := int(np.count_nonzero(rows[:, 0] > _MOST_BITS * rows[:, 1])):
             raise NotMeasurable(
                 f"the model gives probability 0 to {plural(impossible, 'sentence')}, "
@@ -55,8 +54,7 @@ class Likelihood(Metric):
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
         log_loss = ratio(totals[..., 0], totals[..., 1])
-        with_end = ratio(totals[..., 0], totals[..., 1] + totals[..., 2])
-        return {"log_loss": log_loss, "perplexity": 2**log_loss, "perplexity_with_end": 2**with_end}
+        return {"log_loss": log_loss, "perplexity": 2**log_loss}
 
 
 def rank_correlation(rows: list[Row], key: str, loss: str) -> float | None:

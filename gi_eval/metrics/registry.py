@@ -28,6 +28,11 @@ METRICS = _Metrics(
         "branching": ".brackets:Branching",
         "likelihood": ".likelihood:Likelihood",
         "compression": ".compression:Compression",
+        "accuracy": ".strings:Accuracy",
+        "language-f1": ".strings:LanguageF1",
+        "pair-accuracy": ".strings:PairAccuracy",
+        "pautomac": ".strings:Pautomac",
+        "ndcg5": ".strings:Ndcg",
     },
 )
 

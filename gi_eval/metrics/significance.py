@@ -178,11 +178,18 @@ class PairedTest(NamedTuple):
     p_sentences: float
 
 
-def interval(metric: Metric, system: System, seed: int) -> tuple[float, float]:
-    """The 95% interval of the mean over seeds. Seeds with one output count as one seed."""
+def interval(metric: Metric, system: System, seed: int, key: str = "") -> tuple[float, float]:
+    """The 95% interval of the mean over seeds, of `key` or else of the metric's first score.
+
+    Seeds with one output count as one seed.
+    """
+
+    def score(totals: Floats) -> Floats:
+        return metric.aggregate(totals)[key or metric.key]
+
     if all(np.array_equal(rows, system[0]) for rows in system[1:]):
-        return bootstrap_interval(system[:1], metric.score, seed)
-    variation = Variation.of(system, metric.score)
+        return bootstrap_interval(system[:1], score, seed)
+    variation = Variation.of(system, score)
     influence = variation.influence
     # Seeds never make the interval narrower than sentences alone do.
     alone = _quantile(len(influence) - 1, LEVEL) * float(np.linalg.norm(influence))

@@ -1,4 +1,4 @@
-"""The metrics of `gi-eval language`. Each is measured where the output has the answers it needs."""
+"""The metrics of strings. Each is measured where the output has the answers that it needs."""
 
 import math
 from typing import Any, ClassVar
@@ -7,8 +7,7 @@ import numpy as np
 
 from gi_eval.data.arrays import Floats
 from gi_eval.data.strings import Strings
-from gi_eval.metrics.base import Metric, Output, ratio
-from gi_eval.metrics.likelihood import bits
+from gi_eval.metrics.base import Metric, NotMeasurable, Output, ratio
 from gi_eval.metrics.subsets import Subset
 
 # The share of its mass that a model is taken to keep for guessing, where it gives a string nothing.
@@ -22,143 +21,143 @@ def with_stand_ins(logs: Floats, strings: Strings) -> Floats:
 
 
 class StringMetric(Metric):
-    """A metric of one column. By default it is the mean of its first answer, in per cent."""
+    """A metric of a model's answers, each an array with a value for every string or draw."""
 
-    needs_trees = False
+    needs_trees, needs_answers = False, True
     style = ".1f"
-    answers: ClassVar[tuple[str, ...]]
+    by: ClassVar[tuple[str, ...]] = ("length",)
+    # What it takes to be measured.
+    needs: ClassVar[str]
 
-    def statistics(self, output: Output, subset: Subset) -> Floats:
-        columns = self.of_answers(*(output.answers[name] for name in self.answers))
-        return subset.of_sentences(np.column_stack(columns).astype(float))
-
-    def aggregate(self, totals: Floats) -> dict[str, Floats]:
-        return {self.key: self.of_totals(*np.moveaxis(totals, -1, 0))}
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        return [100 * answers[0], np.ones(len(answers[0]))]
-
-    def of_totals(self, *totals: Floats) -> Floats:
-        return ratio(*totals)
-
-
-class Ndcg(StringMetric):
-    """SPiCe's score of five guesses at the next symbol."""
-
-    columns: ClassVar = {"ndcg5": "NDCG@5"}
-    answers, style = ("gains",), ".3f"
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        return [answers[0], np.ones(len(answers[0]))]
-
-
-class Precision(StringMetric):
-    """The share of a model's draws that the target accepts. Recall pays for it, so none is best."""
-
-    columns: ClassVar = {"language_precision": "precision"}
-    answers, higher_is_better = ("precise",), None
-
-
-class Recall(StringMetric):
-    """The share of the target's draws that a model accepts."""
-
-    columns: ClassVar = {"language_recall": "recall"}
-    answers, higher_is_better = ("recalled",), None
-
-
-class LanguageF1(StringMetric):
-    """The harmonic mean of precision and recall, each over the same number of strings."""
-
-    columns: ClassVar = {"language_f1": "language F1"}
-    answers = ("precise", "recalled")
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        return [*answers, np.ones(len(answers[0]))]
-
-    def of_totals(self, *totals: Floats) -> Floats:
-        precise, recalled, strings = totals
-        return ratio(200 * precise * recalled, (precise + recalled) * strings)
+    def answer(self, name: str, output: Output, subset: Subset) -> Any:
+        if name not in output.answers:
+            raise NotMeasurable(f"it takes {self.needs}")
+        return subset.of_sentences(output.answers[name])
 
 
 class Accuracy(StringMetric):
-    """The share of the labelled strings that a model accepts or rejects rightly."""
+    """Strings: the share that a model accepts or rejects rightly, and its mean over the labels."""
 
-    columns: ClassVar = {"accuracy": "accuracy"}
-    answers = ("is_right",)
+    columns: ClassVar = {"accuracy": "accuracy", "balanced_accuracy": "balanced"}
+    needs = "labelled strings"
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        accepts, labels = self.answer("accepts", output, subset), output.split.labels
+        if labels is None or not (labels := subset.of_sentences(labels)).any():
+            raise NotMeasurable(f"it takes {self.needs}")
+        accepted, rejected = labels > 0, labels < 0
+        return np.stack([accepts & accepted, accepted, ~accepts & rejected, rejected], 1) * 1.0
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        true_positives, positives, true_negatives, negatives = np.moveaxis(totals, -1, 0)
+        recalls = ratio(true_positives, positives) + ratio(true_negatives, negatives)
+        return {
+            "accuracy": ratio(100 * (true_positives + true_negatives), positives + negatives),
+            "balanced_accuracy": 100 * ratio(recalls, (positives > 0.5) * 1.0 + (negatives > 0.5)),
+        }
+
+
+class LanguageF1(StringMetric):
+    """Strings: the share of a model's draws that the target accepts, the reverse, and their F1."""
+
+    columns: ClassVar = {
+        "language_f1": "language F1",
+        "language_precision": "precision",
+        "language_recall": "recall",
+    }
+    # Its rows are draws, and not the test strings.
+    by = ()
+    needs = "a target and a model that can both be sampled"
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        precise, recalled = (self.answer(name, output, subset) for name in ("precise", "recalled"))
+        return np.stack([precise, recalled, np.ones(len(precise))], 1)
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        precise, recalled, draws = np.moveaxis(totals, -1, 0)
+        return {
+            "language_f1": ratio(200 * precise * recalled, (precise + recalled) * draws),
+            "language_precision": ratio(100 * precise, draws),
+            "language_recall": ratio(100 * recalled, draws),
+        }
 
 
 class PairAccuracy(StringMetric):
-    """The share of minimal pairs whose good sentence is the likelier. A tie counts a half."""
+    """Minimal pairs: the share whose good sentence is the likelier. A tie counts a half."""
 
-    columns: ClassVar = {"pair_accuracy": "pair accuracy"}
-    answers = ("wins",)
-
-
-class BalancedAccuracy(StringMetric):
-    """The mean of the accuracies on each label that occurs."""
-
-    columns: ClassVar = {"balanced_accuracy": "balanced"}
-    answers = ("is_right", "is_member")
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        is_right, is_member = answers
-        return [is_right & is_member, is_member, is_right & ~is_member, ~is_member]
-
-    def of_totals(self, *totals: Floats) -> Floats:
-        labels = (totals[1] > 0.5) * 1.0 + (totals[3] > 0.5)
-        return 100 * ratio(ratio(*totals[:2]) + ratio(*totals[2:]), labels)
-
-
-class PautomacScore(StringMetric):
-    """2^(-Σ p log2 q), with the target p and the model q each made to sum to 1 over the strings."""
-
-    columns: ClassVar = {"pautomac": "PAutomaC"}
-    answers, higher_is_better, style = ("filled_logs", "target_logs"), False, ".3f"
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        log_q, log_p = (logs - np.logaddexp.reduce(logs) for logs in answers)
-        p = np.exp(log_p)
-        return [-p * np.where(p > 0, log_q, 0), p, np.exp(log_q)]
-
-    def of_totals(self, *totals: Floats) -> Floats:
-        return np.exp(np.minimum(ratio(*totals[:2]), 700)) * totals[2]
-
-
-class PautomacExcess(PautomacScore):
-    """Per cent above the least score. Resampling moves both alike, so its interval is narrow."""
-
-    columns: ClassVar = {"pautomac_excess": "excess %"}
-    style = ".2f"
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        return [*super().of_answers(*answers), *super().of_answers(answers[1], answers[1])]
-
-    def of_totals(self, *totals: Floats) -> Floats:
-        return 100 * (ratio(super().of_totals(*totals[:3]), super().of_totals(*totals[3:])) - 1)
-
-
-class LogLoss(StringMetric):
-    """Bits a symbol of the accepted strings, with each string's end counted as one."""
-
-    columns: ClassVar = {"log_loss": "log loss"}
-    answers, higher_is_better, style = ("member_logs", "member_lengths"), False, ".3f"
-
-    def of_answers(self, *answers: Any) -> list[Any]:
-        return [bits(answers[0]), answers[1] + 1]
-
-
-STRING_METRICS = {
-    each().key: each()
-    for each in (
-        PautomacScore,
-        PautomacExcess,
-        Ndcg,
-        Precision,
-        Recall,
-        LanguageF1,
-        Accuracy,
-        PairAccuracy,
-        BalancedAccuracy,
-        LogLoss,
+    columns: ClassVar = {
+        "pair_accuracy": "pair accuracy",
+        "ties": "ties %",
+        "same_classes": "same classes %",
+    }
+    descriptive = ("ties", "same_classes")
+    needs = "minimal pairs, and a model with probabilities"
+    note = (
+        "pair accuracy: how often the good sentence is the likelier. A tie counts a half, so "
+        "chance is 50. same classes: pairs that a built-in model cannot tell apart, since it "
+        "merged the words that differ."
     )
-}
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        """A row for each pair, whose good sentence stands before its bad one."""
+        good, bad = self.answer("pair_logs", output, subset).reshape(-1, 2).T
+        # The same terms, added in another order, differ in their last digits.
+        is_tie = np.isclose(good, bad, rtol=1e-12, atol=0)
+        knows_classes = "same_classes" in output.answers
+        is_same = self.answer("same_classes", output, subset)[::2] if knows_classes else 0 * is_tie
+        ones = np.ones(len(good))
+        wins = np.where(is_tie, 0.5, good > bad)
+        return np.stack([wins, is_tie, is_same, ones * knows_classes, ones], 1)
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        wins, ties, same, with_classes, pairs = np.moveaxis(totals, -1, 0)
+        return {
+            "pair_accuracy": ratio(100 * wins, pairs),
+            "ties": ratio(100 * ties, pairs),
+            "same_classes": np.where(with_classes > 0, ratio(100 * same, pairs), np.nan),
+        }
+
+
+class Pautomac(StringMetric):
+    """Strings: 2^(-Σ p log2 q), with the target p and the model q each normalised over the test."""
+
+    columns: ClassVar = {
+        "pautomac": "PAutomaC",
+        "pautomac_minimum": "minimum",
+        "pautomac_excess": "excess %",
+    }
+    descriptive = ("pautomac_minimum",)
+    higher_is_better, limits, style = False, (0, None), ".3f"
+    needs = "a target that is a distribution over these strings, and a model with values"
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        logs = [self.answer(name, output, subset) for name in ("filled_logs", "target_logs")]
+        if not (logs[1] > -np.inf).any():
+            raise NotMeasurable(f"it takes {self.needs}")
+        log_q, log_p = (each - np.logaddexp.reduce(each) for each in logs)
+        p = np.exp(log_p)
+        cross_entropy, entropy = (-p * np.where(p > 0, each, 0) for each in (log_q, log_p))
+        return np.stack([cross_entropy, entropy, p, np.exp(log_q)], 1)
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        """A resample has other sums of p and q than 1, so each is normalised again."""
+        cross_entropy, entropy, p, q = np.moveaxis(totals, -1, 0)
+        score = np.exp(np.minimum(ratio(cross_entropy, p), 700)) * q
+        minimum = np.exp(np.minimum(ratio(entropy, p), 700)) * p
+        excess = 100 * (ratio(score, minimum) - 1)
+        return {"pautomac": score, "pautomac_minimum": minimum, "pautomac_excess": excess}
+
+
+class Ndcg(StringMetric):
+    """Prefixes: SPiCe's score of five guesses at the next symbol."""
+
+    columns: ClassVar = {"ndcg5": "NDCG@5"}
+    limits, style = (0, 1), ".3f"
+    needs = "SPiCe's next symbols as the target, and an automaton or an n-gram"
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        gains = self.answer("gains", output, subset)
+        return np.stack([gains, np.ones(len(gains))], 1)
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        return {"ndcg5": ratio(totals[..., 0], totals[..., 1])}

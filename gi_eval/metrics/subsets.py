@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gi_eval.data import arrays
-from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
@@ -19,6 +21,8 @@ BY = ("length", "width", "label")
 # These divide the words, for the scores of heads.
 BY_WORD = ("relation", "tag", "distance")
 _BIN_STARTS = (*range(1, 12), 16, 21, 31, 41, limits.SENTENCE_WORDS + 1)
+# Strings may be empty, and are tested on far greater lengths than they were trained on.
+_STRING_BIN_STARTS = (0, *_BIN_STARTS[:-1], 51, 101, 201, 501, _BIN_STARTS[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,8 @@ class Subset:
     sentences: Bools | None = None
     # For a subset of words: which of the split's are in it. `sentences` are those that have one.
     words: Bools | None = None
+    # For a subset by length: its lengths, which pick the sentences of any other split too.
+    lengths: range = range(_BIN_STARTS[-1])
 
     @property
     def by(self) -> str | None:
@@ -45,7 +51,7 @@ class Subset:
     def of_spans(self, spans: Spans) -> Spans:
         return spans.keep(self.holds(spans)) if self.holds else spans
 
-    def of_sentences(self, rows: Floats) -> Floats:
+    def of_sentences(self, rows: NDArray[Any]) -> NDArray[Any]:
         """Its own rows, out of one for each sentence of the split."""
         return rows if self.sentences is None else rows[self.sentences]
 
@@ -80,6 +86,13 @@ def subsets_of(split: Split, by: str | None) -> list[Subset]:
         return list(map(_of_label, _commonest_labels(split.gold)))
     bins, lengths = pairwise(_BIN_STARTS), split.lengths
     return [_of_size(by, low, stop, lengths) for low, stop in bins if low <= lengths.max()]
+
+
+def subsets_by_length(strings: Split, *others: Split) -> list[Subset]:
+    """The subsets of `strings`, for each bin of length that holds one of them or of `others`."""
+    lengths = np.concatenate([split.lengths for split in (strings, *others)])
+    bins = (b for b in pairwise(_STRING_BIN_STARTS) if np.isin(lengths, range(*b)).any())
+    return [_of_size("length", low, stop, strings.lengths) for low, stop in bins]
 
 
 def _by_word(split: Split, by: str) -> list[Subset]:
@@ -132,4 +145,6 @@ def _of_size(by: str, low: int, stop: int, lengths: Ints) -> Subset:
     if by == "width":
         return Subset(columns, lambda spans: (low <= spans.widths) & (spans.widths < stop))
     sentences = (low <= lengths) & (lengths < stop)
-    return Subset(columns, lambda spans: sentences[spans.sentence], sentences)
+    return Subset(
+        columns, lambda spans: sentences[spans.sentence], sentences, None, range(low, stop)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike
-from gi_eval.options.fitting import Display, TrainLengths, Working
+from gi_eval.options.fitting import Display, Folds, Seeds, TrainLengths, Working
 from gi_eval.options.reading import Loading, Reading
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class SpectralOptions(StringSample, Loading, total=False):
     ]
 
 
-class LanguageTest(Semiring, TrainLengths, total=False):
+class LanguageTest(Semiring, TrainLengths, Seeds, Folds, total=False):
     train: Annotated[
         "Corpus | Source | None", Option("The strings that learners learn from.", metavar="SAMPLE")
     ]
@@ -104,6 +104,7 @@ class LanguageTest(Semiring, TrainLengths, total=False):
         int | Sequence[int],
         Option("Learn from this many strings, for a learning curve.", (), "N,...", many="commas"),
     ]
+    repeats: Annotated[int, Option("Number of training samples to draw for each seed.", 1, least=1)]
     tokens: Annotated[
         Literal["words", "tags"], Option("Take words, or tags, as the symbols.", "words")
     ]

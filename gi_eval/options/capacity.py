@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
-from gi_eval.options.declaration import Option, another_name
-from gi_eval.options.fitting import Dev, Display, Seeds, Working
+from gi_eval.options.declaration import Option
+from gi_eval.options.fitting import Averaging, Dev, Display, Working
 from gi_eval.options.reading import Loading, Pairing
 from gi_eval.options.scoring import BracketsOrHeads, Evaluating, Metrics, Subsets
 
@@ -13,7 +13,7 @@ KIND_HELP = "Kinds of Rademacher score; see `gi-eval list`."
 
 class Draws(TypedDict, total=False):
     runs: Annotated[
-        int, Option("Number of draws of the signs (16 for memorised, 20 on strings).", 100, least=1)
+        int, Option("Number of draws of the signs (8 for memorised, 20 on strings).", 100, least=1)
     ]
     unit: Annotated[
         Literal["constituent", "sentence"],
@@ -23,10 +23,6 @@ class Draws(TypedDict, total=False):
         float | None,
         Option("Fraction of labelled points for --kind transductive (0.5).", metavar="FRACTION"),
     ]
-    labelled: Annotated[float | None, another_name("transductive_fraction", None)]
-    rounds: Annotated[
-        int | None, Option("Number of rounds of lessons for --kind taught (2).", least=1)
-    ]
     resamples: Annotated[
         int, Option("Number of fits on random halves that make up a family.", 0, least=0)
     ]
@@ -35,7 +31,9 @@ class Draws(TypedDict, total=False):
 class Kinds(TypedDict, total=False):
     kind: Annotated[
         str | Sequence[str],
-        Option(f"{KIND_HELP} On strings it is refit.", ("fixed",), "KIND,...", many="commas"),
+        Option(
+            f"{KIND_HELP} On plain text it is memorised.", ("refit",), "KIND,...", many="commas"
+        ),
     ]
 
 
@@ -74,8 +72,10 @@ class CurveOptions(Evaluating, Kinds, Draws, Sizes, Metrics, total=False):
     ]
 
 
-class OverfitOptions(Loading, Pairing, Dev, Seeds, BracketsOrHeads, Working, Display, total=False):
-    splits: Annotated[int, Option("Number of random splits.", 10)]
+class OverfitOptions(
+    Loading, Pairing, Dev, Averaging, BracketsOrHeads, Working, Display, total=False
+):
+    splits: Annotated[int, Option("Number of random splits into halves.", 8)]
     select_on: Annotated[
         int, Option("Number of sentences on which the best seed or file is chosen.", 50, least=1)
     ]

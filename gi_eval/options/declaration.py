@@ -10,7 +10,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, ForwardRef, Literal, TypedDict, TypeVar, Union, cast, get_args, get_origin
 
-from gi_eval.errors import InputError, require_count, unknown
+from gi_eval.errors import require_count, unknown
 
 T = TypeVar("T", bound=Mapping[str, Any])
 
@@ -29,8 +29,6 @@ class Option:
     # How the command line takes several values.
     many: Literal["commas", "repeated"] | None = None
     least: int | None = None
-    # The option for which this one is another name.
-    same_as: str | None = None
     # Filled in from the field.
     name: str = ""
     annotation: Any = None
@@ -56,10 +54,6 @@ class Option:
         return self.help if is_plain else f"{self.help} Default: {','.join(shown)}."
 
 
-def another_name(option: str, flags: tuple[str, ...] | None = ()) -> Option:
-    return Option(f"Another name for {option}.", flags=flags, same_as=option)
-
-
 @cache
 def declared(group: Any) -> dict[str, Option]:
     return {
@@ -78,7 +72,7 @@ class _WithDefaults(dict[str, Any]):
 
 
 def with_defaults(group: type[T], given: Mapping[str, object]) -> T:
-    """The given values under their main names, checked as far as their declarations allow."""
+    """The given values, checked as far as their declarations allow."""
     options, values = declared(group), _WithDefaults()
     values.group = group
     for name, value in given.items():
@@ -86,9 +80,7 @@ def with_defaults(group: type[T], given: Mapping[str, object]) -> T:
             raise unknown("option", name, options)
         if value is None:
             continue
-        option = options[options[name].same_as or name]
-        if option.name in values:
-            raise InputError(f"{option.flag} is given twice, under two of its names")
+        option = options[name]
         if option.many:
             value = as_list(value)
         if option.least is not None:

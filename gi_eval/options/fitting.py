@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
-from gi_eval.options.declaration import Option, PathLike, another_name
+from gi_eval.options.declaration import Option, PathLike
 from gi_eval.options.reading import Loading, Pairing, Writing
 
 if TYPE_CHECKING:
@@ -45,7 +45,10 @@ class TrainingData(Dev, TrainLengths, total=False):
 
 class Folds(TypedDict, total=False):
     folds: Annotated[
-        int, Option("Number of cross-validation folds for learners that need trees.", 5, least=2)
+        int,
+        Option(
+            "Number of cross-validation folds for learners that need trees or labels.", 5, least=2
+        ),
     ]
 
 
@@ -53,6 +56,9 @@ class Seeds(TypedDict, total=False):
     seeds: Annotated[
         int | Sequence[int], Option("Fit each inducer with N seeds, and report their mean.", 1)
     ]
+
+
+class Averaging(Seeds, total=False):
     average: Annotated[
         bool, Option("Add the tree that agrees most with all the systems and seeds given.", False)
     ]
@@ -66,7 +72,6 @@ class SemiSupervised(TypedDict, total=False):
             metavar="FRACTION",
         ),
     ]
-    labelled: Annotated[float | None, another_name("supervised_fraction", None)]
 
 
 class WorkingHere(TypedDict, total=False):
@@ -80,12 +85,12 @@ class Working(WorkingHere, total=False):
     scheduler: Annotated[str | None, Option("Do the work on this Dask cluster.", metavar="ADDRESS")]
 
 
-class InduceOptions(Loading, Pairing, TrainingData, Folds, Seeds, Working, total=False):
+class InduceOptions(Loading, Pairing, TrainingData, Folds, Averaging, Working, total=False):
     pass
 
 
 class TrainOptions(Loading, Dev, WorkingHere, total=False):
-    train_max_length: Annotated[int | None, another_name("max_length", None)]
+    pass
 
 
 class InduceCommand(InduceOptions, Writing, total=False):
@@ -116,14 +121,14 @@ class Arranging(TypedDict, total=False):
     mean: Annotated[bool, Option("Give each corpus a column, and add one of their mean.", False)]
     notes: Annotated[
         Literal["full", "short", "none"],
-        Option("The notes under a table: all, the warnings alone, or none.", "full"),
+        Option("The notes under a table: all, those that change a figure, or none.", "full"),
     ]
 
 
 class Display(Arranging, total=False):
     image: Annotated[
         PathLike | None,
-        Option("Also draw the result: .png, .pdf or .svg.", None, "FILE", ("--image", "--plot")),
+        Option("Also draw the result: .png, .pdf or .svg.", None, "FILE"),
     ]
 
 

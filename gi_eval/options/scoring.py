@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike
-from gi_eval.options.fitting import Display, Folds, Seeds, SemiSupervised, TrainingData, Working
+from gi_eval.options.fitting import Averaging, Display, Folds, SemiSupervised, TrainingData, Working
 from gi_eval.options.reading import Loading, Pairing
 
 
-class Evaluating(Loading, Pairing, TrainingData, Folds, Seeds, Working, Display, total=False):
+class Evaluating(Loading, Pairing, TrainingData, Folds, Averaging, Working, Display, total=False):
     pass
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from gi_eval.options.automata import Classes
 from gi_eval.options.capacity import KIND_HELP, Delta, Draws, Sizes
-from gi_eval.options.declaration import Option, PathLike, another_name
-from gi_eval.options.fitting import Arranging, Folds, Seeds, TrainingData, Working
+from gi_eval.options.declaration import Option, PathLike
+from gi_eval.options.fitting import Arranging, Averaging, Folds, TrainingData, Working
 from gi_eval.options.reading import PROTOCOL_HELP, Pairing, Reading, Seed
 from gi_eval.options.scoring import Metrics, PerSeed, Publishing, Subsets
 
@@ -23,7 +23,7 @@ class CorpusKeys(Reading, Pairing, TrainingData, total=False):
 class Study(
     CorpusKeys,
     Seed,
-    Seeds,
+    Averaging,
     Folds,
     Metrics,
     Subsets,
@@ -40,7 +40,7 @@ class Study(
     ]
     kind: Annotated[
         str | Sequence[str],
-        Option(KIND_HELP, ("fixed", "refit", "taught", "memorised"), "KIND,...", many="commas"),
+        Option(KIND_HELP, ("fixed", "refit", "memorised"), "KIND,...", many="commas"),
     ]
     scores_only: Annotated[
         bool, Option("Fit once for each seed: no Rademacher scores, curves or bounds.", False)
@@ -57,10 +57,6 @@ class Study(
         bool | Mapping[str, Any], Option("Include the classes of automata (the default).", True)
     ]
     directory: Annotated[PathLike, Option("Folder that relative paths start from.", ".", flags=())]
-    format: Annotated[int, Option("Version of the experiment file's layout.", 1, flags=())]
-    protocols: Annotated[str | Sequence[str], another_name("protocol")]
-    kinds: Annotated[str | Sequence[str], another_name("kind")]
-    metrics: Annotated[str | Sequence[str], another_name("metric")]
 
 
 class Launching(Working, total=False):
@@ -75,7 +71,7 @@ class Launching(Working, total=False):
     reuse: Annotated[
         str | Sequence[str],
         Option(
-            "Reuse this program's results, though it has no depends_on.",
+            "Reuse this class's or program's results, though it has no depends_on.",
             (),
             "NAME",
             many="repeated",

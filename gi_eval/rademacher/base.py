@@ -66,25 +66,20 @@ class Trial:
     """All that a worker needs for one fit to random signs. The learner gets only a `Training`."""
 
     config: InducerConfig
-    # The sample, as the learner would be fitted on it.
+    # The sample, with this run's signs as its brackets.
     training: Training
-    # The points, over the scored words, and this run's sign for each.
+    # The points, over the scored words.
     points: Spans
-    signs: Ints
     lengths: Ints
     protocol: Protocol
     # Present where the learner reads punctuation that is not scored.
     punctuation: Punctuation | None
-    # Which points a fit on the plain sample finds, for a kind that starts from that.
-    first_found: Bools | None
-    # For any random choices of the kind.
-    seed: int
 
-    def found_after(self, training: Training) -> Bools:
-        """Fit a new model on `training`, parse the sample, and tell which points it finds."""
+    def found(self) -> Bools:
+        """Fit a new model, parse the sample, and tell which points it finds."""
         wants_folder = "workdir" in self.config.traits.fit_takes
         with temporary_folder(wants_folder) as workdir, self.config.open() as model:
-            model.fit(training, workdir)
+            model.fit(self.training, workdir)
             parses = model.parse(self.training.text)
         if self.punctuation:
             parses = self.punctuation.take_out(parses)
@@ -101,10 +96,10 @@ class Kind:
     """
 
     # Above its panel in a figure, and under a table.
-    title: ClassVar[str]
-    explanation: ClassVar[str]
-    # In place of `explanation`, where that does not hold with one sign a sentence.
-    explanation_by_sentence: ClassVar[str | None] = None
+    title: ClassVar[str] = ""
+    explanation: ClassVar[str] = ""
+    # In place of `explanation`, for a unit for which that does not hold.
+    explanation_by: ClassVar[dict[str, str]] = {}
     # Which systems share one row as a family: none, all, or also those that are not refitted.
     family_of: ClassVar[Literal["none", "all", "unfitted"]] = "none"
     # Whether it has the scale of Theorem 1, so that `--delta` applies and `run` can show it by F1.
@@ -112,29 +107,8 @@ class Kind:
     # Whether its signs fall on sentences and choose the training rows, as in `memorised`. Such a
     # kind is made of ordinary fits, has no trials, and scores all its runs together.
     signs_sentences: ClassVar[bool] = False
-    # Whether a trial's training data hold the signs, as brackets.
-    gives_brackets: ClassVar[bool] = False
-    # Whether a trial is told what a fit on the plain sample finds.
-    starts_from_fit: ClassVar[bool] = False
-    # False where it means something on plain text, with the spans of random trees as points.
-    needs_gold: ClassVar[bool] = True
-    # If `run` can give it as the capacity of a learner: what that learner is given, and the
-    # sentence of the report about it, with {} for the range of the scores.
-    capacity_of: ClassVar[Literal["text", "trees"] | None] = None
-    finding: ClassVar[str]
     # Its runs where `--runs` is not given, if that default would cost too many fits.
     usual_runs: ClassVar[int | None] = None
-    # For a costly kind: the most sentences and words that `run` refits on, and its usual runs.
-    sample_in_study: ClassVar[tuple[int, int] | None] = None
-    runs_in_study: ClassVar[int | None] = None
-
-    @property
-    def fits_a_run(self) -> int:
-        return 1
-
-    def text_lengths(self, lengths: Ints, points: Spans) -> list[Ints]:
-        """For the estimate of time: the sentence lengths that each fit of a run will meet."""
-        return [lengths]
 
     def signs(self, seed: int, sample: str, points: int) -> Signs:
         return Signs(seed, ("signs", sample), points)
@@ -158,10 +132,6 @@ class Kind:
     def why_not_refitted(self, traits: Traits | None) -> str | None:
         """The note on a row that this kind would refit, but cannot. A file has no traits."""
         return None
-
-    def fit_to_signs(self, trial: Trial) -> Bools:
-        """Which points the inducer finds once it has been fitted to one run's signs."""
-        raise NotImplementedError
 
     def of_outputs(self, hypotheses: Floats, n: int, signs: Signs, runs: int) -> Estimate:
         """The score of hypotheses that stay the same in every run."""

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 
-from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.table import Row
 from gi_eval.errors import InputError
 from gi_eval.inducers.contract import Traits
 from gi_eval.montecarlo.signs import Signs
-from gi_eval.rademacher.base import Kind, Trial
+from gi_eval.rademacher.base import Kind
 from gi_eval.runtime.seeds import stream
 
 
@@ -29,10 +29,10 @@ class Fixed(Kind):
         "fixed is the same for every inducer: σ·h(x) is a fair sign whatever h is, so the mean "
         "depends on n alone. It equals chance up to its standard error; do not rank by it."
     )
-    explanation_by_sentence = (
-        "fixed does not refit anything. With one sign a sentence it lies below chance, by as much "
-        "as sentences' recalls lie between 0 and 1; do not rank by it."
-    )
+    explanation_by: ClassVar = {
+        "sentence": "fixed does not refit anything. With one sign a sentence it lies below chance, "
+        "by as much as sentences' recalls lie between 0 and 1; do not rank by it."
+    }
 
 
 class Family(Kind):
@@ -47,32 +47,28 @@ class Family(Kind):
 
 
 class Refit(Kind):
-    """A learner that takes trees is trained on each run's random signs."""
+    """A learner is trained on each run's random signs, as brackets or as labels of strings."""
 
     title = "refit: fitting signs given as brackets"
     explanation = (
         "refit trains the learner on each run's random signs: chance is no ability to fit noise, "
         "2 is all of it. It is a lower estimate of the complexity of the learner's class."
     )
-    capacity_of: ClassVar[Literal["text", "trees"] | None] = "trees"
-    finding = (
-        "Refitted to random signs given as brackets, on a scale where 2 is fitting them all, the "
-        "score is {}. The higher it is, the less a learner's fit to its own training trees tells."
-    )
-    gives_brackets = True
+    explanation_by: ClassVar = {
+        "string": "refit: how well a learner's decisions fit random labels, from chance up to the "
+        "ceiling, which is twice R_inf and is reached by storing the labels. Sampling error may "
+        "pass it."
+    }
     stand_in = "its fixed score"
 
     def refits(self, traits: Traits) -> bool:
         return traits.takes_brackets
 
-    def fit_to_signs(self, trial: Trial) -> Bools:
-        return trial.found_after(trial.training)
-
     def why_not_refitted(self, traits: Traits | None) -> str:
         if traits is None:
             return f"a file cannot be refitted: {self.stand_in}; --kind family takes several"
         reason = "it does not learn" if traits.supervision == "oracle" else "takes no supervision"
-        return f"{reason}: {self.stand_in}" + "; --kind taught measures it" * traits.learns
+        return f"{reason}: {self.stand_in}"
 
 
 @dataclass(frozen=True)
@@ -102,14 +98,13 @@ class Transductive(Refit):
         "scores 0 in expectation."
     )
     family_of = "unfitted"
-    capacity_of = None
     on_usual_scale = False
     stand_in = "one fixed output"
 
     def __post_init__(self) -> None:
         if not 0 < self.transductive_fraction < 1:
             raise InputError(
-                "--transductive-fraction (or --labelled) must lie strictly between 0 and 1, not "
+                "--transductive-fraction must lie strictly between 0 and 1, not "
                 f"{self.transductive_fraction}: transductive needs both labelled and unlabelled "
                 "points (with all labelled, use --kind refit)"
             )

@@ -14,7 +14,6 @@ import numpy as np
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
-from gi_eval.inducers.contract import Traits
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.rademacher.base import Kind
 from gi_eval.rademacher.structures import Structures
@@ -100,15 +99,10 @@ class Memorised(Kind):
     )
     signs_sentences = True
     on_usual_scale = False
-    needs_gold = False
-    usual_runs = 16
-    runs_in_study = 8
+    usual_runs = 8
 
     def chance(self, n: int) -> tuple[float, float | None]:
         return 0.0, None
-
-    def refits(self, traits: Traits) -> bool:
-        return traits.learns and not traits.transductive
 
     def plus_half(self, seed: int, sample: str, sentences: int, run: int) -> Bools:
         """For each sentence, whether its sign is + in this run. Half of them are."""

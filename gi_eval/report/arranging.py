@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import About, Row, Table
 from gi_eval.errors import InputError, require_choice, unknown
 from gi_eval.options.declaration import as_list
@@ -66,7 +67,8 @@ def joined(tables: Sequence[Table]) -> Table:
     for note in dict.fromkeys(note for table in tables for note in table.notes):
         places = dict.fromkeys(names[table.signature] for table in tables if note in table.notes)
         is_own = len(places) < len(names) and any(places)
-        notes.append(f"{'; '.join(places)}: {note}" if is_own else note)
+        own = Note(f"{'; '.join(places)}: {note}", note.level, note.keys)
+        notes.append(own if is_own else note)
     about = first.about | {"parts": {table.signature: table.about for table in tables}}
     is_reshaped = any(table.source for table in tables)
     source = joined([table.source or table for table in tables]) if is_reshaped else None
@@ -200,7 +202,7 @@ def _commonest(table: Table, top: int | None) -> Table:
         return table
     kept = sorted(sizes, key=lambda subset: -sizes[subset])[:top]
     rows = [row for row in table.rows if "subset" not in row or row["subset"] in kept]
-    note = f"Shown: the {top} commonest of {len(sizes)} subsets."
+    note = Note(f"Shown: the {top} commonest of {len(sizes)} subsets.")
     return replace(table, rows=rows, notes=[note, *table.notes])
 
 

@@ -11,7 +11,7 @@ from gi_eval.data.table import Row
 _CONTEST = ("signature", "subset", "size")
 # Likelihoods compare only over the same tokens.
 _SAME_TOKENS = dict.fromkeys(
-    ("log_loss", "perplexity", "perplexity_with_end"),
+    ("log_loss", "perplexity"),
     ("gold_tags", "punctuation", "case", "unknown_words"),
 )
 

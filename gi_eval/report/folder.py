@@ -3,20 +3,23 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from gi_eval.data.table import About, Table
+from gi_eval.data.notes import Level
+from gi_eval.data.table import Table
 from gi_eval.errors import GiEvalError, InputError
+from gi_eval.report.upgrading import upgraded_table
 from gi_eval.runtime.files import PARTIAL_SUFFIX, RUN_MARKER, write_together
 from gi_eval.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 CELLS, MANIFEST, ROWS, STUDY = "cells", "manifest.json", "rows.json", "study.toml"
+_READABLE = range(1, FORMAT + 1)
 _STORED = ("name", "signature", "notes", "rows", "about")
 
 _LOCK = ".gi-eval.lock"
@@ -33,7 +36,7 @@ def require_free(folder: Path) -> None:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None
     if taken and not is_run_folder(folder):
         raise InputError(f"{folder} exists and gi-eval did not make it; choose another --out")
-    if read_manifest(folder).get("format", FORMAT) != FORMAT:
+    if read_manifest(folder).get("format", FORMAT) not in _READABLE:
         raise InputError(f"{folder} was made by a later gi-eval; upgrade, or choose another --out")
 
 
@@ -67,10 +70,12 @@ def publish(
 
     drawn = draw_outputs(tables)
     stored = [{key: getattr(table, key) for key in _STORED} for table in tables]
-    rows = json.dumps({"format": FORMAT, "tables": stored}, allow_nan=False)
+    rows = json.dumps({"format": FORMAT, "tables": stored}, allow_nan=False, default=asdict)
     signatures = list(dict.fromkeys(table.signature for table in tables))
     manifest = {"format": FORMAT, "tool": "gi-eval", "version": __version__, **facts}
     manifest |= {"signature": "; ".join(signatures), "signatures": signatures, "files": list(drawn)}
+    on_record = (note for table in tables for note in table.notes if note.level == Level.RECORD)
+    manifest["notes"] = list(dict.fromkeys(map(str, on_record)))
     earlier = read_manifest(folder).get("files")
     contents = {ROWS: rows, **inputs, **drawn}
     contents[MANIFEST] = json.dumps(manifest, indent=1) + "\n"
@@ -92,19 +97,17 @@ def read_tables(folder: Path) -> list[Table]:
     path = folder / ROWS
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT:
+        if stored["format"] not in _READABLE:
             raise InputError(f"{path} has format {stored['format']}, not {FORMAT}; upgrade gi-eval")
-        tables = msgspec.convert([each | {"about": {}} for each in stored["tables"]], list[Table])
-        return list(map(_upgraded, tables, (each.get("about") for each in stored["tables"])))
+        found = [
+            each if stored["format"] == FORMAT else upgraded_table(each)
+            for each in stored["tables"]
+        ]
+        tables = msgspec.convert([each | {"about": {}} for each in found], list[Table])
+        return [replace(t, about=each["about"]) for t, each in zip(tables, found, strict=True)]
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"{folder} holds no finished run: {ROWS}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is damaged ({error}); run the study again") from None
-
-
-def _upgraded(table: Table, about: About | None) -> Table:
-    """The table with its `about`. Release 0.1.0 had none, but began the note on its tests so."""
-    tested = [note for note in table.notes if note.startswith("beats:")]
-    return replace(table, about=about or (About(test_notes=tested) if tested else {}))

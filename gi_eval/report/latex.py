@@ -23,7 +23,7 @@ _FIT = (
 def as_latex(sheet: Sheet) -> list[str]:
     """A table that is too wide goes on in blocks below, and one too long in further floats."""
     blocks = list(_blocks(sheet))
-    notes = [*filter(None, [sheet.bold_note]), *sheet.notes]
+    notes = [*filter(None, [sheet.bold_note]), *map(str, sheet.notes)]
     is_wide = max(map(_width, blocks)) > _COLUMN
     spare = min(((_PAGE if is_wide else _COLUMN) - _width(b)) / len(b.columns) for b in blocks)
     # Columns get LaTeX's usual padding where there is room.
@@ -108,10 +108,10 @@ def _blocks(sheet: Sheet) -> Iterator[Sheet]:
     def bond(place: int) -> object:
         """What a column shares with those that must stay in its block.
 
-        A score stays with its interval, and a capacity with its kind.
+        A score stays with its interval.
         """
         column = sheet.columns[place]
-        return column.group or place + (column.key == "capacity") - column.key.endswith("_low")
+        return column.group or place - column.key.endswith("_low")
 
     for _, group in groupby(rest, bond):
         places = list(group)

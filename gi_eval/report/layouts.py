@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
 from gi_eval.metrics.registry import METRICS
-from gi_eval.metrics.strings import STRING_METRICS
-from gi_eval.rademacher.registry import KINDS, capacity_kinds
+from gi_eval.rademacher.registry import KINDS
 from gi_eval.report.columns import (
     Column,
     beaten,
@@ -60,6 +59,15 @@ _SCORE = [
     count("members"),
     number("massart", "Massart", ".4f"),
 ]
+# On strings: the most that any learner can score, and the bound for the automata of this one.
+_OF_CLASS = [
+    number("ceiling", style=".3f"),
+    count("states"),
+    score("values_mean", "score of values", style=".3g", by="values_se"),
+    text("class"),
+    number("class_bound", "class bound", ".4g"),
+]
+_GAP = number("gap", style="+.3f")
 _WORDS = Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False)
 _CLASS = [text("class"), text("result"), text("kind"), count("states")]
 
@@ -72,7 +80,9 @@ def columns_of(metric: Metric) -> list[Column]:
     return [
         count(*item)
         if item[0] in metric.counts
-        else score(*item, metric.higher_is_better, metric.style)
+        else score(
+            *item, None if item[0] in metric.descriptive else metric.higher_is_better, metric.style
+        )
         for item in metric.columns.items()
     ]
 
@@ -102,6 +112,8 @@ def _all_scores(table: Table) -> list[Column]:
     is_plain = table.about.get("metrics", ["f1"]) == ["f1"]
     beside += [number(f"{lead.key}_best", "best", lead.style)]
     beside += [number(f"self_{lead.key}", f"self-{lead.header}"), *_other_metrics(table)]
+    if "strings" in table.columns:
+        beside = [column for column in beside if column.key != "perplexity"]
     beside += [_BRACKETS["sentence_f1"]] if is_plain else []
     if not has_values(table.rows, lead.key) and lead.key != "f1":
         # The metric is not defined on these subsets.
@@ -119,12 +131,6 @@ def _bracket_counts(table: Table) -> list[Column]:
     return [count(name) for name in ("matched", "gold", "predicted") if is_f1]
 
 
-def _score_on_curve(table: Table) -> list[Column]:
-    """Where `memorised` only stands beside the rows' own kind, that kind's columns name it."""
-    kind = "fixed " * ("memorised_runs" in table.columns)
-    return [replace(column, header=kind + column.header) for column in _SCORE]
-
-
 def _unranked_lead(table: Table) -> list[Column]:
     lead = lead_column(table)
     return [number(lead.key, lead.header, lead.style)]
@@ -139,19 +145,14 @@ def _kind_column(kind: str) -> Column:
     return score(kind, kind, None, ".3f", f"{kind}_se")
 
 
-def _kinds_and_capacity(table: Table) -> list[Column]:
-    """A column for each kind. The kinds of capacity share one, and the next says which it is."""
-    kinds = [kind for kind in KINDS if kind not in ("memorised", *capacity_kinds())]
-    which = Column(
-        "inducer", "kind", lambda r: r.get("capacity_kind") or r.get("capacity_note") or "", False
-    )
-    header = "kind" if has_values(table.rows, "capacity") else "no capacity score"
-    return [*map(_kind_column, [*kinds, "capacity"]), replace(which, header=header)]
+def _kinds(table: Table) -> list[Column]:
+    """A column for each kind of Rademacher score, with what bounds it on strings."""
+    return [*map(_kind_column, table.about.get("kinds", ())), _OF_CLASS[0], _OF_CLASS[-1]]
 
 
 def _overfitting(table: Table) -> list[Column]:
     """`memorised`, or in a run without it, the kinds that were asked for."""
-    return _MEMORISED if "memorised" in table.columns else _kinds_and_capacity(table)
+    return _MEMORISED if "memorised" in table.columns else _kinds(table)
 
 
 def _tested_lead(table: Table) -> list[Column]:
@@ -176,14 +177,8 @@ def _choice_of_checkpoint(table: Table) -> list[Column]:
     ]
 
 
-def _language_scores(table: Table) -> list[Column]:
-    columns = {key: columns_of(metric)[0] for key, metric in STRING_METRICS.items()}
-    lead, least = columns.pop(table.about["leading"]), number("pautomac_minimum", "minimum", ".3f")
-    return [lead, interval(lead.key, lead.style), least, *columns.values()]
-
-
 def _language_lead(table: Table) -> list[str]:
-    key = table.about["leading"]
+    key = metrics_of(table)[0].key
     return ["language_precision", "language_recall"] if key == "language_f1" else [key]
 
 
@@ -209,6 +204,8 @@ def _bounds_sample(table: Table, row: Row) -> str:
 
 
 def _comparison_sample(table: Table, row: Row) -> str:
+    if "strings" in row:
+        return f": {row['strings']:,} test strings"
     by_sentence = table.about.get("unit") == "sentence"
     points = "with a gold constituent" if by_sentence else "gold constituents"
     return f": {row['sentences']:,} sentences, {row['n']:,} {points}" if row.get("n") else ""
@@ -259,17 +256,21 @@ _SCORES = Layout(
         *_WHO,
         *GIVEN,
         text("scored_on", "scored on"),
-        *map(count, ("sentences", "words")),
+        *map(count, ("size", "states", "sentences", "strings", "pairs", "words")),
         _bracket_counts,
         _all_scores,
         *_TESTED,
+        number("p", "p against best", ".4f"),
+        if_any("nonpositive", "not positive"),
+        text("membership_from", "accepts by"),
+        text("probabilities_from", "P from"),
         _diagnostics,
         _evalb_columns,
         text("source"),
     ],
     figure="scores:scores_figure",
     is_scores=True,
-    test_keys=("mark", "beats", "p_vs_first", "p_holm_vs_first"),
+    test_keys=("mark", "beats", "p_vs_first", "p_holm_vs_first", "versus", "p"),
 )
 LAYOUTS = {
     "comparison": replace(
@@ -284,7 +285,7 @@ LAYOUTS = {
             *_WITHOUT_GOLD,
             _RECALL_GAP,
             *_TESTED,
-            _kinds_and_capacity,
+            _kinds,
         ],
         sample=_comparison_sample,
     ),
@@ -340,10 +341,11 @@ LAYOUTS = {
             *_MEMORISED,
             _RECALL_GAP,
             *_SCORE,
+            *_OF_CLASS,
             _unranked_lead,
             number("sample_error", "error", ".3f"),
             number("bound", style=".3f"),
-            number("gap", style="+.3f"),
+            _GAP,
             text("bound_status", "the bound is"),
             text("note"),
         ],
@@ -353,9 +355,19 @@ LAYOUTS = {
     ),
     "curve": Layout(
         "Learning curve",
-        [*_WHO, text("kind"), *GIVEN, count("size"), _tested_lead, *_MEMORISED, _score_on_curve],
+        [
+            *_WHO,
+            text("kind"),
+            *GIVEN,
+            count("size"),
+            _tested_lead,
+            *_MEMORISED,
+            *_SCORE,
+            *_OF_CLASS,
+            _GAP,
+        ],
         names=("inducer", "kind", "size"),
-        leading=_first_with_values("mean"),
+        leading=_first_with_values("mean", "test_accuracy"),
         figure="curve:curve_picture",
     ),
     "checkpoints": Layout(
@@ -399,44 +411,12 @@ LAYOUTS = {
         leading=_first_with_values("gap", "stability"),
         figure="capacity:overfit_figure",
     ),
-    "language": Layout(
-        "Scores on strings",
-        [
-            *map(text, ("inducer", "file", "subset")),
-            *map(count, ("size", "states", "strings", "pairs")),
-            _language_scores,
-            if_any("nonpositive", "not positive"),
-            number("ties", "ties %", ".1f"),
-            number("same_classes", "same classes %", ".1f"),
-            text("membership_from", "accepts by"),
-            text("probabilities_from", "P from"),
-            text("versus"),
-            number("p", "Holm p", ".4f"),
-        ],
+    "language": replace(
+        _SCORES,
+        title="Scores of models",
         names=("inducer", "size", "file", "subset"),
         leading=_language_lead,
         figure="scores:language_figure",
-        test_keys=("versus", "p"),
-    ),
-    "refit": Layout(
-        "Rademacher scores",
-        [
-            *map(text, ("inducer", "subset")),
-            count("size"),
-            *_DRAWS,
-            score("mean", "score", style=".3f", by="se"),
-            *(number(key, style=".3f") for key in ("chance", "ceiling")),
-            count("states"),
-            score("values_mean", "score of values", style=".3g", by="values_se"),
-            text("class"),
-            number("class_bound", "class bound", ".4g"),
-            number("test_accuracy", "accuracy", ".1f"),
-            number("gap", style="+.3f"),
-            number("bound", "error bound (indication)", ".3f"),
-        ],
-        names=("inducer", "size", "subset"),
-        leading=_first_with_values("mean", "test_accuracy"),
-        figure="strings:refit_figure",
     ),
     "log_probs": Layout(
         "Probabilities",
@@ -480,11 +460,7 @@ LAYOUTS = {
     ),
     "cells": Layout(
         "Tasks",
-        [
-            *map(text, ("corpus", "inducer", "task")),
-            flag("done"),
-            number("seconds", "seconds (estimate)", ",.1f"),
-        ],
+        [*map(text, ("corpus", "inducer", "task")), flag("done")],
     ),
     "examples": Layout(
         "Brackets",

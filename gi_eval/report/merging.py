@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import About, Row, Table
 from gi_eval.errors import InputError
 from gi_eval.report.layouts import layout_of
 
 # Beside the names in its layout, these tell a row from those of another run.
 _SETTINGS = ("size", "class", "result", "states", "radius", "sample", "tokens")
-_NO_TESTS = "Merged from several runs; paired tests need the systems in one run."
+_NO_TESTS = Note("Merged from several runs; paired tests need the systems in one run.")
 
 
 def merge(runs: Mapping[str, Sequence[Table]]) -> list[Table]:
@@ -51,16 +52,16 @@ def _join(first: Table, second: Table) -> Table:
             rows[identity(row)], changed = row, True
         elif untested(earlier) != untested(row) and not row.get("error"):
             name = row.get("inducer") or row["class"]
-            notes.append(f"The runs differ on {name}; the first run's figures are shown.")
+            notes.append(Note(f"The runs differ on {name}; the first run's figures are shown."))
     joined = list(rows.values())
     if changed and layout.is_symmetric:
-        notes.append("Merged from several runs; only systems of one run were set side by side.")
+        notes.append(
+            Note("Merged from several runs; only systems of one run were set side by side.")
+        )
     if changed and any(row != untested(row) for row in joined):
         joined = [untested(row) for row in joined]
-        of_tests = [*first.about.get("test_notes", ()), *second.about.get("test_notes", ())]
-        notes = [note for note in notes if note not in of_tests]
+        notes = [note for note in notes if not set(note.keys) & set(layout.test_keys)]
         notes.append(_NO_TESTS)
-    notes = list(dict.fromkeys(notes))
     return replace(first, rows=joined, notes=notes, about=_about(first, second))
 
 

@@ -6,11 +6,10 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from gi_eval.data.table import Table
-from gi_eval.rademacher.registry import capacity_kinds
 from gi_eval.report.arranging import joined
 from gi_eval.report.layouts import has_values
 from gi_eval.report.page import page
-from gi_eval.report.plots.capacity import capacity_figure, memorised_figure
+from gi_eval.report.plots.capacity import memorised_figure
 from gi_eval.report.plots.curve import curve_figure
 from gi_eval.report.plots.drawing import draw, picture_of
 from gi_eval.report.sections import Section, sections_of, summary_of
@@ -67,14 +66,14 @@ def _table_files(sections: Sequence[Section]) -> dict[str, bytes | str]:
 def _figures(section: Section) -> dict[str, Callable[[], Figure]]:
     figures = {
         name: picture_of(section.shown(name))
-        for name in ("subsets", "agreement", "language", "refit")
+        for name in ("subsets", "agreement", "language")
         if section.rows(name)
     }
     if has_values(section.rows("rademacher"), "memorised_percent"):
         figures["memorised"] = partial(memorised_figure, section.comparison())
-    if any(section.rows("rademacher", kind=kind) for kind in capacity_kinds()):
-        figures["capacity"] = partial(capacity_figure, section.comparison())
-    if "curve" in section.tables:
+    if section.rows("curve", unit="string"):
+        figures["curve"] = picture_of(section.tables["curve"])
+    elif "curve" in section.tables:
         kinds = list(dict.fromkeys(row["kind"] for row in section.rows("curve")))
         leading = ["memorised"] if "memorised" in kinds else kinds
         figures["curve"] = partial(curve_figure, section, leading)

@@ -1,15 +1,16 @@
 """The first screen of a run: its systems, grouped by what they saw, and what the figures show."""
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.registry import score_name
 from gi_eval.report.columns import is_ceiling
-from gi_eval.report.layouts import has_values, lead_column, metrics_of
-from gi_eval.report.sections import CROSS_VALIDATED
+from gi_eval.report.layouts import lead_column, metrics_of
 from gi_eval.runtime.feedback import plural
 
 # From the least help to the most.
 _SAW = (
     "not known",
+    "strings",
     "words",
     "punctuation",
     "pretraining",
@@ -30,6 +31,8 @@ def what_it_saw(row: Row) -> str:
         return "the answers" if is_ceiling(row) else "gold trees"
     if row["gold_tags"] or row.get("pretrained"):
         return "gold tags" if row["gold_tags"] else "pretraining"
+    if "strings" in row:
+        return "strings"
     return "punctuation" if row.get("punctuation") else "words"
 
 
@@ -44,11 +47,8 @@ def overview_of(comparison: Table) -> Table:
 
     rows = [row | {"saw": what_it_saw(row), "remark": _remark(row)} for row in comparison.rows]
     measured = [row for row in rows if row.get("memorised_percent") is not None]
-    hidden = {*about.get("test_notes", ()), CROSS_VALIDATED}
-    if has_values(rows, "memorised_percent") or has_values(rows, "memorised_note"):
-        hidden |= set(about.get("capacity_notes", ()))
     notes = [_on_memorised(measured)] if measured else []
-    notes += [note for note in comparison.notes if note not in hidden]
+    notes += [note for note in comparison.notes if "memorised" not in note.keys]
     return Table("overview", sorted(rows, key=place), comparison.signature, notes, about)
 
 
@@ -57,7 +57,9 @@ def conclusions(comparison: Table) -> list[str]:
     rows = [row for row in comparison.rows if "gold_trees" in row and not is_ceiling(row)]
     groups = {
         "Among the prediction files": [row for row in rows if row["scored_on"] == "file"],
-        "Without gold trees": [row for row in rows if row["gold_trees"] is False],
+        "Among the learners" if "strings" in comparison.columns else "Without gold trees": [
+            row for row in rows if row["gold_trees"] is False
+        ],
         "Trained on gold trees and scored on others": [row for row in rows if row["gold_trees"]],
     }
     sentences = [_on_best(comparison, opening, group) for opening, group in groups.items()]
@@ -110,10 +112,10 @@ def what_is_memorised(rows: list[Row]) -> str:
     return " or ".join(sorted(items)) or "brackets"
 
 
-def _on_memorised(rows: list[Row]) -> str:
+def _on_memorised(rows: list[Row]) -> Note:
     row, count = rows[0], rows[0]["memorised_sentences"]
     sample = f"{count:,} random" if count < row["sentences"] else "the"
-    return (
+    return Note.on_column(
         f"memorised %: the share of its {what_is_memorised(rows)} that an inducer gives "
         "only because it was trained on that sentence. A lower estimate, from "
         f"{plural(row['memorised_runs'], 'run')} with one seed on halves of {sample} sentences."

@@ -7,7 +7,6 @@ from dataclasses import replace
 import jinja2
 
 from gi_eval.data.table import Table
-from gi_eval.rademacher.registry import KINDS, capacity_kinds
 from gi_eval.report.arranging import place_names
 from gi_eval.report.diagram import diagrams_of, fates_of
 from gi_eval.report.escaping import printable
@@ -19,12 +18,9 @@ _CAPTIONS = {
     "scores": "Each system's score",
     "subsets": "Each system's score on each subset",
     "agreement": "Agreement between the systems' trees",
-    "refit": "How well each learner fits random labels, under the bound of its class of automata",
     "language": "Each model's score",
     "memorised": "Each system's score against how much it memorises",
-    "capacity": "The score against the ability to fit random signs. The kinds are not comparable",
-    "curve": "Learning curves. Every size is scored on the same sentences, and no learner saw "
-    "their trees. Without --train, a learner of text sees more of their text at each size",
+    "curve": "Learning curves, with every size scored on the same test set",
     "curve-kinds": "The other Rademacher scores as the sample grows",
     "bounds": "The classes of automata as the sample grows. At radius 1, only R_inf can hold an "
     "inducer, so none is drawn here",
@@ -136,11 +132,17 @@ def _on_signs(section: Section) -> list[str]:
             f"for {fixed[0]['n']:,} points is {fixed[0]['chance']:.4f}. On average this score does "
             "not depend on what an inducer found, so it cannot tell inducers apart."
         )
-    for kind in capacity_kinds():
-        rows = sorted(section.rows("rademacher", kind=kind, refitted=True), key=lambda r: r["mean"])
-        ends = dict.fromkeys(f"{r['mean']:.2f} for {r['inducer']}" for r in (*rows[:1], *rows[-1:]))
-        if ends:
-            sentences.append(KINDS[kind].finding.format(", up to ".join(ends)))
+    rows = sorted(section.rows("rademacher", kind="refit", refitted=True), key=lambda r: r["mean"])
+    if ends := dict.fromkeys(
+        f"{r['mean']:.2f} for {r['inducer']}" for r in (*rows[:1], *rows[-1:])
+    ):
+        sentences.append(
+            "Refitted to random signs, on a scale where 2 is fitting them all, the score is "
+            f"{', up to '.join(ends)}. The higher it is, the less a learner's fit to its own "
+            "training data tells."
+        )
+    if section.rows("rademacher", unit="string"):
+        return sentences
     caveat = (
         "These scores see gold constituents only, so they are blind to precision, and a low one "
         "does not make an inducer good."

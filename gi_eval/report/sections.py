@@ -3,15 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
-from gi_eval.rademacher.registry import KINDS, capacity_kinds, notes_on
+from gi_eval.rademacher.registry import KINDS, kind_of, notes_on
 from gi_eval.report.arranging import arranged, corpus_of, display_of, protocol_of, require_keys
 from gi_eval.runtime.feedback import plural
 
-CROSS_VALIDATED = "A learner that needs gold trees is scored by cross-validation."
+CROSS_VALIDATED = Note.on_column(
+    "A learner that needs gold trees or labels is scored by cross-validation.", "gold_trees"
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Section:
 
     @property
     def title(self) -> str:
-        protocol = protocol_of(self.signature) if self.has("scores") else "as strings"
+        protocol = protocol_of(self.signature)
+        protocol = "as strings" if "all-strings" in protocol else protocol
         return f"{corpus_of(self.signature)}, {protocol}"
 
     @property
@@ -41,12 +45,9 @@ class Section:
         return re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:80]
 
     def comparison(self) -> Table:
-        """The section's main table. A section of strings has only its own table to compare by."""
-        if refit := self.tables.get("refit"):
-            largest = max(row["size"] for row in refit.rows)
-            return replace(refit, rows=[row for row in refit.rows if row["size"] == largest])
+        """The section's main table. Without scores, that is its first."""
         if "scores" not in self.tables:
-            return self.tables["language"]
+            return next(iter(self.tables.values()))
         rademacher = self.tables["rademacher"].rows if self.has("rademacher") else []
         return comparison_of(self.tables["scores"], rademacher)
 
@@ -76,8 +77,8 @@ def headline(tables: Sequence[Table]) -> list[Table]:
     require_keys([*comparisons, *subsets], display)
     of_trees = [table for table in comparisons if table.name == "comparison"]
     shown = subsets if display.get("pivot") == "subset" else of_trees
-    of_strings = [table for table in comparisons if table.name != "comparison"]
-    return [*as_asked(shown, display), *of_strings]
+    others = [table for table in comparisons if table.name not in ("comparison", "language")]
+    return [*as_asked(shown, display), *others, *(t for t in tables if t.name == "language")]
 
 
 def study_display(tables: Sequence[Table]) -> Arranging:
@@ -97,7 +98,7 @@ def comparison_of(scores: Table, rademacher: Sequence[Row]) -> Table:
     beside = [
         score
         for score in rademacher
-        if KINDS[score["kind"]].on_usual_scale and KINDS[score["kind"]].family_of == "none"
+        if kind_of(score).on_usual_scale and kind_of(score).family_of == "none"
     ]
     rows = [
         _with_scores(row, [score for score in beside if score["inducer"] == row["inducer"]])
@@ -112,11 +113,12 @@ def comparison_of(scores: Table, rademacher: Sequence[Row]) -> Table:
     ]
     if measured := [score for score in halved.values() if score.get("mean") is not None]:
         sample = f"{measured[0]['runs']} runs on {measured[0]['memorised_sentences']:,} sentences"
-        own.insert(0, f"{KINDS['memorised'].explanation} Here it has {sample}.")
+        text = f"{KINDS['memorised'].explanation} Here it has {sample}."
+        own.insert(0, Note.on_column(text, "memorised"))
     notes = [*scores.notes, *own]
     if any(row.get("scored_on", "").endswith("folds") for row in scores.rows):
         notes.insert(0, CROSS_VALIDATED)
-    about = scores.about | {"capacity_notes": own, "capacity_keys": [*KINDS, "capacity", "chance"]}
+    about = scores.about | {"kinds": list(dict.fromkeys(score["kind"] for score in beside))}
     about |= {"unit": done[0]["unit"]} if done else {}
     return Table("comparison", rows, scores.signature, notes, about)
 
@@ -148,41 +150,15 @@ def _with_scores(row: Row, scores: list[Row]) -> Row:
         if score.get("error"):
             row["error"] = score["error"]
             continue
-        # A kind that is taken on a part of the corpus has an n and a chance of its own.
-        prefix = f"{kind}_" if KINDS[kind].sample_in_study else ""
+        # A score that was taken on a part of the corpus has an n and a chance of its own.
+        prefix = f"{kind}_" if row.get("n", score["n"]) != score["n"] else ""
         row |= {kind: score["mean"], f"{prefix}n": score["n"], f"{prefix}chance": score["chance"]}
         row |= {f"{kind}_{key}": score[key] for key in ("sd", "se", "runs")}
-    candidates = {score["kind"]: score for score in scores if score["kind"] in capacity_kinds()}
-    return row | _capacity(row, candidates) if candidates else row
+        row |= {key: score[key] for key in ("ceiling", "class", "class_bound") if key in score}
+    return row
 
 
-def _capacity(row: Row, scores: dict[str, Row]) -> Row:
-    """The score that goes with how the row was trained: on trees, or on text alone."""
-    kinds = capacity_kinds()[::-1] if row.get("gold_trees") else capacity_kinds()
-    tried = [scores[kind] for kind in kinds if kind in scores]
-    best = next((score for score in tried if score.get("refitted") or score.get("error")), {})
-    has_score = bool(best.get("refitted"))
-    why_none = "failed" if best else _why_none(row, kinds[0], scores)
-    return {
-        "capacity": best.get("mean"),
-        "capacity_se": best.get("se"),
-        "capacity_kind": best["kind"] if has_score else None,
-        "capacity_note": None if has_score else why_none,
-    }
-
-
-def _why_none(row: Row, fitting_kind: str, scores: dict[str, Row]) -> str:
-    if row.get("scored_on") == "file":
-        return "a file cannot be refitted"
-    if row.get("scored_on") == "no fit":
-        return "does not learn"
-    if fitting_kind not in scores:
-        return f"needs --kind {fitting_kind}"
-    # The rest of the note speaks of the figure in its own table.
-    return str(scores[fitting_kind]["note"] or "cannot be refitted").partition(":")[0]
-
-
-def _notes(scores: list[Row]) -> list[str]:
+def _notes(scores: list[Row]) -> list[Note]:
     notes, facts = notes_on(scores), defaultdict(list)
     kinds = dict.fromkeys(score["kind"] for score in scores)
     for kind in kinds:
@@ -190,11 +166,7 @@ def _notes(scores: list[Row]) -> list[str]:
         shown = next((score for score in own if score["refitted"]), own[0])
         chance = f"Chance is {shown['chance']:.3f} on the {shown['n']:,} points of"
         facts[chance].append(f"{kind} ({plural(shown['runs'], 'run')})")
-        if any(score["note"] for score in own) and kind not in capacity_kinds():
-            notes.append(f"A system that {kind} cannot fit anew shows its fixed score there.")
-    if kinds.keys() >= set(capacity_kinds()):
-        notes.append(
-            "capacity is refit for a learner that saw gold trees, and taught for one that saw "
-            "text alone. Compare it only between rows of one kind."
-        )
-    return notes + [f"{chance} {', '.join(own)}." for chance, own in facts.items()]
+        if any(score["note"] for score in own):
+            text = f"A system that {kind} cannot fit anew shows its fixed score there."
+            notes.append(Note.on_column(text, kind))
+    return notes + [Note.on_column(f"{c} {', '.join(own)}.", *kinds) for c, own in facts.items()]

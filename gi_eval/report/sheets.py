@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from gi_eval.data.notes import Level, Note
 from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
 from gi_eval.report.arranging import Arrangement, arranged, corpus_of, parts_of
@@ -15,7 +16,6 @@ from gi_eval.report.layouts import (
     columns_in,
     has_values,
     layout_of,
-    metrics_of,
 )
 
 Filled = list[tuple[Column, list[Cell]]]
@@ -27,7 +27,6 @@ SUBSETS = {
     "tag": "gold tag",
     "distance": "distance to the head",
 }
-_SHORT_NOTES = 3
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Sheet:
     subject: str
     columns: list[Column]
     cells: list[list[Cell]]
-    notes: list[str]
+    notes: list[Note]
     signatures: list[str]
     # For the formats that have bold type.
     bold_note: str = ""
@@ -84,24 +83,24 @@ def _sheet_of(table: Table) -> Sheet:
     title = layout.title
     if not table.source:
         filled = _filled([*columns_in(table), ERROR], table.rows)
-        return _sheet(title, _subject_of(table), _with_spreads_named(filled), table, table.notes)
+        return _sheet(title, _subject_of(table), _with_spreads_named(filled), table)
     table = table.source
     plan = Arrangement.of(table, table.about["display"])
     columns = [column_for(table, key) for key in plan.keys]
     columns = [replace(c, spread="") if c.spread in plan.keys else c for c in columns]
     names = [column_for(table, n) if n in ("size", "radius") else text(n) for n in plan.names]
     names += [text("file")] * ("seed" in plan.names and "file" not in plan.keys and not plan.pivot)
-    subject, notes = _subject_of(table, plan.pivot), _notes_for(table, plan.keys)
+    subject = _subject_of(table, plan.pivot)
     if not plan.pivot:
         filled = _filled([*names, *_marks(plan.keys), *columns, ERROR], table.rows)
-        return _sheet(title, subject, _with_spreads_named(filled), table, notes)
+        return _sheet(title, subject, _with_spreads_named(filled), table)
     filled = _pivoted(table, plan, names, columns)
     if len(columns) == 1:
         header = columns[0].header
         title = header[:1].upper() + header[1:] if layout.is_scores else f"{title} ({header})"
     spreads = {_meaning(c.spread) for c in columns if has_values(table.rows, c.spread)}
     subject += f" ({'; '.join(sorted(spreads, key=str.lower))})" if spreads else ""
-    return _sheet(title, subject, filled, table, notes)
+    return _sheet(title, subject, filled, table)
 
 
 def _meaning(spread: str) -> str:
@@ -111,10 +110,9 @@ def _meaning(spread: str) -> str:
 
 
 def _marks(keys: list[str]) -> list[Column]:
-    """The columns that go with any score: what its system saw, and a capacity's kind."""
+    """The columns that go with any score: what its system saw."""
     letter = [MARK] if "beats" in keys else []
-    kind = [text("capacity_kind", "kind")] if "capacity" in keys else []
-    return [column for column in (*letter, *GIVEN, *kind) if column.key not in keys]
+    return [column for column in (*letter, *GIVEN) if column.key not in keys]
 
 
 def _filled(columns: list[Column], rows: list[Row]) -> Filled:
@@ -161,7 +159,7 @@ def _as_in_papers(column: Column) -> Column:
     return score(column.key, column.header, column.higher_is_better, ".1f", column.spread or "none")
 
 
-def _sheet(title: str, subject: str, filled: Filled, table: Table, notes: list[str]) -> Sheet:
+def _sheet(title: str, subject: str, filled: Filled, table: Table) -> Sheet:
     rows = [list(cells) for cells in zip(*(cells for _, cells in filled), strict=True)]
     bold_note = ""
     if any(cell.is_best for row in rows for cell in row):
@@ -169,6 +167,12 @@ def _sheet(title: str, subject: str, filled: Filled, table: Table, notes: list[s
         if ceilings := dict.fromkeys(row["inducer"] for row in table.rows if is_ceiling(row)):
             bold_note += f" Not ranked, having seen the scored trees: {', '.join(ceilings)}."
     columns = [column for column, _ in filled]
+    notes = [
+        note
+        for note in table.notes
+        if note.level == Level.FIGURE
+        or (note.level == Level.COLUMN and any(note.explains(column.key) for column in columns))
+    ]
     return Sheet(title, subject, columns, rows, notes, list(parts_of(table)), bold_note)
 
 
@@ -197,37 +201,7 @@ def _subject_of(table: Table, pivot: str | None = None) -> str:
     return subject + sample(table, row) if sample and row else subject
 
 
-def _notes_for(table: Table, keys: list[str]) -> list[str]:
-    """The table's notes, without those on columns that are not shown."""
-    hidden = set()
-    for about in parts_of(table).values():
-        if not any(key in ("beats", "p") or key.startswith("p_") for key in keys):
-            hidden |= set(about.get("test_notes", ()))
-        if not any(key.endswith(("_low", "_high")) for key in keys):
-            hidden |= set(about.get("interval_notes", ()))
-        if not any(key.startswith(tuple(about.get("capacity_keys", ()))) for key in keys):
-            hidden |= set(about.get("capacity_notes", ()))
-        for note, own in about.get("metric_notes", {}).items():
-            if not any(key.startswith(tuple(own)) for key in keys):
-                hidden.add(note)
-    return _without(table.notes, hidden)
-
-
-def notes_as_asked(table: Table, notes: list[str]) -> list[str]:
-    """What --notes leaves of them. The short ones are the warnings, without the explanations."""
-    level = table.about.get("note_level", "full")
-    if level != "short":
-        return notes if level == "full" else []
-    hidden = {metric.note for metric in metrics_of(table) if metric.note}
-    for about in parts_of(table).values():
-        hidden |= {*about.get("test_notes", ())[1:], *about.get("interval_notes", ())}
-        hidden |= {*about.get("capacity_notes", ()), *about.get("reading_notes", ())}
-    notes = _without(notes, hidden)
-    if len(notes) <= _SHORT_NOTES + 1:
-        return notes
-    return [*notes[:_SHORT_NOTES], f"--notes full has {len(notes) - _SHORT_NOTES} more warnings."]
-
-
-def _without(notes: list[str], hidden: set[str]) -> list[str]:
-    """The notes, less the hidden ones, which may have the names of corpora before them."""
-    return [note for note in notes if not note.endswith(tuple(hidden))]
+def notes_as_asked(table: Table, notes: list[Note]) -> list[Note]:
+    """What --notes leaves of them. Those for the record are under no table."""
+    last = {"full": Level.COLUMN, "short": Level.FIGURE, "none": 0}
+    return [note for note in notes if note.level <= last[table.about.get("note_level", "full")]]

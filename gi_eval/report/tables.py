@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from gi_eval.data.notes import Level, Note
 from gi_eval.data.table import Table
 from gi_eval.errors import require_choice
 from gi_eval.report import escaping
@@ -35,7 +36,7 @@ def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -
     """
     require_choice("--format", format_name, FORMATS)
     if format_name == "text" and not any(table.rows for table in tables):
-        return "".join(f"{escaping.printable(note)}\n" for t in tables for note in t.notes)
+        return "".join(f"{escaping.printable(str(note))}\n" for t in tables for note in t.notes)
     if format_name in _FOR_PEOPLE:
         tables = [*tables, *(summary_of(tables) if summarised else ())]
         set_out = _first_screen if summarised and format_name == "text" else sheets_of
@@ -62,9 +63,11 @@ def _first_screen(table: Table) -> list[Sheet]:
         sheet = _narrow(_overview(table, shortened(names, room)))
     elif _excess(sheet) > 0:
         sheet = _overview(table, shortened(names, longest - _excess(sheet)))
-    shorter = (_with_first_notes(sheet, count) for count in range(len(sheet.notes), 0, -1))
-    fitting = (each for each in (sheet, *shorter) if "\n".join(_text(each)).count("\n") < _HEIGHT)
-    return [next(fitting, sheet)]
+    # The notes that change a figure come first, and stay even if the screen is too short for them.
+    least = sum(note.level == Level.FIGURE for note in sheet.notes)
+    counts = range(len(sheet.notes), max(least, 1) - 1, -1)
+    sheets = [sheet, *(_with_first_notes(sheet, count) for count in counts)]
+    return [next((s for s in sheets if "\n".join(_text(s)).count("\n") < _HEIGHT), sheets[-1])]
 
 
 def _overview(comparison: Table, names: dict[str, str]) -> Sheet:
@@ -103,11 +106,15 @@ def _with_first_notes(sheet: Sheet, count: int) -> Sheet:
     """The sheet with its first notes as one paragraph, which takes fewer lines."""
     rest = len(sheet.notes) - count
     more = [f"report.html has {plural(rest, 'more note')}."] if rest else []
-    return replace(sheet, notes=[" ".join([*sheet.notes[:count], *more])])
+    return replace(sheet, notes=[Note(" ".join([*map(str, sheet.notes[:count]), *more]))])
 
 
 def _json(table: Table) -> str:
-    content = {"signature": table.signature, "rows": table.full_rows(), "notes": table.notes}
+    content = {
+        "signature": table.signature,
+        "rows": table.full_rows(),
+        "notes": list(map(str, table.notes)),
+    }
     text = json.dumps({"format": FORMAT} | content, allow_nan=False, ensure_ascii=False, indent=1)
     return f"{text}\n"
 
@@ -127,10 +134,10 @@ def _csv(table: Table) -> str:
     return text.getvalue()
 
 
-def footer(notes: Sequence[str], *signatures: str) -> list[str]:
+def footer(notes: Sequence[Note], *signatures: str) -> list[str]:
     wrapped = [
         textwrap.fill(
-            escaping.printable(note),
+            escaping.printable(str(note)),
             _WIDTH,
             initial_indent="- ",
             subsequent_indent="  ",
@@ -187,7 +194,7 @@ def _markdown(sheet: Sheet) -> list[str]:
         return f"**{cell.text}**" if cell.is_best else escaping.markdown(cell.text)
 
     headers = [escaping.markdown(f"{c.group} {c.header}".strip()) for c in sheet.columns]
-    notes = filter(None, (sheet.bold_note, *sheet.notes, *sheet.signatures))
+    notes = filter(None, (sheet.bold_note, *map(str, sheet.notes), *sheet.signatures))
     return [
         f"**{escaping.markdown(sheet.title)}**{escaping.markdown(sheet.subject)}",
         "",

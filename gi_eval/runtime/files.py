@@ -1,6 +1,7 @@
 """Writing files safely: no input is replaced, and a crash or a full disk leaves old files whole."""
 
 import errno
+import hashlib
 import os
 import re
 import shutil
@@ -148,3 +149,12 @@ def copy_folder(source: Path, target: Path) -> None:
         return [name for name in names if not Path(folder, name).exists()]
 
     shutil.copytree(source, target, ignore=dangling)
+
+
+def content_hash(path: Path) -> str:
+    """A hash of a file. Empty if it cannot be read."""
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return ""

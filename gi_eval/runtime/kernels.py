@@ -7,7 +7,6 @@ because numba's cache notices edits to that file only.
 import pickle
 from collections.abc import Callable
 from functools import cache, update_wrapper
-from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -42,18 +41,6 @@ def compiled_as(intrinsic: Callable[..., Any]) -> Callable[[F], F]:
         return cast(F, _Kernel(function, intrinsic))
 
     return replace
-
-
-def count_uncompiled(packages: tuple[str, ...]) -> int:
-    """How many kernels these packages have in files of which none was ever compiled."""
-    count = 0
-    for each in _imported:
-        if each.function.__module__.startswith(packages) and each.options.get("cache"):
-            # Without the compiler, numba returns the plain function.
-            folder = getattr(getattr(each.wrapped(), "stats", None), "cache_path", None)
-            stem = Path(each.function.__code__.co_filename).stem
-            count += bool(folder and not any(Path(folder).glob(f"{stem}.*.nbi")))
-    return count
 
 
 class _Kernel:

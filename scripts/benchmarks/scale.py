@@ -23,7 +23,6 @@ COMMANDS = (
     "show -i right",
     "rademacher -i right --runs 10000",
     "rademacher -i lookup --kind refit --runs 5",
-    "rademacher -i chunker --kind taught --runs 1",
     "curve -i lookup",
     "overfit -i chunker --splits 3",
     "bounds",

@@ -54,25 +54,16 @@ def test_predictions_by_name_as_spans_trees_and_files(small, save):
         gi_eval.score(small, predictions=[[(0, 99)]] * 60)
 
 
-def test_each_meaning_of_labelled_has_its_own_name(program):
-    for line, flag in (
-        ("score flights -i lookup", "--supervised-fraction"),
-        ("rademacher flights -i left --kind transductive", "--transductive-fraction"),
-    ):
-        new, old, neither = (
-            program.rows(*line.split(), *given) for given in ([flag, 0.2], ["--labelled", 0.2], [])
-        )
-        assert new == old != neither
-        assert "twice" in program.error(*line.split(), flag, 0.2, "--labelled", 0.3)
-
-
-def test_a_folder_named_like_an_inducer(program, save, small):
-    save("abl/trees.mrg", write_corpus(small, "ptb"))
-    assert [r["inducer"] for r in program.rows("score", "flights", "-i", "right", "abl")] == [
-        "right",
-        "abl",
+def test_no_file_changes_what_an_argument_means(program, save, small):
+    for name in ("abl/trees.mrg", "left", "20"):
+        save(name, write_corpus(small, "ptb"))
+    rows = program.rows("score", "flights", "-i", "right", "abl", "left")
+    assert [(row["inducer"], row["gold_trees"]) for row in rows] == [
+        (name, False) for name in ("right", "abl", "left")
     ]
-    assert program.rows("score", "-i", "right", "abl")[0]["sentences"] == 60
+    assert program.rows("score", "-i", "right", "./abl")[0]["sentences"] == 60
+    rows = program.rows("curve", "flights", "-i", "right", "--sizes", 10, 20)
+    assert [row["size"] for row in rows] == [10, 20]
 
 
 def test_a_run_counts_the_runs_of_only_the_kinds_that_it_shows(small):

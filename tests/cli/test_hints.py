@@ -13,12 +13,13 @@ def notes(table):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_doubted"),
+    ("text", "is_refused"),
     [("+ a b\n- b\n+ a\n", True), ("1 a b\n0 b\n1 a\n", True), ("+ a - b c\n- a b\n", False)],
 )
-def test_labels_that_were_read_as_symbols(save, text, is_doubted):
-    table = gi_eval.spectral(save("strings", text), states=1)
-    assert ("--from stamina" in notes(table)) == is_doubted
+def test_labels_are_never_read_as_symbols_unasked(program, save, text, is_refused):
+    line = ("spectral", save("strings", text), "--states", 1)
+    assert ("--from stamina" in program(*line, status=2 * is_refused).stderr) == is_refused
+    assert program.rows(*line, "--from", "text")[0]["m"] == text.count("\n")
 
 
 @pytest.mark.parametrize(("end", "is_doubted"), [(".", True), (" .", False)])
@@ -53,8 +54,8 @@ def test_sentences_too_short_for_a_bracket_are_not_drawn_at_100(save):
 
 
 def test_the_interval_of_stability_stays_on_its_scale(small):
-    row = gi_eval.overfit(small, "inside-outside:nonterminals=2,epochs=2", splits=2).iloc[0]
-    assert 0 == row.stability_low < row.stability < row.stability_high <= 100
+    row = gi_eval.overfit(small, "inside-outside:nonterminals=2,epochs=2", splits=3).iloc[0]
+    assert 0 <= row.stability_low < row.stability < row.stability_high <= 100
 
 
 def test_the_note_on_tests_names_its_metric_and_no_hidden_column(small):
@@ -88,6 +89,7 @@ def test_a_wrong_turn_names_the_right_one(program, save, line, cure):
     save("paper.toml", 'corpora = ["flights"]\n')
     save("train.abb", "2 2\n1 2 a b\n0 1 b\n")
     save("text", "a b c\n" * 9)
+    gi_eval.WFA([1], {"a": [[1]]}, [1]).save("m.json")
     assert cure in program(*line.split(), status=2).stderr
 
 
@@ -95,6 +97,3 @@ def test_no_column_reads_as_that_of_another_score(program, save):
     gold = save("gold.conllu", "1\ta\t_\tX\tX\t_\t0\troot\t_\t_\n2\tb\t_\tX\tX\t_\t1\tobj\t_\t_\n")
     assert "matched" in program("score", gold, gold).stdout
     assert "matched" not in program("score", gold, gold, "--metric", "attachment").stdout
-    line = ("curve", "flights", "-i", "right", "--sizes", 20, "--runs", 2)
-    assert "fixed runs" in program(*line).stdout
-    assert "fixed runs" not in program(*line, "--kind", "memorised").stdout

@@ -18,7 +18,9 @@ COMMANDS = {
     "score": lambda c, **on: gi_eval.score(c, LEARNERS, seeds=2, average=True, **on),
     "agree": lambda c, **on: gi_eval.agree(c, ["abl", "random"], seeds=2, **on),
     "overfit": lambda c, **on: gi_eval.overfit(c, "chunker", splits=2, seeds=2, **on),
-    "taught": lambda c, **on: gi_eval.rademacher_scores(c, "abl", kind="taught", runs=2, **on),
+    "seeds of strings": lambda _, **on: gi_eval.language(
+        "tomita4", (), "ngram", sizes=30, seeds=3, **on
+    ),
     "language": lambda c, **on: gi_eval.language(c, inducers=["ngram", "abl"], train=c, **on),
     "heads": lambda c, **on: gi_eval.score(
         "ud-atis:test", ["dmv", "head-random"], metric=["attachment", "discontinuous"], **on

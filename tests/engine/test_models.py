@@ -27,6 +27,7 @@ class Plain:
         return [[(0, min(self.width, len(s)))] if s[0] in self.firsts else [] for s in sentences]
 
 class Lasting(Plain):
+    depends_on = __file__
     def save(self, folder):
         (folder / "firsts").write_text(" ".join(self.firsts))
     def load(self, folder):
@@ -94,7 +95,7 @@ def test_a_saved_model_remembers_the_gold_that_it_saw():
     gi_eval.train("train", "pcfg", "saved")
     row = gi_eval.score("a", "model:path=saved").iloc[0]
     assert (row.gold_tags, row.gold_trees) == (True, True)
-    notes = gi_eval.rademacher_scores("a", "model:path=saved", kind=["refit", "taught"]).note
+    notes = gi_eval.rademacher_scores("a", "model:path=saved", kind="refit").note
     assert notes.str.startswith("a saved model is not refitted").all()
 
 
@@ -219,7 +220,7 @@ class Flat:
 
 def test_what_fit_returns_never_takes_a_key_that_some_table_has():
     others = [
-        gi_eval.run("a", ["left", "abl"], **STUDY | {"kind": ["fixed", "taught"], "refit_runs": 1}),
+        gi_eval.run("a", ["left", "abl"], **STUDY | {"kind": ["fixed", "refit"], "refit_runs": 1}),
         gi_eval.score("a", ["left", "right"], seeds=2, by="length", metric=["branching", "f1"]),
         gi_eval.score("a", "left", ["a"], protocol="evalb", per_seed=True),
     ]
@@ -236,30 +237,20 @@ def test_what_fit_returns_never_takes_a_key_that_some_table_has():
 def test_log_prob_alone_may_ask_for_tags():
     class Tagged(Flat):
         def log_prob(self, sentences, tags):
-            return [-len(row) for row in tags]
+            return [-len(row) - 1 for row in tags]
 
     row = gi_eval.score("a", Tagged, metric="likelihood").iloc[0]
     assert (row.perplexity, row.gold_tags) == (pytest.approx(2.718282), True)
 
 
-def test_members_that_only_share_a_name_with_the_contract_do_no_harm():
-    class Older:
-        def fit(self, sentences, dev=0.1, tags=3):
-            self.width = tags - 1
-
-        def parse(self, sentences):
-            return [[(0, min(self.width, len(words)))] for words in sentences]
+def test_a_broken_log_prob_is_an_error():
+    class Broken(Flat):
+        def fit(self, sentences): ...
 
         def log_prob(self, word, context): ...
 
-        def save(self, path): ...
-
-        def load(self, path): ...
-
-    row = gi_eval.overfit("a", Older, splits=2).iloc[0]
-    assert (row.stability, row.gold_tags) == (100, False)
-    assert row.note.startswith("no log loss gap: log_prob raised TypeError")
-    assert [gi_eval.run(name, Older, **STUDY).attrs["failed"] for name in "ab"] == [0, 0]
+    with pytest.raises(gi_eval.InducerError, match="log_prob raised TypeError"):
+        gi_eval.overfit("a", Broken, splits=2)
 
 
 def test_a_class_of_the_running_script_can_be_named(monkeypatch):

@@ -36,7 +36,6 @@ def files():
         "induce trees -i m.py:M -o m.py",
         "induce linked -i m.py:M -o linked/section/new.mrg",
         "induce trees -i command:run=cat,depends_on=gold -o gold/a.mrg",
-        "induce trees -i reads.py:M -o a.json",
         "corpus trees --to text -o trees",
         "spectral trees -o trees",
         "bounds trees --split trees",
@@ -51,7 +50,6 @@ def test_an_output_that_is_an_input_is_refused_before_any_work(program, save, li
     Path("link").symlink_to("trees")
     Path("linked").mkdir()
     Path("linked/section").symlink_to("../gold")
-    save("reads.py", inducer("open('a.' + 'json').read()"))
     os.link("trees", "hard")
     gi_eval.WFA([1], {"a": [[0.5]]}, [0.5]).save("a.json")
     before = files()

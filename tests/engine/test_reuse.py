@@ -1,6 +1,5 @@
 """A stored result is reused only while all that it came from is unchanged."""
 
-import functools
 import json
 import os
 import shutil
@@ -20,27 +19,18 @@ for tokens, spans in zip(sentences, {SPANS.format("side")}):
     print(json.dumps({{"tokens": tokens, "spans": spans}}))
 """
 PYTHON = sys.executable
-# Reading by compiled code, which no audit hook sees.
-UNSEEN = """
-import ctypes
-def read(name):
-    libc, text = ctypes.CDLL(None), ctypes.create_string_buffer(9)
-    libc.read(libc.open(name.encode(), 0), text, 8)
-    return text.value.decode()
-"""
 CLASSES = {
-    "a checkpoint": (inducer("read(self.options['c'])", UNSEEN, init="c=''"), ":c=best.pt"),
-    "a default": (inducer("read(self.options['c'])", UNSEEN, init="c='best.pt'"), ""),
-    "a name that is put together": (inducer("open('best' + '.pt').read()"), ""),
-    "read on import": (inducer("SIDE", "SIDE = open('best.pt').read()"), ""),
+    "a checkpoint": (inducer("open(self.options['c']).read()", init="c=''"), ":c=best.pt"),
     "an imported module": (inducer("helper.SIDE", "import helper"), ""),
-    "a module imported late": (inducer("__import__('hel' + 'per').SIDE"), ""),
-    "a folder that is listed": (inducer("os.listdir('names')[0]"), ""),
-    "after a change of folder": (inducer("open('x').read()", "os.chdir('elsewhere')"), ""),
-    "a link that moves": (inducer("open('latest').read()"), ""),
-    "a link in depends_on": (inducer("read('d/link/x')", UNSEEN) + "    depends_on = 'd'", ""),
-    "hidden in depends_on": (inducer("read('e/.cache/x')", UNSEEN) + "    depends_on = 'e'", ""),
+    "a link in depends_on": (inducer("open('d/link/x').read()") + "    depends_on = 'd'", ""),
+    "hidden in depends_on": (inducer("open('e/.cache/x').read()") + "    depends_on = 'e'", ""),
 }
+UNSEEN = {
+    "the environment": "os.environ['SIDE']",
+    "a file that exists": "('left' if os.path.exists('names/left') else 'right')",
+    "a module imported late": "__import__('hel' + 'per').SIDE",
+}
+ITS_SOURCE = "    depends_on = __file__\n"
 PROGRAMS = {
     "a model folder": f"sh -c '{PYTHON} p.py $0/x' elsewhere",
     "a script in sh -c": "sh -c 'cat | sh inner.sh'",
@@ -60,8 +50,6 @@ def lay_out(save, side):
         Path(folder).mkdir()
     save(f"names/{side}", "")
     Path("d/link").symlink_to("../elsewhere")
-    Path("latest").unlink(missing_ok=True)
-    Path("latest").symlink_to(side)
 
 
 @pytest.fixture(autouse=True)
@@ -74,11 +62,20 @@ def _programs(save):
 
 @pytest.mark.parametrize(("source", "options"), CLASSES.values(), ids=CLASSES.keys())
 def test_a_class_is_computed_again_after_an_edit_and_only_then(save, f1, source, options):
-    save("m.py", source)
+    save("m.py", source if "depends_on" in source else source + ITS_SOURCE)
     for side in ("right", "left"):
         lay_out(save, side)
         assert run("m.py:M" + options).f1[0] == f1[side]
     assert run("m.py:M" + options).attrs["computed"] == 0
+
+
+@pytest.mark.parametrize("side", UNSEEN.values(), ids=UNSEEN.keys())
+def test_a_class_without_depends_on_never_gives_its_old_score(save, monkeypatch, f1, side):
+    save("m.py", inducer(side))
+    for each in ("right", "left"):
+        lay_out(save, each)
+        monkeypatch.setenv("SIDE", each)
+        assert run("m.py:M").f1[0] == f1[each]
 
 
 @pytest.mark.parametrize("command", PROGRAMS.values(), ids=PROGRAMS.keys())
@@ -91,6 +88,8 @@ def test_a_program_never_gives_its_old_score(save, f1, command):
 @pytest.mark.parametrize("jobs", [None, 2])
 def test_an_object_is_computed_again_after_an_edit_and_only_then(save, f1, jobs):
     class Reader:
+        depends_on = "best.pt"
+
         def parse(self, sentences):
             is_left = Path("best.pt").read_text() == "left"
             return [[(0, i) if is_left else (i, len(s)) for i in range(len(s))] for s in sentences]
@@ -101,41 +100,8 @@ def test_an_object_is_computed_again_after_an_edit_and_only_then(save, f1, jobs)
     assert run(Reader(), seeds=2).attrs["computed"] == 0
 
 
-def test_objects_that_share_a_loader_both_notice_an_edit(save, f1):
-    load = functools.cache(Path.read_text)
-
-    class Reader:
-        def __init__(self, label):
-            self.label = label
-
-        def parse(self, sentences):
-            is_left = load(Path("best.pt")) == "left"
-            return [[(0, i) if is_left else (i, len(s)) for i in range(len(s))] for s in sentences]
-
-    run([Reader("a"), Reader("b")])
-    save("best.pt", "left")
-    load.cache_clear()
-    assert list(run([Reader("a"), Reader("b")]).f1) == [f1["left"]] * 2
-
-
-def test_an_edit_to_a_file_that_the_class_made_is_noticed(save, f1):
-    fit = "os.path.exists('conf') or (open('new', 'w').write('right'), os.rename('new', 'conf'))"
-    save("m.py", inducer("open('conf').read()", fit=fit))
-    assert [run("m.py:M").attrs["computed"] for _ in range(2)] == [1, 0]
-    save("conf", "left")
-    assert run("m.py:M").f1[0] == f1["left"]
-
-
-def test_what_a_class_writes_itself_does_not_end_its_results(save):
-    fit = "open('log', 'w').write(str(time.time())); open('log').read(); "
-    fit += "tempfile.TemporaryDirectory().cleanup()"
-    save("m.py", inducer(top="import tempfile", fit=fit))
-    run("m.py:M", seeds=2)
-    assert run("m.py:M", seeds=2).attrs["computed"] == 0
-
-
 @pytest.mark.parametrize("spec", ["command:run=sh wrapper,label=mine", "m.py:M:label=mine"])
-def test_what_starts_a_program_is_reused_only_on_request(save, program, spec):
+def test_without_depends_on_results_are_reused_only_on_request(save, program, spec):
     save("m.py", inducer("os.popen('cat best.pt').read()"))
     run(spec)
     again = ["run", "trees", "-i", spec, *QUICK_FLAGS]
@@ -165,7 +131,7 @@ def test_an_interrupted_program_resumes_once(save):
 
 
 def test_refresh_ends_the_results_of_every_seed(save, program, f1):
-    save("m.py", inducer("read('best' + '.pt')", UNSEEN))
+    save("m.py", inducer("open('best' + '.pt').read()") + ITS_SOURCE)
     run("m.py:M", seeds=3)
     save("best.pt", "left")
     again = ["run", "trees", "-i", "m.py:M", *QUICK_FLAGS]
@@ -177,7 +143,10 @@ def test_refresh_ends_the_results_of_every_seed(save, program, f1):
 
 
 def test_a_stored_model_that_meets_new_sentences_is_counted(save, caplog):
-    save("m.py", inducer() + "    save = load = lambda self, folder: (folder / 'x').touch()")
+    save(
+        "m.py",
+        inducer() + ITS_SOURCE + "    save = load = lambda self, folder: (folder / 'x').touch()",
+    )
     run("m.py:M", train="trees")
     table = gi_eval.run("flights", "m.py:M", train="trees", **QUICK)
     assert (table.attrs["computed"], table.attrs["reused"]) == (1, 1)
@@ -185,21 +154,22 @@ def test_a_stored_model_that_meets_new_sentences_is_counted(save, caplog):
 
 
 def test_only_outside_parses_outlive_a_change_to_gi_eval(save):
-    save("m.py", inducer())
+    source = inducer(fit="pass").replace("seed)", "brackets)") + "    supervision = 'optional'\n"
+    save("m.py", source + ITS_SOURCE)
     shutil.copytree(ROOT / "gi_eval", "gi_eval", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree(ROOT / "corpora", "corpora")
-    line = ["run", "trees", "-i", "m.py:M", "-i", "right", *QUICK_FLAGS, "--kind", "taught"]
+    line = ["run", "trees", "-i", "m.py:M", "-i", "right", *QUICK_FLAGS, "--kind", "refit"]
 
     def done():
         listed = shell(*line, "--refit-runs", "1", "--dry-run", "--format", "json")
         rows = json.loads(listed.stdout)["rows"]
-        return {(row["inducer"], "taught" in row["task"]) for row in rows if row["done"]}
+        return {(row["inducer"], "refit" in row["task"]) for row in rows if row["done"]}
 
-    run(["m.py:M", "right"], kind=["fixed", "taught"], refit_runs=1)
-    source = Path("gi_eval/montecarlo/signs.py")
-    source.write_text(source.read_text() + "# A comment.\n")
+    run(["m.py:M", "right"], kind=["fixed", "refit"], refit_runs=1)
+    signs = Path("gi_eval/montecarlo/signs.py")
+    signs.write_text(signs.read_text() + "# A comment.\n")
     assert done() == {("m.py:M", False), ("m.py:M", True), ("right", False)}
-    source.write_text(source.read_text() + "CODE = 1\n")
+    signs.write_text(signs.read_text() + "CODE = 1\n")
     assert done() == {("m.py:M", False)}
 
 
@@ -221,10 +191,9 @@ def test_a_dask_worker_runs_what_is_in_the_clients_folder(save, f1):
             assert table.f1[0] == f1["right"]
 
 
-STUDY = {"kind": ["refit", "taught", "transductive"], "refit_runs": 2, "runs": 5, "sizes": [30]}
+STUDY = {"kind": ["refit", "transductive"], "refit_runs": 2, "runs": 5, "sizes": [30]}
 STUDY |= {"repeats": 1, "norm": [2], "lower": False, "folds": 2, "max_length": 9}
 CHANGED = {
-    "rounds": 1,
     "transductive_fraction": 0.2,
     "unit": "sentence",
     "seed": 1,

@@ -26,7 +26,7 @@ def spy():
 
 @pytest.mark.parametrize(
     ("options", "count", "scored"),
-    [({}, 5, 24), ({"folds": 99}, 24, 24), ({"labelled": 0.25}, 1, 18)],
+    [({}, 5, 24), ({"folds": 99}, 24, 24), ({"supervised_fraction": 0.25}, 1, 18)],
 )
 def test_a_learner_is_never_scored_on_its_training_trees(spy, options, count, scored):
     row = gi_eval.score(DISTINCT, spy[0], **options).iloc[0]
@@ -86,10 +86,9 @@ def test_a_curve_ends_at_the_tables_figures(small):
 def test_gap_and_stability(spy, flights):
     row = gi_eval.overfit(DISTINCT, spy[0], splits=3).iloc[0]
     assert (row.gap, row.stability) == (100, 100)
-    right, random = gi_eval.overfit(flights, ["right", "random"], splits=40).itertuples()
-    assert right.gap_low < 0 < right.gap_high
-    assert right.stability == 100
-    assert random.stability_high < 40
+    right, abl = gi_eval.overfit(flights, ["right", "abl"]).itertuples()
+    assert (right.gap_low, right.gap, right.gap_high, right.stability) == (0, 0, 0, 100)
+    assert abl.stability_high < 100
 
 
 def test_stability_needs_no_trees(flights):

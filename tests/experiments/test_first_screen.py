@@ -56,8 +56,7 @@ def test_the_screen_stays_small_with_long_names_seeds_files_and_many_rows(progra
 
 def test_what_learns_nothing_has_a_flat_curve_that_ends_at_its_score(small):
     inducers = ["right", "random", "oracle", "abl", "lookup"]
-    curve = gi_eval.curve(small, inducers, sizes=[10, 30, 60], repeats=2, runs=2)
-    assert set(curve.kind) == {"fixed"}
+    curve = gi_eval.curve(small, inducers, sizes=[10, 30, 60], repeats=2, runs=2, kind="memorised")
     assert list(curve.groupby("inducer", sort=False).test_f1.nunique()) == [1, 1, 1, 3, 3]
     seen = curve.dropna(subset="test_seen_percent")
     assert list(seen.inducer) == ["abl"] * 3
@@ -65,7 +64,7 @@ def test_what_learns_nothing_has_a_flat_curve_that_ends_at_its_score(small):
     last = curve[curve["size"] == 60]
     assert list(last.test_f1) == pytest.approx(list(gi_eval.score(small, inducers).f1))
     halved = gi_eval.rademacher_scores(small, inducers, kind="memorised", runs=2)
-    assert list(last.memorised) == list(halved["mean"])
+    assert list(last["mean"]) == list(halved["mean"])
     assert list(gi_eval.overfit(small, inducers, splits=2).memorised) == list(halved["mean"])
 
 

@@ -58,8 +58,7 @@ ROUTES = pytest.mark.parametrize("route", ["list", "tokens", "frame", "object", 
 @pytest.mark.parametrize("key", ["scores", "distances"])
 def test_every_route_is_decoded_and_has_a_likelihood(route, key):
     row = by_route(route, records(key), metric=["f1", "likelihood"])
-    assert (row.f1, row.perplexity) == (100, pytest.approx(8))
-    assert row.perplexity_with_end == pytest.approx(2 ** (27 / 11))
+    assert (row.f1, row.perplexity) == (100, pytest.approx(2 ** (27 / 11)))
     assert "bias" not in row
 
 
@@ -139,7 +138,7 @@ def test_tensors_with_gradients_will_do():
             for record in records(key)
         ]
         row = gi_eval.score(TREES, predictions=given, metric=["f1", "likelihood"]).iloc[0]
-        assert (row.f1, row.log_loss) == (100, pytest.approx(3, abs=0.02))
+        assert (row.f1, row.log_loss) == (100, pytest.approx(27 / 11, abs=0.02))
     assert gi_eval.score(TREES, predictions=[torch.tensor(spans) for spans in SPANS]).f1[0] == 100
 
 
@@ -154,7 +153,7 @@ def test_a_score_after_a_span_is_no_label(route):
 
 def test_crossing_brackets_get_a_note():
     table = gi_eval.score(TREES, predictions={"tree": SPANS, "chart": [[(0, 2), (1, 3)], []]})
-    assert [note for note in table.attrs["notes"] if "of chart cross each other" in note]
+    assert [note for note in table.attrs["notes"] if "chart: brackets cross each other" in note]
 
 
 class Trained:

@@ -29,11 +29,11 @@ class Remembering(Uniform):
 
 def test_the_likelihood_gap(flights):
     row = gi_eval.overfit(flights, Uniform, splits=20).iloc[0]
-    assert row.log_loss_gap_low < 0 < row.log_loss_gap_high
+    assert row.log_loss_gap == pytest.approx(0, abs=1e-12)
     text = [f"w{n} b c d" for n in range(30)]
     row = gi_eval.overfit(text, Remembering, splits=2).iloc[0]
-    assert row.train_log_loss == pytest.approx(1 + 1 / 4 / log(2))
-    assert row.log_loss_gap == pytest.approx(2)
+    assert row.train_log_loss == pytest.approx((4 + 1 / log(2)) / 5)
+    assert row.log_loss_gap == pytest.approx(8 / 5)
 
 
 def equal_systems(random, count, sentences=20_000):
@@ -75,8 +75,8 @@ def test_the_bound_of_several_files_does_not_depend_on_their_order(small):
 
 
 def test_by_sentence_no_note_says_that_fixed_equals_chance(small):
-    notes = gi_eval.rademacher_scores(small, "right", unit="sentence").attrs["notes"]
-    assert "below chance" in notes[0]
+    notes = gi_eval.rademacher_scores(small, "right", kind="fixed", unit="sentence").attrs["notes"]
+    assert any("below chance" in note for note in notes)
     assert not [note for note in notes if "equals chance" in note]
 
 
@@ -89,7 +89,7 @@ def test_optimism_sets_the_chosen_sentences_against_the_rest():
 
 def test_intervals_are_95_percent_t_intervals(small):
     """A third split adds to the first two, so its gap follows from the two means."""
-    two, three = (gi_eval.overfit(small, "right", splits=count).iloc[0] for count in (2, 3))
+    two, three = (gi_eval.overfit(small, "lookup", splits=count).iloc[0] for count in (2, 3))
     half = (two.gap_high - two.gap) / t.ppf(0.975, 1)
     gaps = [two.gap - half, two.gap + half, 3 * three.gap - 2 * two.gap]
     assert (three.gap_low, three.gap_high) == pytest.approx(

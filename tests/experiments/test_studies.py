@@ -22,6 +22,7 @@ import os, time
 from pathlib import Path
 
 class Prone:
+    depends_on = __file__
     def fit(self, sentences):
         if len(sentences) == 20 and Path("hang").exists():
             Path("hanging").touch()
@@ -147,7 +148,7 @@ def test_a_rerun_fits_nothing_and_a_new_inducer_only_itself(finished, rerun):
 
 def test_another_protocol_reuses_the_predictions(rerun):
     listed = gi_eval.run(
-        rerun, out="out", protocols=["klein2004", "kim2019"], kinds="fixed", dry_run=True
+        rerun, out="out", protocol=["klein2004", "kim2019"], kind="fixed", dry_run=True
     )
     assert set(listed[~listed.done].inducer) == {"automata"}
 
@@ -159,7 +160,7 @@ def test_the_written_file_repeats_the_run_from_anywhere(finished, program):
 
 def test_a_run_on_python_trees_can_be_repeated(small):
     first = gi_eval.run(
-        small.to_nltk(), "right", out="out", kinds="fixed", sizes=[60], bounds={"norm": [2]}
+        small.to_nltk(), "right", out="out", kind="fixed", sizes=[60], bounds={"norm": [2]}
     )
     again = gi_eval.run("out/study.toml")
     assert (again.f1[0], again.attrs["computed"]) == (first.f1[0], 0)
@@ -231,7 +232,7 @@ def test_a_folder_in_use_or_a_strangers_is_refused(study, program, save):
         ('corpora = ["trees.mrg"]', "", "missing the key `corpora`"),
         ("folds = 2", 'protocols = ["klein"]', "protocols: unknown protocol"),
         ("folds = 2", 'kinds = ["refitt"]', "kinds: "),
-        ("folds = 2", "format = 2", "format: "),
+        ("folds = 2", "format = 3", "format: "),
         ("folds = 2", "folds = ", "line 7"),
     ],
 )

@@ -110,9 +110,9 @@ def test_columns_before_the_trees_lose_no_sentence(save, column, style):
 def test_what_is_left_out_is_counted(save):
     ranked = gi_eval.load_corpus(save("ranked", f"0\t{FIRST}\n0\t{WORSE}\n1\t{SECOND}\n"))
     assert list(ranked.gold) == GOLD
-    assert any("Left out 1 tree of ranked, an n-best list" in note for note in ranked.notes)
+    assert any("1 tree of an n-best list left out" in note for note in ranked.notes)
     commented = gi_eval.load_corpus(save("commented", f"{FIRST}\n% {SECOND}\n"))
-    assert commented.notes == ["Left out 1 tree on comment lines; the first: commented, line 2."]
+    assert commented.notes == ["1 tree on comment lines left out. The first: commented, line 2."]
     unparsed = gi_eval.load_corpus(save("unparsed", PENN + "(TOP (XX oh) (XX well))\n"))
     assert (len(unparsed), sum(unparsed.left_out.values())) == (2, 1)
     bare_s = save("bare.xml", NOTATIONS["tiger"].replace("<s>", "<s/><s>", 1))

@@ -20,9 +20,7 @@ from tests.formats.samples import DEPENDENCIES, GOLD, NOTATIONS, PENN, STRINGS, 
 from tests.formats.test_formats import SAVED
 from tests.support import write_corpus
 
-TEXT_SAVED = [
-    how for how in SAVED if how not in ("gzip", "zip", "tar", "latin-1", "utf-16 unmarked")
-]
+TEXT_SAVED = [how for how in SAVED if how not in ("gzip", "zip", "tar")]
 
 
 @pytest.mark.parametrize("name", NOTATIONS)
@@ -173,12 +171,10 @@ def test_nested_lists_may_be_deep(save, template):
         gi_eval.load_corpus(save("deeper", nested(10 * limits.TREE_DEPTH)))
 
 
-def test_xml_in_another_encoding_than_was_guessed_is_refused(save):
+def test_xml_is_read_in_the_encoding_that_it_declares(save):
     text = '<?xml version="1.0" encoding="ISO-8859-2"?>' + NOTATIONS["tiger"].replace("ï", "ř")
     path = save("tiger", text.encode("iso-8859-2"))
-    with pytest.raises(gi_eval.InputError, match="--encoding ISO-8859-2"):
-        gi_eval.load_corpus(path)
-    assert gi_eval.load_corpus(path, encoding="ISO-8859-2").words[0][1] == "nařve"
+    assert gi_eval.load_corpus(path).words[0][1] == "nařve"
 
 
 def test_a_spelt_out_dash_is_no_markup(save):

@@ -89,8 +89,9 @@ def test_outside_inducers_get_curves_gap_and_stability(small, command):
         == 1
     )
     table = gi_eval.overfit(small, inducers, splits=2)
-    assert set(table.stability) == {100}
-    assert any("saw the held-out words" in note for note in table.attrs["notes"])
+    assert table.stability.isna().tolist() == [False, False, True]
+    assert set(table.stability[:2]) == {100}
+    assert any("no unseen sentence" in note for note in table.attrs["notes"])
 
 
 def test_outside_learners_are_refitted(command):

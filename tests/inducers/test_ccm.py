@@ -66,7 +66,7 @@ def test_it_learns_without_gold_and_better_with_some(ptb10):
     row = gi_eval.score(ptb10, "ccm").iloc[0]
     assert row.f1 >= 63
     assert not row.gold_trees
-    helped = gi_eval.score(ptb10, "ccm", labelled=0.3).iloc[0]
+    helped = gi_eval.score(ptb10, "ccm", supervised_fraction=0.3).iloc[0]
     assert (helped.sentences, helped.gold_trees) == (379, True)
     assert helped.f1 > row.f1 + 2
 

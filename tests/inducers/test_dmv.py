@@ -104,3 +104,15 @@ def test_dmv_beats_the_baselines_on_short_penn_sentences(data):
         "nltk:dependency_treebank", ["dmv", "head-next"], max_length=10, metric="attachment"
     )
     assert table.directed[0] >= 44 > table.directed[1]
+
+
+@pytest.mark.parametrize("smoothing", [0.1, 0.5])
+def test_the_m_step_leaves_the_smoothing_its_share(smoothing):
+    """What is learnt has 1 - smoothing of each distribution, and the backoff has the rest."""
+    model = Dmv(smoothing=smoothing, min_count=1, iterations=3)
+    model.fit(Strings.from_lists(["ab", "abb", "ba", "a"]), 0)
+    contexts = model.pairs // len(model.unigram)
+    learnt = np.bincount(contexts, model.pair_chances, len(model.backoff))
+    assert learnt + model.backoff == pytest.approx(1)
+    assert model.backoff[contexts] == pytest.approx(smoothing)
+    assert model.valence.sum(axis=-1) == pytest.approx(1 - smoothing)

@@ -58,7 +58,7 @@ def test_a_causal_model_has_a_likelihood(transformers):
     row = gi_eval.score(SENTENCES, f"pretrained:model={CAUSAL}", metric="likelihood", jobs=1).iloc[
         0
     ]
-    assert row.log_loss == pytest.approx(nats / math.log(2) / 9, rel=1e-4)
+    assert row.log_loss == pytest.approx(nats / math.log(2) / 11, rel=1e-4)
 
 
 def test_compression_charges_a_causal_model_for_the_lower_cased_text_and_its_marks(transformers):

@@ -44,7 +44,10 @@ def test_a_value_that_is_not_positive_gets_the_stated_stand_in(program, save):
 
 def test_values_that_are_not_probabilities_have_no_log_loss(program, save):
     save("values", "5\n25\n10\n")
-    assert "no log_loss" in program("language", "test", "values", "--image", "none.png").stdout
+    assert (
+        "No score of --metric likelihood"
+        in program("language", "test", "values", "--image", "none.png").stdout
+    )
 
 
 def test_an_unknown_symbol(program, save):
@@ -70,14 +73,14 @@ def test_a_model_that_cannot_be_sampled(program, save, model):
 def test_an_automaton_that_cannot_predict(save):
     target = save("target", "1.0 a 1.0\n" * 3)
     found = gi_eval.language("test", gi_eval.WFA([1], {"a": [[-2]]}, [1]), target=target)
-    assert "no ndcg5" in found.attrs["notes"][0]
+    assert "no ndcg5" in " ".join(found.attrs["notes"])
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("test", "nothing to score"),
-        ("test -i spectral", "--train"),
+        ("test", "nothing to measure"),
+        ("test -i spectral --target tomita1", "--train"),
         ("test halves.pcfg --sizes 2", "for learners"),
         ("test -i ngram --train test --sizes 4", "--sizes"),
         ("test -i ngram:order=99 --train test", "order"),

@@ -136,11 +136,11 @@ def test_a_run_resumes_and_has_the_curve_of_any_workers():
     first = gi_eval.run("tomita4", specs, refit_runs=3, out="out", jobs=1, **options)
     assert first.inducer.tolist() == specs
     direct = gi_eval.curve("tomita4", specs, runs=3, jobs=2, **options)
-    stored = pd.read_csv("out/refit.csv")
+    stored = pd.read_csv("out/curve.csv")
     for key in ("mean", "class_bound", "test_accuracy"):
         assert stored[key].tolist() == pytest.approx(direct[key].tolist(), nan_ok=True)
     assert "class bound" in Path("out/report.html").read_text()
-    assert Path("out/refit.png").exists()
+    assert Path("out/curve.png").exists()
     assert gi_eval.run("out/study.toml", jobs=1).attrs["computed"] == 0
 
 
@@ -153,17 +153,17 @@ def test_a_run_keeps_the_labels_of_a_python_corpus(save, train):
     given = {"train": train} if train else {}
     gi_eval.run(corpus, "ngram", scores_only=True, sizes=20, out="out", jobs=1, **given)
     assert Path("out/corpus-1.txt").read_text() == text
-    assert "test_accuracy" in gi_eval.run("out/study.toml", jobs=1)
+    assert "accuracy" in gi_eval.run("out/study.toml", jobs=1)
 
 
 @pytest.mark.parametrize("learners", [[], ["-i", "ngram"]])
 def test_piped_labels_are_not_taken_for_plain_text(program, learners):
     piped = "+ 0 1\n- 1 1\n" * 5
-    assert "save them" in str(program("run", "-", *learners, status=2, stdin=piped).stderr)
+    assert "accuracy" in program("run", "-", *learners, "--scores-only", stdin=piped).stdout
 
 
 def test_a_command_for_trees_points_to_language(program):
-    assert "gi-eval language" in program.error("score", "tomita4", "-i", "chunker")
+    assert "gi-eval language" in program.error("show", "tomita4", "-i", "chunker")
 
 
 def test_accuracy_alone_needs_labels():
@@ -188,7 +188,7 @@ def test_the_manual():
 @pytest.mark.parametrize(
     ("inducers", "options", "message"),
     [
-        ("ngram", {"kind": "taught"}, "--kind refit"),
+        ("ngram", {"kind": "memorised"}, "--kind refit"),
         ("ngram", {"unit": "sentence"}, "--unit"),
         ("ngram", {"by": "width"}, "--by length"),
         (["ngram", "right"], {}, "right learns trees"),

@@ -130,7 +130,7 @@ def test_an_inducer_s_own_probabilities_are_used(save):
     spec, text = save("flat.py", textwrap.dedent(own)) + ":Flat", [["a", "b"], ["b", "a", "a"]]
     found = gi_eval.language(text, (), spec, train=text, jobs=1)
     assert found.log_loss[0] == pytest.approx(3 / math.log(2))
-    assert "its own log_prob" in found.attrs["notes"][0]
+    assert found.probabilities_from[0] == "log_prob"
 
 
 def test_the_grammar_of_awkward_strings(program, save):

@@ -9,6 +9,7 @@ import pytest
 import gi_eval
 from gi_eval import WFA
 from gi_eval.runtime.registry import has_extra
+from gi_eval.runtime.seeds import derive
 
 EMPTY_TOO = {"lengths": "0-8", "sample_size": 200, "jobs": 1}
 
@@ -101,7 +102,9 @@ def test_a_program_learns_labels_and_is_saved(save):
     gi_eval.train("dyck1", stores, "saved", lengths="0-4", sample_size=200)
     specs = [stores, "model:path=saved", f"{spec},automaton={call} automaton {{model}}"]
     found = gi_eval.language("dyck1", (), specs, lengths="0-4", sample_size=200, jobs=1)
-    words = gi_eval.load_corpus("dyck1", lengths="0-4", sample_size=200).words
+    words = gi_eval.load_corpus(
+        "dyck1", lengths="0-4", sample_size=200, seed=derive(0, "test")
+    ).words
     nested = list(words).count(list("(())"))
     assert found.accuracy.tolist() == [100, 100, 100 - nested / 2]
     assert found.states[2] == 2

@@ -1,5 +1,6 @@
 """Test strings are read as the model's training text was, or the table says otherwise."""
 
+import re
 import shlex
 import sys
 
@@ -41,7 +42,9 @@ def per_sentence(test, specs, **options):
 
 
 def warnings_of(table):
-    return [note for note in table.attrs["notes"] if note.startswith("Warning")]
+    return [
+        note for note in table.attrs["notes"] if re.search("other case or|stop is joined", note)
+    ]
 
 
 def test_a_saved_model_reads_text_as_it_was_trained(saved):
@@ -55,7 +58,7 @@ def test_a_saved_model_reads_text_as_it_was_trained(saved):
 def test_models_that_read_differently_are_warned_of(saved):
     found = per_sentence("asked", saved)
     assert " ".join(found.tokens[0]) == "The owl sleeps ."
-    first, second = found.attrs["notes"][:2]
+    first, second = warnings_of(found)
     assert "--punctuation drop" in first
     assert "--punctuation keep" in second
     assert not warnings_of(per_sentence("asked", saved[0], punctuation="drop"))
@@ -68,17 +71,16 @@ def test_a_model_that_reads_punctuation_asks_for_it(saved):
         per_sentence("asked", saved[1], protocol="standard")
 
 
-def test_labels_read_as_symbols_lead_the_notes(save):
+def test_labels_are_not_read_as_symbols(save):
     sample = save("sample", "+ a b\n- b\n+ a\n")
-    for table in (
-        gi_eval.rademacher_scores(sample, FitsLabels, kind="refit", runs=2, jobs=1),
-        gi_eval.language(sample, (), "ngram", train=sample, jobs=1),
-        per_sentence(sample, "ngram", train=sample),
-        gi_eval.spectral(sample, states=1),
+    for command in (
+        lambda: gi_eval.rademacher_scores(sample, FitsLabels, runs=2, jobs=1),
+        lambda: gi_eval.language(sample, (), "ngram", train=sample, jobs=1),
+        lambda: gi_eval.language([["a"]], (), FitsLabels, train=sample, jobs=1),
+        lambda: gi_eval.bounds(sample),
     ):
-        assert "--from stamina" in table.attrs["notes"][0]
-    with pytest.raises(gi_eval.InputError, match="--from stamina"):
-        gi_eval.language(sample, (), FitsLabels, train=sample, jobs=1)
+        with pytest.raises(gi_eval.InputError, match="--from stamina"):
+            command()
 
 
 @pytest.mark.parametrize(("tokenise", "last"), [(None, "sleeps!"), ("words", "sleeps")])

@@ -103,6 +103,6 @@ def test_the_manual(program, save):
                 print(words[1], file=file)
         else:
             printed = program(*words[1:]).stdout
-    assert re.search(r"known\.pcfg +1,000 +100\.0", printed)
+    assert re.search(r"known\.pcfg +file +1,000 +100\.0", printed)
     assert "induced.pcfg" in printed
     program("run", save("study.toml", study), "--dry-run")

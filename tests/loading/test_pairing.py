@@ -205,7 +205,7 @@ def test_pairing_by_position_scores_as_the_right_words_would(score, protocol, st
     row, notes = score(stemmed, protocol=protocol, pair_by="position")
     assert (row.matched, row.predicted) == (expected.matched, expected.predicted)
     assert row.matched < row.gold
-    assert re.search(r"differ from gold: 2 of \d+, the first 'see' for 'saw'", notes)
+    assert "2 words unlike gold's, paired by position. The first is 'see' for 'saw'" in notes
 
 
 @pytest.mark.parametrize(

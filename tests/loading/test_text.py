@@ -38,18 +38,19 @@ def test_a_utf8_training_corpus_beside_a_legacy_treebank(program, save):
     assert program.rows("score", gold, *arguments)[0]["f1"] == 100
 
 
-def test_a_guessed_encoding_is_named_for_gold_and_predictions(save):
-    save("utf8", OWLS), save("latin", OWLS.encode("latin-1"))
-    for gold, predictions in (("utf8", "latin"), ("latin", "utf8")):
-        notes = " ".join(gi_eval.score(gold, predictions=predictions).attrs["notes"])
-        assert "Read latin as Latin-1" in notes
-        assert "Read utf8" not in notes
+@pytest.mark.parametrize(("word", "encoding"), [("naïve", "windows-1252"), ("első", "iso-8859-2")])
+def test_no_encoding_is_guessed_and_utf_8_always_wins(program, save, word, encoding):
+    text = OWLS.replace("naïve", word)
+    save("utf8", text), save("legacy", text.encode(encoding))
+    for gold, predictions in (("utf8", "legacy"), ("legacy", "utf8")):
+        assert "legacy is not valid UTF-8" in program.error("score", gold, predictions)
+        assert gi_eval.score(gold, predictions=predictions, encoding=encoding).f1[0] == 100
+        assert gi_eval.load_corpus(gold, encoding=encoding).words[1][1] == word
 
 
-def test_a_mismatch_names_the_file_whose_encoding_was_guessed(program, save):
-    text = OWLS.replace("naïve", "első")
-    gold = save("gold", text.encode("iso-8859-2"))
-    assert "Read gold as Latin-1" in program.error("score", gold, save("other", text))
+def test_a_few_symbols_of_utf_8_stay_as_they_are(save):
+    corpus = gi_eval.load_corpus(save("logic", "p ∧ ¬ q → r\n"), punctuation="keep")
+    assert corpus.words[0] == ["p", "∧", "¬", "q", "→", "r"]
 
 
 @pytest.mark.parametrize("encoding", ["euc-jp", "shift_jis", "koi8-r"])

@@ -136,3 +136,11 @@ def test_more_text_costs_fewer_bits(data):
     )
     for _, own in rows.groupby("inducer"):
         assert (np.diff(own["bits_per_word"]) < 0).all()
+
+
+def test_the_characters_that_training_lacks_share_one_probability():
+    """Each of them stands where "b" could, so together they cannot have more than all there is."""
+    code = SharedCode(("ab", "ba", "aa"), ({}, {}, {}))
+    known, unseen, other = code.log_spellings({"ab": "", "aж": "", "a猫": ""}).values()
+    assert unseen == pytest.approx(other)
+    assert math.exp(known) + 0x110000 * math.exp(unseen) < 1

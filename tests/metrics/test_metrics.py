@@ -225,7 +225,7 @@ class Uniform:
 def test_likelihood_on_plain_text(save):
     text = save("text", "a b c\nd e\nf g\n" * 5)
     table = gi_eval.score(text, [Uniform(), Uniform(8), "right"], metric="likelihood")
-    assert [*table.log_loss[:2], *table.perplexity[:2]] == pytest.approx([2, 3, 4, 8])
+    assert [*table.log_loss[:2], *table.perplexity[:2]] == pytest.approx([1.4, 2.1, 2**1.4, 2**2.1])
     assert table.beats[0] == "b"
     assert math.isnan(table.log_loss[2])
     notes = " ".join(table.attrs["notes"])

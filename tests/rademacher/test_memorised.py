@@ -209,3 +209,12 @@ def test_what_may_have_learnt_elsewhere_gets_no_bare_zero():
     table = memorised(distinct(31), [Loaded, Frozen, "right"], fit=False)
     assert list(table.memorised_percent.fillna(-1)) == [0, -1, 0]
     assert "earlier training" in table.note[0] and "cannot be refitted" in table.note[1]
+
+
+def test_every_command_gives_one_standard_error(small):
+    """The 95% interval reaches about two of them each way; a percentage is 50 times the score."""
+    row = gi_eval.rademacher_scores(small, "lookup:tokens=words", kind="memorised").iloc[0]
+    beside = gi_eval.overfit(small, "lookup:tokens=words").iloc[0]
+    assert (beside.memorised, beside.memorised_se) == (row["mean"], row.se)
+    margin = beside.memorised_percent_high - beside.memorised_percent
+    assert 1.96 < margin / (50 * beside.memorised_se) < 2.4

@@ -70,7 +70,7 @@ def test_transductive_matches_enumeration():
     p, scale = 2 * 4 / 36, 1 / 2 + 1 / 4
     law = {-1: p, 0: 1 - 2 * p, 1: p}
     left, _, lookup, family = scores(
-        ["left", "balanced", "lookup"], 800, kind="transductive", labelled=1 / 3
+        ["left", "balanced", "lookup"], 800, kind="transductive", transductive_fraction=1 / 3
     )
     assert_near(left, 0)
     assert_near(lookup, scale * exact(best_function_of_yields, chances=law))
@@ -128,7 +128,7 @@ def test_every_inducer_scores_chance(ptb10):
         "lookup",
         "wfa",
     ]
-    table = gi_eval.rademacher_scores(ptb10, inducers, runs=20_000)
+    table = gi_eval.rademacher_scores(ptb10, inducers, kind="fixed", runs=20_000)
     assert (table["mean"] - 0.035138).abs().max() < 0.0008
     assert "same for every inducer" in table.attrs["notes"][0]
 

@@ -1,4 +1,4 @@
-"""A model that a release saved gives the trees that it gave then. The samples never change."""
+"""A model that a release saved gives what it gave then. The samples never change."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 import gi_eval
+from gi_eval.runtime.registry import has_extra
 
+OF_STRINGS = Path(__file__).parent / "models-1-0.3.0"
 SAVED = [
     pytest.param(folder, name, spans, id=f"{folder.name}/{name}")
     for folder in sorted(Path(__file__).parent.glob("models-*"))
@@ -16,7 +18,22 @@ SAVED = [
 
 @pytest.mark.parametrize(("folder", "name", "spans"), SAVED)
 def test_it_parses_new_sentences_as_it_did(monkeypatch, folder, name, spans):
+    if name == "pretrained" and not has_extra("pretrained"):
+        pytest.skip("it needs the extra pretrained")
     monkeypatch.chdir(folder)
     monkeypatch.syspath_prepend(folder)
     found = gi_eval.induce("synthetic-test.mrg", f"model:path={name}").spans
     assert [[list(span[:2]) for span in sentence] for sentence in found] == spans
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), json.loads((OF_STRINGS / "expected-scores.json").read_text()).items()
+)
+def test_it_scores_strings_as_it_did(monkeypatch, name, expected):
+    if name in ("rpni", "edsm", "alergia"):
+        pytest.importorskip("aalpy")
+    monkeypatch.chdir(OF_STRINGS)
+    monkeypatch.syspath_prepend(OF_STRINGS)
+    options = {"from_format": "stamina"} if "labelled" in expected["test"] else {}
+    found = gi_eval.language(expected["test"], (), f"model:path={name}", **options)
+    assert found[expected["key"]][0] == pytest.approx(expected["value"])

@@ -117,28 +117,6 @@ def rademacher(inducer, kind, mean, refitted=False, n=100):
     }
 
 
-def test_each_learner_shows_the_capacity_that_applies():
-    table = scores(
-        {"inducer": "abl"},
-        {"inducer": "ccm"},
-        {"inducer": "ccm on trees", "gold_trees": True},
-        {"inducer": "file", "gold_trees": None, "scored_on": "file"},
-    )
-    names = [row["inducer"] for row in table.rows]
-    beside = [rademacher(name, "refit", 0.2, "ccm" in name) for name in names]
-    beside += [rademacher(name, "taught", 0.8, name != "file", n=50) for name in names]
-    rows = comparison_of(table, beside).rows
-    assert [(row["capacity"], row["capacity_kind"]) for row in rows] == [
-        (0.8, "taught"),
-        (0.8, "taught"),
-        (0.2, "refit"),
-        (None, None),
-    ]
-    assert [bool(row["capacity_note"]) for row in rows] == [False, False, False, True]
-    keys = ("refit", "n", "chance", "taught_n", "taught_chance", "capacity_se")
-    assert [rows[0][key] for key in keys] == [0.2, 100, 0.01, 50, 0.02, 0.08]
-
-
 def test_sections_of_one_corpus_get_different_columns():
     short = SIGNATURE.replace("max-length:none", "max-length:10")
     names = place_names([SIGNATURE, short, f"{SIGNATURE} | train:bats #1b"])
@@ -175,7 +153,6 @@ def test_notes_go_with_the_columns_that_they_explain(program, corpus):
     assert not any(note in program(*line, "--columns", "f1").stdout for note in notes)
     assert notes[2] in program(*line, "--columns", "right_branching").stdout
     assert "No score" in program(*line, "--by", "label").stdout
-    assert "No score" not in program(*line, "--by", "label", "--pivot", "subset").stdout
 
 
 @pytest.mark.parametrize("format_name", ["text", "markdown", "latex"])

@@ -12,7 +12,7 @@ from nltk import Tree
 import gi_eval
 from gi_eval.data.table import Table
 from gi_eval.report.plots import drawing
-from gi_eval.report.plots.capacity import capacity_figure
+from gi_eval.report.plots.capacity import memorised_figure
 from gi_eval.report.plots.curve import curve_figure
 from gi_eval.report.plots.drawing import figure_of
 from gi_eval.report.sections import Section
@@ -132,24 +132,15 @@ def test_a_curve_has_files_as_levels_and_only_classes_that_hold_an_inducer():
 
 
 def test_the_labels_of_crowded_learners_do_not_collide():
-    row = {
-        "scored_on": "fitted text",
-        "capacity_kind": "taught",
-        "capacity_se": 0.01,
-        "chance": 0.03,
-    }
     rows = [
-        row
-        | {
-            "inducer": f"inside-outside:states={n}",
-            "f1": 40 + n % 3 + 40 * (n == 0),
-            "capacity": 0.2 + n / 99,
-        }
+        {"inducer": f"inside-outside:states={n}", "scored_on": "fitted text"}
+        | {"f1": 40 + n % 3 + 40 * (n == 0), "memorised_percent": 5 + n / 9}
+        | {"memorised_percent_low": 5, "memorised_percent_high": 6.5}
         for n in range(10)
     ]
     table = Table("comparison", rows, "")
-    (axes,) = figure_of(partial(capacity_figure, table), [table]).axes
-    assert drawn(axes, "s") == [row["capacity"] for row in rows]
+    (axes,) = figure_of(partial(memorised_figure, table), [table]).axes
+    assert drawn(axes, "s") == [row["memorised_percent"] for row in rows]
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) == 10
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
@@ -168,22 +159,3 @@ def test_an_installed_font_draws_chinese(caplog):
     # Outside gi-eval, matplotlib warns of each glyph that it lacks.
     gi_eval.plot(gi_eval.show(CHINESE, "right")).savefig("tree.png")
     assert "font" not in caplog.text
-
-
-def test_each_kind_of_capacity_has_its_own_axis_and_chance():
-    row = {
-        "f1": 50.0,
-        "scored_on": "same",
-        "chance": 0.007,
-        "gold_trees": False,
-        "gold_tags": False,
-    }
-    taught = {"capacity": 0.03, "capacity_se": 0.01, "capacity_kind": "taught"}
-    rows = [
-        row | taught | {"inducer": "lookup", "capacity_kind": "refit", "taught_chance": 0.007},
-        row | taught | {"inducer": "abl", "taught_chance": 0.03},
-    ]
-    table = Table("comparison", rows, "signature")
-    panels = figure_of(partial(capacity_figure, table), [table]).axes
-    chances = [[line.get_xdata()[0] for line in axes.lines if line.zorder == 0] for axes in panels]
-    assert chances == [[0.007], [0.03]]

@@ -35,20 +35,20 @@ def test_report_redraws_every_file_from_the_rows_alone(run, program):
     expected = contents(run)
     del expected["study.toml"], expected["corpus-1.mrg"]
     assert contents("copy") == expected
-    assert {"curve.png", "curve.pdf", "capacity.png", "bounds.png", "bounds.tex"} < expected.keys()
+    assert {"curve.png", "curve.pdf", "bounds.png", "bounds.tex"} < expected.keys()
 
 
 def test_runs_merge_unless_their_protocols_differ(program, save, small):
     save("trees", "\n".join(map(str, small.to_nltk())))
     for name, protocol in (("left", "standard"), ("right", "standard"), ("abl", "klein2004")):
-        gi_eval.run("trees", name, out=name, protocol=protocol, kinds="fixed", **QUICK)
+        gi_eval.run("trees", name, out=name, protocol=protocol, kind="fixed", **QUICK)
     rows = program.rows("report", "left", "right", "--out", "both")
     assert [row["inducer"] for row in rows] == ["left", "right"]
     assert "different protocols" in program.error("report", "left", "abl", "--out", "mixed")
     assert "holds the results of a study" in program.error(
         "report", "left", "right", "--out", "left"
     )
-    gi_eval.run("trees", "abl", out="by-sentence", unit="sentence", kinds="fixed", **QUICK)
+    gi_eval.run("trees", "abl", out="by-sentence", unit="sentence", kind="fixed", **QUICK)
     assert "by sentence" in program.error("report", "left", "by-sentence", "--out", "mixed")
     assert not Path("mixed").exists()
 
@@ -58,13 +58,13 @@ def test_two_protocols_never_share_a_table(small):
         small.to_nltk(),
         "left",
         out="out",
-        protocols=["standard", "klein2004"],
-        kinds="fixed",
+        protocol=["standard", "klein2004"],
+        kind="fixed",
         **QUICK,
     )
     assert Path("out/scores.md").read_text().count("**Scores**") == 2
     assert len(list(Path("out").glob("curve*.png"))) == 2
-    gi_eval.run(small.to_nltk(), "left", out="out", kinds="fixed", **QUICK)
+    gi_eval.run(small.to_nltk(), "left", out="out", kind="fixed", **QUICK)
     assert len(list(Path("out").glob("curve*.png"))) == 1
 
 
@@ -73,7 +73,7 @@ def test_two_protocols_never_share_a_table(small):
     [
         (lambda text: text[:99], "damaged"),
         (lambda text: text.replace('"kind"', '"knd"'), "damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "upgrade"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "upgrade"),
     ],
 )
 def test_damaged_or_later_rows_are_refused(run, program, damage, message):
@@ -133,7 +133,7 @@ def test_the_page_in_a_browser(run):
                 r["inducer"] for r in order
             ]
         assert "<script>alert</script>" in page.locator(".diagram").first.inner_text()
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 7
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 6
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         browser.close()
     assert not events

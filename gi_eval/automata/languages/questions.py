@@ -16,38 +16,38 @@ _GUESSES = 5
 
 @dataclass(frozen=True, eq=False)
 class Questions:
-    """What each model is asked about the test strings.
+    """What each model is asked about the test strings: their `values`, their `membership`.
 
     `target_sample` is drawn from `target`; a model is asked for as many strings of its own.
     """
 
-    test: Strings
-    seed: int
-    values: bool
-    membership: bool
+    values: bool = True
+    membership: bool = True
     next_symbols: NextSymbols | None = None
     target: Language | None = None
     target_sample: Strings | None = None
 
-    def answers(self, model: Language) -> tuple[dict[str, Any], list[str]]:
+    def answers(
+        self, model: Language, test: Strings, seed: int
+    ) -> tuple[dict[str, Any], list[str]]:
         """Arrays by name, and remarks. A question that the model cannot take gets a remark."""
         found: dict[str, Any] = {}
         remarks = list(model.remarks)
         if model.states:
             found["states"] = model.states
         if self.values:
-            found["logs"] = model.log_values(self.test)
+            found["logs"] = model.log_values(test)
             found["is_distribution"] = np.array(model.is_distribution)
         if self.membership:
-            found["accepts"] = model.accepts(self.test)
+            found["accepts"] = model.accepts(test)
         if self.next_symbols:
             try:
-                found["gains"] = gains(self.next_symbols, *model.next_symbols(self.test))
+                found["gains"] = gains(self.next_symbols, *model.next_symbols(test))
             except InputError as error:
                 remarks.append(f"no ndcg5: {error}")
         if self.target and self.target_sample:
             try:
-                drawn = model.sample(len(self.target_sample), self.seed)
+                drawn = model.sample(len(self.target_sample), seed)
             except InputError as error:
                 return found, [*remarks, f"no precision or recall: {error}"]
             found["precise"] = self.target.accepts(drawn.strings)

@@ -1,4 +1,4 @@
-"""The fits on random halves that `memorised` needs, and its columns."""
+"""The fits on random halves that every measure of overfitting shares, and `memorised` of them."""
 
 from collections.abc import Iterable
 from statistics import fmean
@@ -28,9 +28,16 @@ _KEYS = ("memorised_percent", "memorised_percent_low", "memorised_percent_high")
 class Halves:
     """One system's runs on `sample`. Each fits on a random half, and then on the rest."""
 
-    def __init__(self, evaluation: Evaluation, system: System, runs: int, sample: Split) -> None:
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        system: System,
+        runs: int,
+        sample: Split,
+        with_log_probs: bool = False,
+    ) -> None:
         self.evaluation, self.system, self.runs, self.kind = evaluation, system, runs, Memorised()
-        self.sample = sample
+        self.sample, self._with_log_probs = sample, with_log_probs
         self.why_none = self._why_none()
         system.require_its_gold(sample.corpus)
         fitted = range(runs if system.learns and not self.why_none else 0)
@@ -107,7 +114,7 @@ class Halves:
         return row | self.columns(share, results) | {"memorised_note": self.note}
 
     def _recalls(self, results: Results, subset: Subset) -> Row:
-        if not (self.evaluation.has_gold and self.sample.corpus.source.has_trees):
+        if not self.evaluation.has_gold:
             return {}
         heads, lengths = self.sample.heads, self.sample.lengths
         if self.is_of_heads and heads is None:
@@ -138,7 +145,7 @@ class Halves:
         assert config is not None
         half = sample.within(np.flatnonzero(chosen), f"{sign} half of run {run}")
         train = Train(config, evaluation.seeds[0], half, dev=evaluation.training.dev)
-        return PlannedOutput.of_fits(sample, [(train, sample)])
+        return PlannedOutput.of_fits(sample, [(train, sample)], self._with_log_probs)
 
     def _why_none(self) -> str | None:
         config = self.system.config

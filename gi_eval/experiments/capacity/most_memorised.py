@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InputError
@@ -15,7 +16,7 @@ from gi_eval.experiments.systems import System, notes_of
 from gi_eval.rademacher.memorised import Memorised
 
 _RUNS, _LEAST_PERCENT = Memorised.usual_runs, 25
-_NOTE = (
+_NOTE = Note.on_column(
     f"A span's figure is the share of {_RUNS} runs in which only the fit that saw the sentence had "
     f"it, less those in which only the other had; under {_LEAST_PERCENT}% it is left out. These "
     "sentences are the extremes, so luck flatters them; `gi-eval rademacher --kind memorised` has "

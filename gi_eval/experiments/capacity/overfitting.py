@@ -1,43 +1,45 @@
-"""The command `overfit`: gaps and stability over random splits, and optimism in choosing a seed."""
+"""The command `overfit`: gaps and stability over random halves, and optimism in choosing a seed."""
 
 import math
 from collections.abc import Iterable, Sequence
 from math import isfinite
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.arrays import Bools
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
 from gi_eval.data.spans import Spans
 from gi_eval.data.table import About, Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.errors import InducerError, InputError, require_choice, require_count
+from gi_eval.engine.training import Train
+from gi_eval.errors import InputError, require_choice, require_count
 from gi_eval.experiments.capacity.halves import Halves
-from gi_eval.experiments.evaluation import Evaluation, open_experiment
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.opening import open_experiment
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System, notes_of
-from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import as_pairs
 from gi_eval.metrics.base import NotMeasurable, Output
 from gi_eval.metrics.likelihood import Likelihood
 from gi_eval.metrics.matching import Counts, Match, f1
-from gi_eval.metrics.subsets import Subset
+from gi_eval.metrics.subsets import WHOLE
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.options.capacity import OverfitOptions
 from gi_eval.rademacher.memorised import Memorised
 from gi_eval.runtime import limits
-from gi_eval.runtime.seeds import derive, stream
+from gi_eval.runtime.seeds import stream
 
 DRAWS = 1_000
 _NOTE = (
-    "Each split has two training thirds and a held-out third. gap: F1 on the fitted sentences less "
-    "F1 on the held-out ones. stability: F1 between the two fits on the held-out ones. Intervals "
-    "are 95% t intervals for the mean over splits of this corpus."
+    "Each split fits on a random half, and on the other. gap: F1 on the sentences that a fit saw, "
+    "less that on the same sentences unseen. stability: F1 between two fits, on the sentences that "
+    "neither saw. Intervals are 95% t intervals for the mean over splits of this corpus."
 )
 _NOTES = {
     "memorised": f"{Memorised.explanation} It takes one run for each split.",
@@ -63,13 +65,6 @@ def overfit(
     return execute(Overfitting(evaluation, systems, options["splits"], select_on), options)
 
 
-class _TwoFits(NamedTuple):
-    """The fits of one split. Each parses its own third and the third that is `held` out."""
-
-    fits: list[PlannedOutput]
-    held: Ints
-
-
 class Overfitting:
     def __init__(
         self, evaluation: Evaluation, systems: list[System], splits: int, select_on: int
@@ -82,16 +77,15 @@ class Overfitting:
             )
         for system in systems:
             system.require_its_gold(corpus)
-        self.splits = {
-            system: [self._two_fits(system.config, number) for number in range(splits)]
-            for system in systems
-            if system.config and not system.config.saved
+        self.halves = {
+            each: Halves(evaluation, each, splits, evaluation.sample, _has_log_prob(each))
+            for each in systems
         }
         # Seeds or files to choose among. A single seed would cost a fit and tell nothing.
         self.seeds = {
             system: evaluation.outputs(system)
             for system in systems
-            if system not in self.splits or len(evaluation.seeds) > 1
+            if not system.config or system.config.saved or len(evaluation.seeds) > 1
         }
         if self.seeds and select_on >= len(corpus):
             raise InputError(f"--select-on must be less than the {len(corpus):,} sentences")
@@ -101,18 +95,27 @@ class Overfitting:
         self.has_gold = (
             corpus.heads is not None if evaluation.is_of_heads else corpus.source.has_trees
         )
-        self.halves = {
-            each: Halves(evaluation, each, splits, evaluation.sample) for each in systems
-        }
 
     def tasks(self) -> Iterable[Task[Any]]:
-        fits = [fit for splits in self.splits.values() for s in splits for fit in s.fits]
-        yield from tasks_of([*fits, *(each for seeds in self.seeds.values() for each in seeds)])
-        for halves in self.halves.values():
+        for system, halves in self.halves.items():
+            yield from tasks_of([*self.seeds.get(system, ()), *self._fixed(system)])
             yield from halves.tasks()
 
+    def _fixed(self, system: System) -> list[PlannedOutput]:
+        """The one output of an inducer that learns nothing; it stands for a fit on any half."""
+        config, sample = system.config, self.evaluation.sample
+        if not config or config.saved or system.learns:
+            return []
+        return [
+            PlannedOutput.of_fits(sample, [(Train(config, self.evaluation.seed, sample), sample)])
+        ]
+
     def finish(self, results: Results) -> Table:
-        evaluation, rows, notes = self.evaluation, [], [_NOTE] * bool(self.splits)
+        evaluation, rows, notes = (
+            self.evaluation,
+            [],
+            [_NOTE] if any(s.config for s in self.systems) else [],
+        )
         if evaluation.is_of_heads:
             notes.append("These figures are of heads: read directed attachment for F1.")
         if not self.has_gold:
@@ -121,44 +124,39 @@ class Overfitting:
                 f"There are no gold {gold}, so there is no {gap} and no selection optimism."
             )
         for system in self.systems:
-            splits = self.splits.get(system, [])
-            row = {"inducer": system.label, "splits": len(splits) or None}
+            halves = self.halves[system]
+            row = {"inducer": system.label, "splits": None if halves.why_none else halves.runs}
             row |= {"sentences": len(evaluation.corpus)}
             try:
-                row |= self._of_splits(splits, results)
+                row |= self._of_splits(halves, results)
                 row |= self._of_seeds(system, results) if system in self.seeds else {}
             except NotMeasurable as error:
                 raise InputError(f"--metric attachment of {system.label}: {error}") from None
-            halves = self.halves[system]
             row |= halves.beside(results)
             if halves.why_none:
-                notes.append(f"{system.label} has no memorised: {halves.why_none}.")
+                notes.append(f"{system.label} has no gap and no memorised: {halves.why_none}.")
             seen = evaluation.provenance(system)
             rows.append(row | {key: value for key, value in seen.items() if key != "scored_on"})
-            if system.traits and system.traits.transductive:
-                notes.append(
-                    f"{system.label} has no {{train}} file, so it saw the held-out words too; "
-                    "its gap is understated and its stability overstated."
-                )
         notes += [note for key, note in _NOTES.items() if any(r.get(key) is not None for r in rows)]
-        notes += [*notes_of(self.systems), *evaluation.notes]
+        said = [*map(Note.on_column, notes), *notes_of(self.systems), *evaluation.notes]
         about: About = {"metrics": list(evaluation.metric_names)}
-        return Table("overfit", rows, evaluation.signature, notes, about)
+        return Table("overfit", rows, evaluation.signature, said, about)
 
-    def _of_splits(self, splits: list[_TwoFits], results: Results) -> Row:
-        """The columns of the splits. If `log_prob` fails, only the log loss is left out."""
-        try:
-            return _summary([self._measures(split, results) for split in splits], self.key)
-        except InducerError as error:
-            for fit in (fit for split in splits for fit in split.fits):
-                fit.log_probs, fit.known = [], None
-            row = _summary([self._measures(split, results) for split in splits], self.key)
-            return row | {"note": f"no log loss gap: {error}"}
+    def _of_splits(self, halves: Halves, results: Results) -> Row:
+        runs = [
+            (plus, one.get(results), other.get(results))
+            for plus, (one, other) in zip(halves.plus, halves.fits, strict=True)
+        ]
+        for output in self._fixed(halves.system):
+            nobody = np.zeros(len(halves.sample), bool)
+            runs = [(nobody, output.get(results), output.get(results))] * halves.runs
+        splits = [self._measures(*run, *runs[place - 1]) for place, run in enumerate(runs)]
+        return _summary(splits, self.key)
 
     def _of_seeds(self, system: System, results: Results) -> Row:
         outputs = [planned.get(results) for planned in self.seeds[system]]
         row: Row = {"seeds": len(outputs)}
-        if system not in self.splits:
+        if not system.config or system.config.saved:
             if len(outputs) > 1:
                 row["stability"] = agreements([list(map(self._items, outputs))]).f1.item()
             how = ", as in 'mine=seed*.txt'" if system.predictions else ""
@@ -171,38 +169,33 @@ class Overfitting:
             row |= {"select_on": self.select_on} | _interval("selection_optimism", found)
         return row
 
-    def _two_fits(self, config: InducerConfig, number: int) -> _TwoFits:
-        whole, seed = self.evaluation.sample, self.evaluation.seed
-        *thirds, held = map(np.sort, np.array_split(whole.shuffled(seed, "overfit", number), 3))
-        fits = [
-            self.evaluation.fit(
-                config,
-                derive(seed, "overfit", number, side),
-                whole.within(third, f"third {side + 1} of split {number + 1}"),
-                whole.within(np.union1d(third, held), "that and the held-out third"),
-                with_log_probs=config.traits.has_log_prob,
-            )
-            for side, third in enumerate(thirds)
-        ]
-        for task in (task for fit in fits for task in fit.log_probs):
-            task.is_optional = True
-        return _TwoFits(fits, whole.rows[held])
-
-    def _measures(self, split: _TwoFits, results: Results) -> dict[str, float]:
-        outputs = [fit.get(results) for fit in split.fits]
-        unseen = [np.isin(output.split.rows, split.held) for output in outputs]
-        pairs = list(zip(outputs, unseen, strict=True))
-        one, other = (self._items(output).take(np.flatnonzero(u)) for output, u in pairs)
-        found = {"stability": Match.of(one, other).counts().f1}
-        if self.has_gold:
-            counts = [(self._counts(output), u) for output, u in pairs]
-            train = found[f"train_{self.key}"] = fmean(c.take(~u).f1 for c, u in counts)
-            heldout = found[f"heldout_{self.key}"] = fmean(c.take(u).f1 for c, u in counts)
-            found["gap"] = train - heldout
-        if outputs[0].log_probs is not None:
-            found["train_log_loss"] = fmean(_log_loss(output, ~u) for output, u in pairs)
-            found["heldout_log_loss"] = fmean(_log_loss(output, u) for output, u in pairs)
-            found["log_loss_gap"] = found["heldout_log_loss"] - found["train_log_loss"]
+    def _measures(
+        self, plus: Bools, one: Output, other: Output, earlier: Bools, *before: Output
+    ) -> dict[str, float]:
+        """One split's figures. Its stability is against the fits of the split before it."""
+        matched = brackets = 0
+        for seen, output in ((plus, one), (~plus, other)):
+            for also_seen, rival in zip((earlier, ~earlier), before, strict=True):
+                rows = np.flatnonzero(~seen & ~also_seen)
+                own, theirs = (self._items(each).take(rows) for each in (output, rival))
+                counts = Match.of(own, theirs).counts()
+                matched, brackets = matched + counts.matched.sum(), brackets + counts.brackets.sum()
+        found = {"stability": float(f1(np.array(matched), np.array(brackets)))}
+        measured = {self.key: self.evaluation.metrics[0]} if self.has_gold else {}
+        if one.log_probs is not None:
+            measured["log_loss"] = Likelihood()
+        for key, metric in measured.items():
+            try:
+                of_one, of_other = (metric.measure(each, WHOLE) for each in (one, other))
+            except NotMeasurable:
+                if key == self.key:
+                    raise
+                return found | {"log_loss_gap": math.inf}
+            for name, first in (("train", plus), ("heldout", ~plus)):
+                totals = of_one[first].sum(axis=0) + of_other[~first].sum(axis=0)
+                found[f"{name}_{key}"] = float(metric.score(totals))
+            excess = found[f"train_{key}"] - found[f"heldout_{key}"]
+            found |= {"gap": excess} if key == self.key else {"log_loss_gap": -excess}
         return found
 
     def _items(self, output: Output) -> Spans:
@@ -218,11 +211,8 @@ class Overfitting:
         return Match.of(gold, self._items(output)).counts()
 
 
-def _log_loss(output: Output, chosen: Bools) -> float:
-    try:
-        return Likelihood().values(output, Subset({}, sentences=chosen))["log_loss"]
-    except NotMeasurable:
-        return math.inf
+def _has_log_prob(system: System) -> bool:
+    return bool(system.traits and system.traits.has_log_prob)
 
 
 def _summary(splits: list[dict[str, float]], score: str) -> Row:
@@ -234,7 +224,7 @@ def _summary(splits: list[dict[str, float]], score: str) -> Row:
     if row["stability_low"] is not None:
         row["stability_low"] = max(row["stability_low"], 0.0)
         row["stability_high"] = min(row["stability_high"], 100.0)
-    if splits and "log_loss_gap" in splits[0]:
+    if any("log_loss_gap" in split for split in splits):
         if not all(isfinite(split["log_loss_gap"]) for split in splits):
             return row | {"note": "no log loss gap: log_prob gave a sentence probability 0"}
         row |= {

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.experiments.capacity.measure import Measured, Measurement
+from gi_eval.experiments.capacity.measure import Measured, OnBrackets
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.systems import System
@@ -14,7 +15,7 @@ from gi_eval.metrics.subsets import WHOLE, Subset
 from gi_eval.rademacher.base import Points
 from gi_eval.rademacher.formulas import generalisation_bound, massart
 
-NOTE = (
+NOTE = Note.on_column(
     "bound: true error ≤ sample error + R/2 + sqrt(ln(1/δ)/2n), with error = 1 - recall. "
     "It holds with probability 1 - δ only where it is called a guarantee; 1 or more says "
     "nothing. gap is held-out error less training error. Errors are means over seeds or files."
@@ -24,7 +25,7 @@ NOTE = (
 class Risk:
     """A row's generalisation bound: of a family's best member, or of the mean over seeds."""
 
-    def __init__(self, measurement: Measurement, delta: float) -> None:
+    def __init__(self, measurement: OnBrackets, delta: float) -> None:
         self.measurement, self.delta = measurement, delta
         evaluation, entry = measurement.evaluation, measurement.entry
         config, train, seeds = entry.members[0].config, evaluation.train, evaluation.seeds
@@ -37,13 +38,17 @@ class Risk:
             self.trained = self.held_out = self.bounded
         elif not train:
             sample = evaluation.sample
-            self.bounded = self.trained = [evaluation.fit(config, s, sample, sample) for s in seeds]
+            self.bounded = self.trained = [
+                evaluation.plan_fits(config, seed, [(sample, sample)]) for seed in seeds
+            ]
             self.held_out = [evaluation.cross_validated(config, seed) for seed in seeds]
         else:
             # The sample is held out, and its subsets are not the training corpus's.
             self.held_out = self.bounded
             if train.corpus.source.has_trees and not measurement.settings.by:
-                self.trained = [evaluation.fit(config, seed, train, train) for seed in seeds]
+                self.trained = [
+                    evaluation.plan_fits(config, seed, [(train, train)]) for seed in seeds
+                ]
 
     def tasks(self) -> Iterable[Task[Any]]:
         return tasks_of([*self.bounded, *self.trained, *self.held_out])

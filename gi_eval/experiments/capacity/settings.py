@@ -5,28 +5,23 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from gi_eval.data.corpus import Corpus
 from gi_eval.data.splits import Split
 from gi_eval.errors import InputError, require_choice, require_count, require_fraction
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.systems import System
-from gi_eval.inducers.baselines import Random
 from gi_eval.metrics.subsets import BY, BY_WORD
 from gi_eval.options.capacity import Signing
 from gi_eval.options.declaration import as_list, declared
 from gi_eval.rademacher.base import UNITS, Kind
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.runtime import limits
-from gi_eval.runtime.seeds import derive
 
 # A refit's spread shrinks as its cost grows, so a study gives a larger sample fewer runs.
 _STUDY_POINTS, _STUDY_RUNS = 50_000, (6, 20)
 # The most sentences and words that a study halves, and that its curves are scored on.
 _STUDY_SAMPLE = 600, 11_000
-RANDOM_POINTS = (
-    "There are no gold trees, so the points are the spans of a random binary tree of each "
-    "sentence, and there is no F1."
-)
+# Each run on strings is a fit, and their spread is small.
+_STRING_RUNS = 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +43,8 @@ class ScoreRow:
 
     @property
     def refits(self) -> bool:
+        if self.evaluation.strings:
+            return self.members[0].learns
         return not self.is_family and _is_refitted(self.kind, self.members[0])
 
     @property
@@ -109,32 +106,58 @@ class Settings:
         """Whether any kind has the gold constituents for its points."""
         return bool(self.kinds.keys() - {"none", *self._kinds_on_sentences})
 
-    def require_no_gold(self, corpus: Corpus) -> None:
-        """Refuse whatever needs the gold trees that this corpus lacks."""
-        instead = "--kind memorised, `gi-eval overfit`, `induce` and `bounds` work on plain text"
-        for name, kind in self.kinds.items():
-            if kind.gives_brackets:
-                corpus.require_trees(f"--kind {name}", instead)
+    def suited_to(self, evaluation: Evaluation, is_usual: bool) -> "Settings":
+        """The settings for this corpus. Of the usual kinds, it keeps those that it allows."""
+        if evaluation.strings:
+            kinds = {"refit": KINDS["refit"]()} if is_usual else self.kinds
+            if kinds.keys() - {"refit", "none"}:
+                raise InputError(
+                    "a learner of strings is fitted to random labels; give --kind refit"
+                )
+            if self.unit != "constituent" or self.resamples:
+                raise InputError("--unit and --resamples are for learners of trees, not of strings")
+            return replace(self, kinds=kinds)
+        if evaluation.has_gold:
+            return self
         if self.delta is not None or self.by == "label":
-            corpus.require_trees("--delta" if self.delta else "--by label", "leave it out")
+            evaluation.corpus.require_trees(
+                "--delta" if self.delta else "--by label", "leave it out"
+            )
+        own = replace(self, kinds={"memorised": KINDS["memorised"]()}) if is_usual else self
+        for name in own.kinds.keys() - {"none", *own._kinds_on_sentences}:
+            instead = (
+                "--kind memorised, `gi-eval overfit`, `induce` and `bounds` work on plain text"
+            )
+            evaluation.corpus.require_trees(f"--kind {name}", instead)
+        return own
 
     def runs_of(self, entry: ScoreRow) -> int:
         if entry.name == "none":
             return 0
-        if not (entry.refits or entry.kind.signs_sentences):
+        strings, usual = entry.evaluation.strings, entry.kind.usual_runs
+        if not (entry.refits or entry.kind.signs_sentences or strings):
             return self.runs
-        runs = self.refit_runs or (self.has_usual_runs and entry.kind.usual_runs) or self.runs
+        usual = _STRING_RUNS if strings else usual
+        runs = self.refit_runs or (self.has_usual_runs and usual) or self.runs
         if self.is_study and not self.refit_runs:
             least, most = _STUDY_RUNS
-            points = max(entry.evaluation.corpus.gold.total, 1)
-            affordable = max(min(_STUDY_POINTS // points, most), least)
-            runs = min(entry.kind.runs_in_study or affordable, runs)
+            affordable = least if strings else usual
+            if affordable is None:
+                points = max(entry.evaluation.corpus.gold.total, 1)
+                affordable = max(min(_STUDY_POINTS // points, most), least)
+            runs = min(affordable, runs)
         require_count("--runs, where each is a fit,", runs, 1, limits.FITS)
         return runs
 
-    def affordable(self, split: Split, seed: int) -> Split:
-        """As much of `split` as may be parsed again after each of many fits."""
-        return within_limits(split, seed, *_STUDY_SAMPLE) if self.is_study else split
+    def affordable(self, evaluation: Evaluation, split: Split) -> Split:
+        """As many random sentences of `split` as may be parsed again after each of many fits."""
+        if not self.is_study or evaluation.strings:
+            return split
+        sentences, words = _STUDY_SAMPLE
+        order = split.shuffled(evaluation.seed, "limited")[:sentences]
+        count = max(int(np.searchsorted(np.cumsum(split.lengths[order]), words, "right")), 1)
+        is_all = count == len(split)
+        return split if is_all else split.within(order[:count], f"{count} random sentences")
 
     def entries(self, evaluation: Evaluation, systems: list[System]) -> list[ScoreRow]:
         entries = []
@@ -143,23 +166,11 @@ class Settings:
                 if systems:
                     entries.append(ScoreRow(name, kind, tuple(systems), evaluation, is_family=True))
                 continue
-            limits_of_kind = kind.sample_in_study if self.is_study else None
-            if kind.signs_sentences:
-                halved = self.affordable(evaluation.sample, evaluation.seed)
-                entries += [ScoreRow(name, kind, (s,), evaluation, halved=halved) for s in systems]
-                continue
-            sample = evaluation.sample
-            part = (
-                within_limits(sample, evaluation.seed, *limits_of_kind)
-                if limits_of_kind
-                else sample
+            halved = (
+                self.affordable(evaluation, evaluation.sample) if kind.signs_sentences else None
             )
-            refitted_on = evaluation if part is sample else replace(evaluation, sample=part)
             entries += [
-                ScoreRow(
-                    name, kind, (each,), refitted_on if _is_refitted(kind, each) else evaluation
-                )
-                for each in systems
+                ScoreRow(name, kind, (each,), evaluation, halved=halved) for each in systems
             ]
             # What cannot be refitted has a supremum only as a family.
             unfitted = tuple(system for system in systems if not _is_refitted(kind, system))
@@ -174,14 +185,10 @@ def _kinds(names: list[str], options: Mapping[str, object]) -> dict[str, Kind]:
         raise InputError(f"--kind needs at least one of {', '.join(KINDS)}")
     if "none" in names and len(set(names)) > 1:
         raise InputError("--kind none asks for no Rademacher score, so it stands alone")
-    taken = {name: {field.name for field in fields(KINDS[name])} for name in KINDS}
-    kinds = {
-        name: KINDS[name](**{key: options[key] for key in taken[name] & options.keys()})
-        for name in names
-        if KINDS.path(name)
-    }
+    taken = {name: {field.name for field in fields(KINDS[name])} & options.keys() for name in KINDS}
+    kinds = {name: KINDS[name](**{key: options[key] for key in taken[name]}) for name in names}
     for name, keys in taken.items():
-        for key in keys & options.keys() - set().union(*(taken[each] for each in kinds)):
+        for key in keys.difference(*(taken[each] for each in kinds)):
             flag = declared(Signing)[key].flag
             raise InputError(f"{flag} belongs to --kind {name}, which was not asked for")
     return kinds
@@ -189,27 +196,3 @@ def _kinds(names: list[str], options: Mapping[str, object]) -> dict[str, Kind]:
 
 def _is_refitted(kind: Kind, system: System) -> bool:
     return bool(system.traits and kind.refits(system.traits))
-
-
-def with_random_points(evaluation: Evaluation, systems: list[System]) -> Evaluation:
-    """Plain text, with a seeded random tree standing in for each gold one."""
-    corpus, trees = evaluation.corpus, Random()
-    for system in systems:
-        system.require_its_gold(corpus)
-    trees.fit(corpus.words, derive(evaluation.seed, "points"))
-    source = replace(corpus.source, has_trees=True)
-    random = replace(corpus, source=source, phrases=trees.parse(corpus.words))
-    if not random.gold.total:
-        raise InputError(f"the sentences of {corpus.name} are too short to have spans inside them")
-    return replace(evaluation, sample=Split.whole(random), has_gold=False)
-
-
-def within_limits(sample: Split, seed: int, sentences: int, words: int) -> Split:
-    """As many random sentences as both limits allow, and at least one."""
-    order = sample.shuffled(seed, "limited")[:sentences]
-    count = max(int(np.searchsorted(np.cumsum(sample.lengths[order]), words, "right")), 1)
-    return (
-        sample
-        if count == len(sample)
-        else sample.within(order[:count], f"{count} random sentences")
-    )

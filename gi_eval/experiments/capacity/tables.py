@@ -1,75 +1,83 @@
 """The command `rademacher`, and the rows and notes that `curve` shares with it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
-from gi_eval.experiments.capacity import risk
-from gi_eval.experiments.capacity.measure import Measured, Measurement, measurement_of
+from gi_eval.experiments.capacity import labels, risk
+from gi_eval.experiments.capacity.measure import Measured, Measurement, OnBrackets, OnHalves
 from gi_eval.experiments.capacity.settings import (
-    RANDOM_POINTS,
     ScoreRow,
     Settings,
-    with_random_points,
 )
-from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_systems
-from gi_eval.experiments.strings.capacity import is_about_strings, plan_command
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
-from gi_eval.metrics.subsets import WHOLE, subsets_of
+from gi_eval.metrics.subsets import WHOLE
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.options.capacity import RademacherOptions, Signing
 from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.scoring import Evaluating
 from gi_eval.rademacher.registry import notes_on
 
-REFITTED_ON_SAMPLE = (
+REFITTED_ON_SAMPLE = Note(
     "Fits to random signs use the scored sample, whatever --train and --train-max-length say; "
     "those options change only F1 and the errors."
+)
+_UNLABELLED = Note(
+    "Accuracy needs labels, and these strings have none. Each learner was fitted to random labels "
+    "alone."
 )
 
 
 def rademacher(
     corpus: Corpus | Source, inducers: object, predictions: object, options: RademacherOptions
 ) -> Table:
-    inducers = [InducerConfig.of(each) for each in as_list(inducers)]
-    if is_about_strings(corpus, inducers, options):
-        return execute(plan_command(corpus, inducers, predictions, options), options)
     return execute(RademacherScores(*open_scored(corpus, inducers, predictions, options)), options)
 
 
 def open_scored(
-    corpus: Corpus | Source,
-    inducers: object,
-    predictions: object,
-    options: Evaluating,
-    adds_memorised: bool = False,
+    corpus: Corpus | Source, inducers: object, predictions: object, options: Evaluating
 ) -> tuple[Evaluation, list[System], Settings]:
     """Open the corpus and systems. Plain text will do where no kind or metric needs gold."""
     settings = Settings.of(narrowed(Signing, options))
-    evaluation = open_evaluation(corpus, options, needs_trees=False)
-    loaded, lead = evaluation.corpus, evaluation.metrics[0]
-    if loaded.source.has_trees:
-        return evaluation, open_systems(evaluation, inducers, predictions, options), settings
-    if loaded.source.labels is not None and lead.needs_trees and as_list(predictions):
-        raise InputError(
-            f"{loaded.name} has labelled strings, and a file cannot be refitted to random labels; "
-            "for an automaton, use `gi-eval bounds --automaton FILE`, or name a learner with -i"
-        )
-    settings.require_no_gold(loaded)
-    needs_gold = not adds_memorised and all(kind.needs_gold for kind in settings.kinds.values())
-    if lead.needs_trees and (lead.key != "f1" or needs_gold):
-        loaded.require_trees(
-            "this score", "--kind memorised and `gi-eval overfit` work on plain text"
-        )
-    systems = open_systems(evaluation, inducers, predictions, options)
-    return with_random_points(evaluation, systems), systems, settings
+    configs = [InducerConfig.of(each) for each in as_list(inducers)]
+    as_strings = asks_for_strings(configs, options)
+    evaluation = accuracy_alone(open_evaluation(corpus, options, False, as_strings))
+    settings, lead = settings.suited_to(evaluation, "kind" not in options), evaluation.metrics[0]
+    if lead.needs_trees and (lead.key != "f1" or "none" in settings.kinds):
+        instead = "--kind memorised and `gi-eval overfit` work on plain text"
+        evaluation.corpus.require_trees("this score", instead)
+    return evaluation, open_systems(evaluation, configs, predictions, options), settings
+
+
+def accuracy_alone(evaluation: Evaluation) -> Evaluation:
+    """The evaluation, with only accuracy where its metrics are the usual ones of strings."""
+    if not (test := evaluation.strings) or not test.has_usual_metrics:
+        return evaluation
+    test = replace(test, questions=replace(test.questions, values=False))
+    return replace(evaluation, strings=test, metric_names=("accuracy",))
+
+
+def measurement_of(
+    evaluation: Evaluation, entry: ScoreRow, settings: Settings, runs: int, earlier: int = 0
+) -> Measurement:
+    if evaluation.strings:
+        return labels.OnLabels(evaluation, entry, settings, runs)
+    if entry.kind.signs_sentences:
+        return OnHalves(evaluation, entry, settings, runs)
+    if not evaluation.has_gold:
+        return Measurement(evaluation, entry, settings)
+    return OnBrackets(evaluation, entry, settings, runs, earlier)
 
 
 class RademacherScores:
@@ -78,15 +86,15 @@ class RademacherScores:
     def __init__(self, evaluation: Evaluation, systems: list[System], settings: Settings) -> None:
         require_points(evaluation, settings)
         self.evaluation, self.systems = evaluation, systems
-        self.subsets = subsets_of(evaluation.sample, settings.by)
+        self.subsets = evaluation.subsets(settings.by, evaluation.train or evaluation.sample)
         self.measurements = [
-            measurement_of(entry.evaluation, entry, settings, settings.runs_of(entry))
+            measurement_of(evaluation, entry, settings, settings.runs_of(entry))
             for entry in settings.entries(evaluation, systems)
         ]
-        self.risks = {
+        self.risks: dict[Measurement, risk.Risk] = {
             each: risk.Risk(each, settings.delta)
             for each in self.measurements
-            if settings.delta is not None and each.entry.kind.on_usual_scale
+            if settings.delta and isinstance(each, OnBrackets) and each.entry.kind.on_usual_scale
         }
 
     def tasks(self) -> Iterable[Task[Any]]:
@@ -104,13 +112,15 @@ class RademacherScores:
             except InducerError as error:
                 rows.append(head | {"error": str(error)})
         notes = [risk.NOTE] if self.risks else []
-        notes += _notes_on_limits([each.entry for each in self.measurements], self.evaluation)
+        notes += _notes_on_limits([each.entry for each in self.measurements])
         return table_of("rademacher", rows, self.evaluation, self.systems, notes)
 
     def _rows(self, measurement: Measurement, results: Results) -> Iterable[Row]:
         rows = []
         for subset in self.subsets:
-            if (measured := measurement.on(subset, results)).n:
+            measured = measurement.on(subset, results)
+            # Strings may be tested at a length that they were not trained on.
+            if measured.n or self.evaluation.strings:
                 rows.append(subset.columns | summary_row(measurement, [measured]))
                 if bound := self.risks.get(measurement):
                     rows[-1] |= bound.columns(subset, measured, results)
@@ -120,12 +130,13 @@ class RademacherScores:
         return rows
 
 
-def _notes_on_limits(entries: list[ScoreRow], whole: Evaluation) -> list[str]:
-    sizes = ((entry.name, len(entry.halved or entry.evaluation.sample)) for entry in entries)
-    limited = {name: size for name, size in sizes if size < len(whole.sample)}
+def _notes_on_limits(entries: list[ScoreRow]) -> list[Note]:
+    limited = {e.name: len(e.halved) for e in entries if e.halved and not e.halved.is_whole}
     return [
-        f"{name} is taken on {count:,} random sentences, to save time, and so has its own n and "
-        f"chance; `gi-eval rademacher --kind {name}` takes all."
+        Note.on_column(
+            f"{name} is taken on {count:,} random sentences, to save time; "
+            f"`gi-eval rademacher --kind {name}` takes all."
+        )
         for name, count in limited.items()
     ]
 
@@ -143,8 +154,7 @@ def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
         row[key] = _mean([chance[place] for chance in chances], [d.score.runs for d in drawn])
     for key in repeats[0].accuracy:
         row[key] = _mean([each.accuracy[key] for each in repeats])
-    for key in drawn[0].columns if drawn else ():
-        row[key] = max(each.columns[key] for each in drawn)
+    row |= measurement.pooled(repeats)
     seen = [measurement.evaluation.provenance(member) for member in entry.members]
     for key in ("gold_tags", "gold_trees"):
         row[key] = seen[0][key] if len(seen) == 1 else any(member[key] for member in seen)
@@ -159,27 +169,33 @@ def _mean(values: Sequence[float | None], weights: list[int] | None = None) -> f
 
 
 def table_of(
-    name: str, rows: list[Row], evaluation: Evaluation, systems: list[System], own: list[str]
+    name: str, rows: list[Row], evaluation: Evaluation, systems: list[System], own: list[Note]
 ) -> Table:
     notes = notes_on(rows)
     if evaluation.corpus.protocol.labelled and any(row.get("recall") == 0 for row in rows):
         notes.append(
-            "A system has recall 0, so it cannot fit noise either; its labels may not match gold. "
-            "For a system without labels, use --unlabelled."
+            Note(
+                "A system has recall 0, so it cannot fit noise either; its labels may not match "
+                "gold. For a system without labels, use --unlabelled."
+            )
         )
     has_own_training = evaluation.train or evaluation.training.relimited
     # On a curve, it is the training corpus that `memorised` halves.
     on_sample = [r for r in rows if "unit" in r or not (name == "curve" and evaluation.train)]
-    if has_own_training and any(row.get("refitted") for row in on_sample):
+    if evaluation.strings:
+        notes += [
+            Note.on_column(text, k) for k, text in labels.NOTES.items() if any(k in r for r in rows)
+        ]
+        if evaluation.sample.labels is None:
+            notes.append(_UNLABELLED)
+    elif has_own_training and any(row.get("refitted") for row in on_sample):
         notes.append(REFITTED_ON_SAMPLE)
-    if not evaluation.has_gold and any("unit" in row and row["runs"] for row in rows):
-        notes.append(RANDOM_POINTS)
     notes += [*own, *notes_of(systems), *evaluation.notes]
     return Table(name, rows, evaluation.signature, notes, {"metrics": [*evaluation.metric_names]})
 
 
 def require_points(evaluation: Evaluation, settings: Settings) -> None:
-    if settings.signs_gold and not evaluation.sample.gold.total:
+    if settings.signs_gold and evaluation.has_gold and not evaluation.sample.gold.total:
         corpus = evaluation.corpus
         raise InputError(
             f"protocol {corpus.protocol} leaves no gold constituent in {corpus.name}, "

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from gi_eval.data.notes import Note
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row, Table
@@ -98,8 +99,8 @@ class Categories:
             )
         if self.sentences and self.sentences < len(self.evaluation.scored):
             notes.append(f"Counted on the first {self.sentences:,} sentences.")
-        notes += [*notes_of(list(self.planned)), *self.evaluation.notes]
-        return Table("categories", rows, self.evaluation.signature, notes)
+        said = [*map(Note.on_column, notes), *notes_of(list(self.planned)), *self.evaluation.notes]
+        return Table("categories", rows, self.evaluation.signature, said)
 
     def _rows(self, output: Output, own: Rules) -> tuple[list[Row], int]:
         words, yields, rules = _counted(output, self.sentences)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results
 from gi_eval.errors import InputError
-from gi_eval.experiments.evaluation import open_experiment
+from gi_eval.experiments.opening import open_experiment
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.rows import Scored
 from gi_eval.experiments.scoring.tables import OfSystems
@@ -82,11 +83,11 @@ class Checkpoints(OfSystems):
         score_notes.require_a_figure(scored)
         for each in scored:
             each.row[f"test_{lead.key}"] = each.row[lead.key]
-            each.add_interval()
+            each.add_intervals()
         rows = [{"inducer": None, "step": None} | each.row for each in scored]
         notes = score_notes.on_rows(evaluation, scored)
         notes += score_notes.on_scores(evaluation, [e for e in scored if e.system.predictions])
-        return self.table("checkpoints", rows, [*self._notes(rows), *notes])
+        return self.table("checkpoints", rows, [*map(Note.on_column, self._notes(rows)), *notes])
 
     @property
     def _part(self) -> int:

@@ -16,7 +16,8 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.capacity.most_memorised import MostMemorised
-from gi_eval.experiments.evaluation import Evaluation, open_evaluation, open_systems
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.opening import open_evaluation, open_systems
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.mistakes import Mistakes, Sentences

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gi_eval.data.arrays import Bools
+from gi_eval.data.notes import Note
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.tasks import Results
@@ -38,7 +39,7 @@ class Mistakes(OfSystems):
         notes = [_NOTE if rows else "No bracket is wrong, and none is missed."]
         if not self.evaluation.corpus.tags:
             notes.append("The corpus has no tags, so its words stand in for them.")
-        return self.table("errors", rows, notes)
+        return self.table("errors", rows, list(map(Note.on_column, notes)))
 
     def _commonest(
         self, output: Output, spans: Spans, is_mistake: Bools, crossing: Bools | None = None

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Row
 from gi_eval.errors import InputError, unknown
 from gi_eval.experiments.evaluation import Evaluation
@@ -30,7 +31,7 @@ class Published(NamedTuple):
     """The rows for one table, and its notes."""
 
     rows: list[Row]
-    notes: list[str]
+    notes: list[Note]
 
 
 def read_published(path: PathLike, evaluations: Sequence[Evaluation]) -> list[Published]:
@@ -60,8 +61,9 @@ def read_published(path: PathLike, evaluations: Sequence[Evaluation]) -> list[Pu
         raise InputError(
             f"{document.name} has no row for {here}" + f", only for {places}" * bool(others)
         )
-    notes = [f"{document.name}: left out the rows for {places}."] * bool(others)
-    return [Published(rows, [_NOTE.format(document.name)] * bool(rows) + notes) for rows in found]
+    notes = [Note(f"{document.name}: left out the rows for {places}.")] if others else []
+    source = Note(_NOTE.format(document.name))
+    return [Published(rows, [source, *notes] if rows else notes) for rows in found]
 
 
 def _is_of(evaluation: Evaluation, corpus: str, protocol: str) -> bool:

@@ -28,7 +28,7 @@ _OWN_KEYS = re.compile(
     r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
     r"|bias|case|pretrained|published|file|words"
     r"|matched|gold|predicted|crossing|precision|recall|exact_match"
-    r"|capacity(_.*)?|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|runs|n|chance)"
+    r"|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|runs|n|chance)"
 )
 
 
@@ -73,6 +73,8 @@ class Scored:
     @property
     def reads(self) -> tuple[object, ...]:
         """What the system read; of a file, its length. Likelihoods compare where it is equal."""
+        if self.evaluation.strings:
+            return (self.outputs[0].facts.get("unknown_words"),)
         if traits := self.system.traits:
             return traits.tokens, traits.punctuation, traits.case, traits.unknown_words
         counts = self.outputs[0].token_counts
@@ -83,7 +85,9 @@ class Scored:
         evaluation, seeds = self.evaluation, len(self.outputs)
         row: Row = {"inducer": self.system.label}
         row |= {} if self._only is None else self.system.name_of(self._only, evaluation.seeds)
-        row |= self.subset.columns | {"sentences": self._sentences}
+        row |= {"size": self.system.size} if self.system.size else {}
+        row |= self.subset.columns
+        row |= self._of_strings() if evaluation.strings else {"sentences": self._sentences}
         if self.subset.words is not None:
             row["words"] = int(self.subset.words.sum())
         if self._counts:
@@ -94,19 +98,28 @@ class Scored:
         if seeds > 1:
             row |= {"seeds": seeds} | self._spreads()
         row |= evaluation.provenance(self.system)
-        if self.system.traits and any(metric.needs_log_prob for metric in self.statistics):
+        has_likelihood = any(metric.needs_log_prob for metric in self.statistics)
+        if self.system.traits and has_likelihood and not evaluation.strings:
             row["unknown_words"] = self.system.traits.unknown_words
         if row.get("scored_on") == "fitted text" and self._is_only_priced:
             row["scored_on"] = "held out"
         if self._recall_only:
             row |= dict.fromkeys(_NEED_PREDICTED_LABELS & row.keys())
-        return row | self._of_whole_corpus() if self.subset is WHOLE else row
+        return (
+            row | self._of_whole_corpus()
+            if self.subset is WHOLE and not evaluation.strings
+            else row
+        )
 
-    def add_interval(self) -> None:
-        if self.leading:
-            lead = self.evaluation.metrics[0]
-            ends = interval(lead, self.leading, self.evaluation.seed)
-            self.row[f"{lead.key}_low"], self.row[f"{lead.key}_high"] = ends
+    def add_intervals(self) -> None:
+        """Give the leading score its interval. On strings, every score gets one."""
+        lead = self.evaluation.metrics[0]
+        wanted = [(lead, lead.key)] if self.leading else []
+        if self.evaluation.strings:
+            wanted = [(m, k) for m in self.statistics for k in m.columns if k not in m.descriptive]
+        for metric, key in wanted:
+            ends = interval(metric, self.statistics[metric], self.evaluation.seed, key)
+            self.row[f"{key}_low"], self.row[f"{key}_high"] = ends
 
     def means(self) -> Row:
         """The leading score, and F1 where there are gold trees."""
@@ -129,7 +142,7 @@ class Scored:
 
     @cached_property
     def _counts(self) -> list[Counts]:
-        has_trees = self.evaluation.corpus.source.has_trees and self.system.gives_trees
+        has_trees = self.evaluation.has_gold and self.system.gives_trees
         has_brackets = has_trees and self.subset.words is None
         return [self.subset.counts(output.match) for output in self.outputs if has_brackets]
 
@@ -160,15 +173,33 @@ class Scored:
         if metrics[0].higher_is_better is not None:
             best_of[metrics[0].key] = max if metrics[0].higher_is_better else min
         keys = [*best_of, *(key for metric in metrics for key in metric.columns)]
-        # Gold's own figure is the same for every seed.
-        counts = {key for metric in metrics for key in metric.counts}
-        keys = [key for key in keys if not key.startswith("gold_") and key not in counts]
+        unscored = {key for metric in metrics for key in (*metric.counts, *metric.descriptive)}
+        keys = [key for key in keys if not key.startswith("gold_") and key not in unscored]
         row: Row = {}
         for key in keys + ["recall"] * self._recall_only:
             values = self._values.get(key)
             row[f"{key}_sd"] = stdev(values) if values else None
             if key in best_of:
                 row[f"{key}_best"] = best_of[key](values) if values else None
+        return row
+
+    def _of_strings(self) -> Row:
+        """How many strings or pairs there are, and where the model's answers came from."""
+        test, facts = self.evaluation.strings, [output.facts for output in self.outputs]
+        assert test is not None
+        row: Row = (
+            {"pairs": self._sentences // 2} if test.of_pairs else {"strings": self._sentences}
+        )
+        row |= facts[0]
+        if "states" in row:
+            row["states"] = max(each.get("states", 0) for each in facts)
+        marked = [
+            output.answers["nonpositive"]
+            for output in self.outputs
+            if "nonpositive" in output.answers
+        ]
+        if marked:
+            row["nonpositive"] = max(int(self.subset.of_sentences(each).sum()) for each in marked)
         return row
 
     def _of_whole_corpus(self) -> Row:

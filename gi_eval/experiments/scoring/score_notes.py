@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from gi_eval.data.notes import Level, Note
 from gi_eval.data.spans import Spans
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import Evaluation
@@ -16,12 +17,18 @@ from gi_eval.metrics.registry import score_name
 from gi_eval.metrics.significance import LEVEL
 
 _SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
-ON_INTERVALS = "The interval of a mean over seeds covers seeds and sentences."
+_TEST_KEYS = ("mark", "beats", "p")
 _COUNTS = f"two-sided, with Holm's correction for all pairs; a difference counts at p < {LEVEL}."
+_STAND_IN = Note(
+    "not positive: the number of values of 0 or less. Each is replaced by a thousandth of the "
+    "string's probability under guessing: 0.001 / (k + 1)^(length + 1), for the test's k symbols."
+)
 
 
 def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
     """Refuse a metric that no work could give."""
+    if evaluation.strings:
+        return
     labels = ", ".join(system.label for system in systems)
     for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
         try:
@@ -53,30 +60,34 @@ def nothing_to_compare(scored: list[Scored]) -> InputError:
     return InputError(f"no two systems can be compared: {'; '.join(reasons)}")
 
 
-def on_marks(lead: Metric, tested: list[Scored]) -> list[str]:
+def on_marks(lead: Metric, tested: list[Scored]) -> list[Note]:
     if not tested:
         return []
     if lead.higher_is_better is None:
-        return [f"Neither end of {lead.columns[lead.key]} is better, so no row beats another."]
+        name = lead.columns[lead.key]
+        return [
+            Note.on_column(f"Neither end of {name} is better, so no row beats another.", "mark")
+        ]
     first, *others = on_tests(lead, tested)
     said = "beats: the rows that are significantly worse"
     if not any(each.row["beats"] for each in tested):
         said = "No row is significantly better than another"
-    return [f"{said} in {score_name(lead)}. {first}", *others]
+    return [Note.on_column(f"{said} in {score_name(lead)}. {first}", *_TEST_KEYS), *others]
 
 
-def on_tests(lead: Metric, tested: list[Scored]) -> list[str]:
-    single = [each for each in tested if len(each.outputs) == 1]
+def on_tests(lead: Metric, tested: list[Scored]) -> list[Note]:
+    single, evaluation = [each for each in tested if len(each.outputs) == 1], tested[0].evaluation
+    items = "strings" if evaluation.strings else "sentences"
     if len(single) == len(tested):
         notes = [
-            f"Paired randomisation tests over sentences, {_COUNTS}",
+            f"Paired randomisation tests over {items}, {_COUNTS}",
             "Each system has one seed or file, so the tests do not cover the luck of a seed.",
         ]
     else:
-        notes = [f"Paired tests over seeds and sentences, {_COUNTS}"]
+        notes = [f"Paired tests over {_what_varies(tested)}, {_COUNTS}"]
         if single:
             notes.append(
-                "A system with one seed or file is compared over sentences, and the luck of its "
+                f"A system with one seed or file is compared over {items}, and the luck of its "
                 f"own seed is not covered: {_names(single)}."
             )
     if lead.needs_log_prob and len({each.reads for each in tested}) > 1:
@@ -84,31 +95,39 @@ def on_tests(lead: Metric, tested: list[Scored]) -> list[str]:
             "Only systems that read the same tokens, and merge the same rare words, are tested "
             "against each other."
         )
-    return notes
+    return [Note.on_column(note, *_TEST_KEYS) for note in notes]
 
 
-def on_metrics(evaluation: Evaluation, scored: list[Scored]) -> dict[str, list[str]]:
-    """Each note with the keys that it is about, so that a table without them can leave it out."""
-    found: dict[str, list[str]] = {}
+def _what_varies(scored: list[Scored]) -> str:
+    evaluation = scored[0].evaluation
+    is_drawn = evaluation.training.draw or any(each.system.size for each in scored)
+    items = "test strings" if evaluation.strings else "sentences"
+    return f"seeds, their training samples and {items}" if is_drawn else f"seeds and {items}"
+
+
+def _on_metrics(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
+    notes = []
     for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
-        notes = [f"No {gap}." for gap in _gaps(scored, name)]
+        level = Level.FIGURE if name == evaluation.metric_names[0] else Level.COLUMN
+        notes += [Note(f"No {gap}.", level) for gap in _gaps(scored, name)]
         measured = [each for each in scored if metric in each.statistics]
-        notes += [metric.note] * bool(metric.note and measured)
+        if metric.note and measured:
+            notes.append(Note.on_column(metric.note, *metric.columns))
         doubted = defaultdict(list)
         for each in measured:
             for doubt in filter(None, map(metric.doubt, each.outputs)):
                 doubted[doubt].append(each)
-        notes += [f"{doubt}: {_names(rows)}." for doubt, rows in doubted.items()]
+        notes += [Note(f"{doubt}: {_names(rows)}.") for doubt, rows in doubted.items()]
         if metric.needs_log_prob:
             notes += on_fitted_likelihood(evaluation, [each.system for each in measured])
         cased = [each for each in measured if "case" in each.system.marks]
         if metric.needs_text_bits and cased and not evaluation.corpus.protocol.keep_case:
-            notes.append(f"All pay for lower-cased text, even {_names(cased)}; see --keep-case.")
-        found |= {note: list(metric.columns) for note in notes}
-    return found
+            text = f"All pay for lower-cased text, even {_names(cased)}; see --keep-case."
+            notes.append(Note(text))
+    return notes
 
 
-def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[str]:
+def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[Note]:
     seen = dict.fromkeys(
         system.label
         for system in systems
@@ -119,11 +138,11 @@ def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[
         f"The likelihood of {', '.join(seen)} is of the text that was fitted, which flatters it; "
         "for held-out text, add --train CORPUS."
     )
-    return [note] if seen else []
+    return [Note(note)] if seen else []
 
 
-def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
-    notes = list(on_metrics(evaluation, scored))
+def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
+    notes = []
     with_heads = [each for each in scored if each.outputs[0].parses.heads is not None]
     are_unscored = with_heads and "attachment" not in evaluation.metric_names
     if are_unscored and evaluation.corpus.heads is not None:
@@ -137,25 +156,29 @@ def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
             f"Dropped the discontinuous nodes of {_names(with_gaps)}; --metric discontinuous "
             "scores them."
         )
-    return notes
+    of_outputs = [n.about(e.system.label) for e in scored for o in e.outputs for n in o.notes]
+    return [*_on_metrics(evaluation, scored), *map(Note, notes), *of_outputs]
 
 
-def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[str]:
-    rows, notes = [each.row for each in scored], []
-    if any("seeds" in row and f"{evaluation.metrics[0].key}_low" in row for row in rows):
-        notes.append(ON_INTERVALS)
+def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
+    rows, notes, low = [each.row for each in scored], [], f"{evaluation.metrics[0].key}_low"
+    if any("seeds" in row and low in row for row in rows):
+        text = f"The interval of a mean over seeds covers {_what_varies(scored)}."
+        notes.append(Note.on_column(text, low))
     if any(row.get("fallbacks") and row["scored_on"] != "file" for row in rows):
-        notes.append("no parse: the number of sentences that were scored on a fallback.")
+        text = "no parse: the number of sentences that were scored on a fallback."
+        notes.append(Note.on_column(text, "fallbacks"))
+    if any(row.get("nonpositive") for row in rows):
+        notes.append(_STAND_IN)
     if any(row.get("gold") == row.get("predicted") == 0 for row in rows):
-        notes.append("Where there is no gold and no predicted bracket, F1 is 100 by convention.")
-    outputs = {id(each.outputs[0]): each for each in scored}
-    if crossed := [each for each in outputs.values() if _crosses_itself(each.outputs[0].spans)]:
-        notes.append(
-            f"The brackets of {_names(crossed)} cross each other, and all are scored, which "
-            "flatters recall."
-        )
+        text = "Where there is no gold and no predicted bracket, F1 is 100 by convention."
+        notes.append(Note(text))
+    for each in {id(each.outputs[0]): each for each in scored}.values():
+        if _crosses_itself(each.outputs[0].spans):
+            text = "brackets cross each other, and all are scored, which flatters recall."
+            notes.append(Note(text).about(each.system.label))
     if evaluation.corpus.protocol.labelled and any(row.get("matched") == 0 for row in rows):
-        notes.append("Labels must match here; for a system without labels, use --unlabelled.")
+        notes.append(Note("Labels must match here; for a system without labels, use --unlabelled."))
     return notes
 
 

@@ -4,31 +4,35 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement
 from string import ascii_lowercase
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
 from gi_eval.data.table import About, Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
-from gi_eval.experiments.evaluation import Evaluation, open_experiment
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.opening import asks_for_strings, open_experiment
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.rows import Scored, add_diagnostics
 from gi_eval.experiments.systems import System, notes_of
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import NO_HEADS, as_pairs
 from gi_eval.metrics.base import Metric, Output
 from gi_eval.metrics.labels import Labels, label_counts
 from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, paired_tests
-from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset, subsets_of
+from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset
+from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
 
 Outputs = dict[System, list[Output]]
 _TESTED_OVER = ("sentences", "sentences and one system's seeds", "sentences and seeds")
-_NOTE = (
+_NOTE = Note.on_column(
     "Unlabelled F1 between two systems' brackets, as the mean over all pairs of their seeds. "
     "A system is paired with itself only across different seeds. Gold trees are not used."
 )
@@ -37,7 +41,7 @@ _NOTE = (
 def score(
     corpus: Corpus | Source, inducers: object, predictions: object, options: ScoreOptions
 ) -> Table:
-    evaluation, systems = open_experiment(corpus, inducers, predictions, options)
+    evaluation, systems = _open(corpus, inducers, predictions, options)
     by, tests, per_seed = options["by"], options["significance"], options["per_seed"]
     if (path := options["published"]) and by:
         raise InputError("--published has figures of whole corpora, so it cannot go with --by")
@@ -49,7 +53,7 @@ def score(
 def compare(
     corpus: Corpus | Source, inducers: object, predictions: object, options: CompareOptions
 ) -> Table:
-    evaluation, systems = open_experiment(corpus, inducers, predictions, options)
+    evaluation, systems = _open(corpus, inducers, predictions, options)
     if len(systems) < 2:
         raise InputError("a comparison needs at least two systems")
     return execute(Pairs(evaluation, systems), options)
@@ -65,6 +69,14 @@ def agree(
     if evaluation.is_of_heads and not any("directed" in row for row in table.rows):
         raise InputError(f"--metric attachment has no two sets of heads to compare: {NO_HEADS}")
     return table
+
+
+def _open(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: CompareOptions
+) -> tuple[Evaluation, list[System]]:
+    configs = [InducerConfig.of(each) for each in as_list(inducers)]
+    as_strings = asks_for_strings(configs, options)
+    return open_experiment(corpus, configs, predictions, options, as_strings=as_strings)
 
 
 @dataclass(frozen=True)
@@ -85,9 +97,20 @@ class OfSystems:
                 failures[system] = str(error)
         return outputs, failures
 
-    def table(self, name: str, rows: list[Row], notes: list[str], **about: Unpack[About]) -> Table:
+    def measurable(self, outputs: Outputs) -> Self:
+        """Itself, without the usual metrics of strings that none of these outputs has."""
+        evaluation = self.evaluation
+        if not (evaluation.strings and evaluation.strings.has_usual_metrics):
+            return self
+        lacking = [Scored(evaluation, *item, WHOLE).lacking for item in outputs.items()]
+        names = [
+            name for name in evaluation.metric_names if any(name not in own for own in lacking)
+        ]
+        metric_names = tuple(names) or evaluation.metric_names[:1]
+        return replace(self, evaluation=replace(evaluation, metric_names=metric_names))
+
+    def table(self, name: str, rows: list[Row], notes: list[Note], **about: Unpack[About]) -> Table:
         notes = [*notes, *notes_of(self.systems), *self.evaluation.notes]
-        about["reading_notes"] = self.evaluation.corpus.notes
         about["metrics"] = list(self.evaluation.metric_names)
         return Table(name, rows, self.evaluation.signature, notes, about)
 
@@ -104,6 +127,7 @@ class Scores(OfSystems):
     tests: bool = True
     per_seed: bool = False
     strict: bool = False
+    name: str = "scores"
 
     def __post_init__(self) -> None:
         if self.strict:
@@ -111,30 +135,38 @@ class Scores(OfSystems):
         if self.by in BY_WORD and not any(self.by in each.by for each in self.evaluation.metrics):
             raise InputError(f"--by {self.by} divides the scores of heads; add --metric attachment")
         # Before any fit, refuse a corpus that lacks what the subsets need.
-        subsets_of(self.evaluation.scored, self.by)
+        self.evaluation.subsets(self.by)
 
     def finish(self, results: Results) -> Table:
-        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
         outputs, failures = self.outputs(results)
+        return self.measurable(outputs)._table(outputs, failures)
+
+    def _table(self, outputs: Outputs, failures: dict[System, str]) -> Table:
+        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
+        largest = max(system.size or 0 for system in self.systems)
         rows, scored, tested = [], [], []
-        for subset in subsets_of(evaluation.scored, self.by):
+        for subset in evaluation.subsets(self.by):
             own = self._scored(outputs, subset)
-            leading = [each for each in own if each.leading and self.tests]
-            for each in leading:
-                each.add_interval()
-            # Seeds of one system are not rivals, so their rows are not tested.
-            if not self.per_seed and (tests := _paired_tests(evaluation, leading)):
-                _mark([each.row for each in leading], lead, tests)
-                tested += leading
+            for each in own if self.tests else ():
+                each.add_intervals()
+            # Seeds of one system are not rivals, and nor are its smaller training samples.
+            rivals = [each for each in own if each.leading and each.system.size in (None, largest)]
+            if self.tests and not self.per_seed and (tests := _paired_tests(evaluation, rivals)):
+                _mark([each.row for each in rivals], lead, tests)
+                if evaluation.strings:
+                    _against_the_best([each.row for each in rivals], lead, tests)
+                tested += rivals
             rows += self._in_order(own, failures, subset)
             scored += own
         if self.strict:
             score_notes.require_a_figure(scored)
-        test_notes = score_notes.on_marks(lead, tested)
-        notes = score_notes.on_rows(evaluation, scored) + score_notes.on_scores(evaluation, scored)
-        about: About = {"diagnostics": [], "test_notes": test_notes}
-        about["interval_notes"] = [score_notes.ON_INTERVALS]
-        about["metric_notes"] = score_notes.on_metrics(evaluation, scored)
+        if evaluation.strings:
+            # A learner's scores by length or by file are read together.
+            places = {(each.label, each.size): at for at, each in enumerate(self.systems)}
+            rows.sort(key=lambda row: places[row["inducer"], row.get("size")])
+        notes = score_notes.on_marks(lead, tested) + score_notes.on_rows(evaluation, scored)
+        notes += score_notes.on_scores(evaluation, scored)
+        about: About = {"diagnostics": []}
         if self.by is None:
             about["diagnostics"] = add_diagnostics(
                 [each.row for each in scored], [each.outputs for each in scored]
@@ -143,7 +175,7 @@ class Scores(OfSystems):
             if isinstance(lead, Labels):
                 firsts = [each for each in reversed(scored) if each.leading]
                 about["label_counts"] = {e.system.label: label_counts(e.outputs[0]) for e in firsts}
-        return self.table("scores", rows, test_notes + notes, **about)
+        return self.table(self.name, rows, notes, **about)
 
     def _scored(self, outputs: Outputs, subset: Subset) -> list[Scored]:
         scored = [
@@ -160,7 +192,8 @@ class Scores(OfSystems):
         for each in scored:
             rows[each.system].append(each.row)
         for system, error in failures.items():
-            rows[system].append({"inducer": system.label, **subset.columns, "error": error})
+            size = {"size": system.size} if system.size else {}
+            rows[system].append({"inducer": system.label, **size, **subset.columns, "error": error})
         return [row for own in rows.values() for row in own]
 
 
@@ -172,8 +205,11 @@ class Pairs(OfSystems):
         score_notes.require_measurable(self.evaluation, self.systems)
 
     def finish(self, results: Results) -> Table:
-        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
         outputs, _ = self.outputs(results)
+        return self.measurable(outputs)._table(outputs)
+
+    def _table(self, outputs: Outputs) -> Table:
+        evaluation, lead = self.evaluation, self.evaluation.metrics[0]
         scored = [Scored(evaluation, system, seeds, WHOLE) for system, seeds in outputs.items()]
         leading = [each for each in scored if each.leading]
         tests = _paired_tests(evaluation, leading)
@@ -220,6 +256,15 @@ def _mark(rows: list[Row], metric: Metric, tests: dict[Pair, PairedTest]) -> Non
         row["p_vs_first"], row["p_holm_vs_first"] = first[:2] if first else (None, None)
 
 
+def _against_the_best(rows: list[Row], metric: Metric, tests: dict[Pair, PairedTest]) -> None:
+    """Give each row its p against the best. The data chose that one, so all pairs are corrected."""
+    choose = max if metric.higher_is_better else min
+    best = choose(range(len(rows)), key=lambda place: rows[place][metric.key])
+    for place, row in enumerate(rows):
+        if test := tests.get((min(place, best), max(place, best))):
+            row |= {"versus": rows[best]["inducer"], "p": test.p_holm}
+
+
 @dataclass(frozen=True)
 class Agreement(OfSystems):
     """A row for each pair of systems, and one for each system that has several seeds."""
@@ -240,10 +285,11 @@ class Agreement(OfSystems):
                 for i, j in combinations_with_replacement(range(len(systems)), 2)
                 if found.pairs[i, j]
             ]
-        notes = [f"{system.label} failed, and is left out." for system in failures]
+        notes = [Note("failed, and left out.").about(system.label) for system in failures]
         if of_heads := _agreement_of_heads(outputs):
             rows = [row | of_heads.get((row["inducer"], row["versus"]), {}) for row in rows]
-            notes.append("directed, undirected: the share of words whose arc both systems have.")
+            text = "directed, undirected: the share of words whose arc both systems have."
+            notes.append(Note.on_column(text, "directed", "undirected"))
         return self.table("agreement", rows, [_NOTE, *notes])
 
 

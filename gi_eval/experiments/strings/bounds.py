@@ -17,6 +17,8 @@ from gi_eval.automata.bounds.splits import best_split
 from gi_eval.automata.core.wfa import WFA
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
+from gi_eval.data.protocol import make_protocol
 from gi_eval.data.splits import Split, nested_samples
 from gi_eval.data.strings import Strings
 from gi_eval.data.table import Row, Table
@@ -24,19 +26,21 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Results, Task
 from gi_eval.errors import InducerError, InputError, require_choice, require_fraction
-from gi_eval.experiments.strings.samples import label_warnings_first, open_strings, symbol_notes
-from gi_eval.loading.load import Source
+from gi_eval.experiments.strings.samples import symbol_notes
+from gi_eval.loading.load import Source, open_corpus
 from gi_eval.options.automata import BoundsOptions, Classes
-from gi_eval.options.declaration import as_list
+from gi_eval.options.declaration import as_list, narrowed
+from gi_eval.options.reading import Loading
 from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.files import write_atomically
+from gi_eval.runtime.seeds import derive
 
 _AVERAGED = ("value", "doubled", "radius", "m", "alphabet", "L", "M", "W", "W_lower")
-_NOTE = (
+_NOTE = Note.on_column(
     "value is on Balle and Mohri's scale (1/m); doubled is on the inducers'. A vacuous bound is no "
     "better than the largest value in the class, and becomes informative at `m needed` strings."
 )
-_RADIUS = (
+_RADIUS = Note.on_column(
     "Radius 1 is not the inducers' radius, so a small R or H says nothing against one: see "
     "--radius fit."
 )
@@ -50,12 +54,14 @@ def bounds(corpus: Corpus | Source, options: BoundsOptions) -> Table:
         automaton = WFA.load(automaton, options["semiring"])
     if automaton is None and wants_risk:
         raise InputError("--test and --delta are for the risk bound of --automaton FILE")
-    loaded = open_strings(corpus, options, options["sample"] != "sentences")
-    sample = Sample.of(loaded, options["sample"], options["tokens"])
+    sample = Sample.open(corpus, options, options["sample"], options["tokens"])
+    loaded = sample.corpus
     if automaton is None:
         table = execute(Bounds(sample, wanted, seed, loaded.signature(seed)), options)
     else:
-        test = None if options["test"] is None else open_strings(options["test"], options)
+        # A named language must not give the sample again.
+        testing = narrowed(BoundsOptions, options, seed=derive(seed, "test"))
+        test = None if options["test"] is None else open_corpus(options["test"], testing, True)
         rows, notes = _holding_classes(automaton, sample, wanted, seed)
         if loaded.source.labels is not None or wants_risk:
             row, note = _risk_row(automaton, loaded, test, options["delta"])
@@ -75,6 +81,18 @@ class Sample:
     tokens: str
 
     @classmethod
+    def open(
+        cls, source: Corpus | Source, options: Loading, unit: str | None, tokens: str
+    ) -> "Sample":
+        """Strings are taken as they are written, but constituents come from cleaned trees."""
+        corpus = open_corpus(source, options, as_strings=True)
+        is_raw = "all-strings" in corpus.protocol.changes and not isinstance(source, Corpus)
+        if is_raw and corpus.source.has_trees and unit != "sentences":
+            protocol = make_protocol(keep_case=options["keep_case"])
+            corpus = Corpus.clean(corpus.name, corpus.source, protocol, corpus.selection)
+        return cls.of(corpus, unit, tokens)
+
+    @classmethod
     def of(cls, corpus: Corpus, unit: str | None, tokens: str) -> "Sample":
         unit = unit or ("constituents" if corpus.source.has_trees else "sentences")
         require_choice("--sample", unit, ("constituents", "sentences"))
@@ -92,10 +110,9 @@ class Sample:
             return tokens
         return tokens.substrings(split.gold.sentence, split.gold.begin, split.gold.end)
 
-    def table(self, name: str, rows: list[Row], signature: str, *notes: str) -> Table:
+    def table(self, name: str, rows: list[Row], signature: str, *notes: Note) -> Table:
         described = [row | {"sample": self.unit, "tokens": self.tokens} for row in rows]
-        said = label_warnings_first([*notes, _NOTE, *self.corpus.notes])
-        return Table(name, described, signature, said)
+        return Table(name, described, signature, [*notes, _NOTE, *self.corpus.notes_on_use()])
 
 
 def bound_options(classes: Classes, runs: int = 100, constant: float | None = None) -> BoundOptions:
@@ -110,10 +127,8 @@ class BoundsTask(Task[list[Row]]):
         self.corpus, self.name = sample.corpus.name, f"class bounds on {split.name}"
 
     @property
-    def seconds(self) -> float:
-        options, tokens = self.options, len(self.sample.strings(self.split).ids)
-        ascents = sum(states**2 for states in options.states) * options.lower * 6e-7
-        return 0.05 + tokens * (5e-6 + ascents / (5 if options.quick else 1))
+    def weight(self) -> float:
+        return len(self.sample.strings(self.split).ids) * (10 if self.options.lower else 1)
 
     def inputs(self) -> Iterable[str]:
         return self.sample.strings(self.split).digest, repr((self.options, self.seed))
@@ -173,7 +188,7 @@ class Growth:
             except InducerError as error:
                 found = _failed(str(error))
             rows += [{"size": size} | row for row in found]
-        note = (
+        note = Note.on_column(
             "Means over the repeats at each size. Below the full size, W is that of a good split."
         )
         return self.bounds.sample.table("growth", rows, self.bounds.signature, note, _RADIUS)
@@ -202,19 +217,23 @@ def _averaged(repeats: list[list[Row]]) -> list[Row]:
 
 def _holding_classes(
     automaton: WFA, sample: Sample, options: BoundOptions, seed: int
-) -> tuple[list[Row], list[str]]:
+) -> tuple[list[Row], list[Note]]:
     strings = sample.strings()
-    notes = symbol_notes("Warning: the automaton", automaton.alphabet, strings)
+    notes = symbol_notes("The automaton", automaton.alphabet, strings)
     if unused := {*automaton.alphabet} - {*strings.vocabulary}:
         notes.append(
-            f"Warning: the sample lacks {plural(len(unused), 'symbol')} of the automaton, such as "
-            f"{min(unused)!r}. The bounds are for the sample's alphabet."
+            Note(
+                f"The sample lacks {plural(len(unused), 'symbol')} of the automaton, such as "
+                f"{min(unused)!r}. The bounds are for the sample's alphabet."
+            )
         )
-    notes.append("Each class has the least radius at which it holds the automaton.")
+    notes.append(Note.on_column("Each class has the least radius at which it holds the automaton."))
     return automaton_rows(automaton, strings, options, seed), notes
 
 
-def _risk_row(automaton: WFA, sample: Corpus, test: Corpus | None, delta: float) -> tuple[Row, str]:
+def _risk_row(
+    automaton: WFA, sample: Corpus, test: Corpus | None, delta: float
+) -> tuple[Row, Note]:
     require_fraction("--delta", delta)
     strings, labels = _with_labels(sample)
     bound = risk_bound(automaton, strings, labels, delta)
@@ -235,7 +254,7 @@ def _risk_row(automaton: WFA, sample: Corpus, test: Corpus | None, delta: float)
         if heldout is None
         else f" and {heldout:.3g} on --test"
     )
-    return row, f"{claim} The error is {error:.3g} on this sample{beside}."
+    return row, Note(f"{claim} The error is {error:.3g} on this sample{beside}.")
 
 
 def _with_labels(corpus: Corpus) -> tuple[Strings, Ints]:

@@ -21,15 +21,12 @@ from gi_eval.automata.files.probabilities import NextSymbols, Probabilities, lin
 from gi_eval.automata.languages.automaton import Automaton
 from gi_eval.automata.languages.base import Drawn, Language
 from gi_eval.automata.languages.grammar import Grammar
-from gi_eval.automata.languages.inside import require_parsable
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
-from gi_eval.experiments.strings.evaluation import ModelRow, ScoreModel, StringTest
 from gi_eval.formats.grammar import is_weight_first, read_grammar
-from gi_eval.inducers.outside.languages import Origins
 from gi_eval.loading import catalogue
 from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.declaration import as_list
@@ -107,21 +104,6 @@ def open_model(source: Any, strings: int, options: LanguageOptions) -> Given:
         )
     values = finite_array("the probabilities", source)
     return Given("probabilities", Probabilities.checked("the list", values, strings))
-
-
-def row_of_model(model: Given, test: StringTest) -> ModelRow:
-    content = model.content
-    if isinstance(content, NextSymbols):
-        raise InputError(f"{model.name} holds SPiCe's next symbols; give it as --target")
-    if test.questions.next_symbols and not isinstance(content, Automaton):
-        raise InputError(f"{model.name} cannot guess the next symbol; automata and n-grams can")
-    if isinstance(content, Probabilities):
-        return ModelRow(model.name, content, Origins("file", "file"))
-    if isinstance(content, Grammar):
-        require_parsable(test.questions.test)
-    origin = {Grammar: "grammar", Named: "definition"}.get(type(content), "automaton")
-    task = ScoreModel(test, model.name, content, model.digest)
-    return ModelRow(model.name, task, Origins(origin, origin))
 
 
 def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions) -> Content:

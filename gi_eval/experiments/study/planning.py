@@ -3,41 +3,41 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
 from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, require_choice
 from gi_eval.experiments.capacity.curves import Curve
-from gi_eval.experiments.capacity.settings import Settings, with_random_points
-from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores
-from gi_eval.experiments.evaluation import Evaluation, open_evaluation
+from gi_eval.experiments.capacity.settings import Settings
+from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores, accuracy_alone
+from gi_eval.experiments.evaluation import Evaluation
+from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
 from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.examples import Examples, typical_sentences
 from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
-from gi_eval.experiments.strings.capacity import StringCapacity, is_about_strings, usual_learners
-from gi_eval.experiments.strings.evaluation import LanguageEvaluation
-from gi_eval.experiments.strings.planning import plan_language
-from gi_eval.experiments.strings.samples import can_be_read_twice
+from gi_eval.experiments.strings.language import plan_language
 from gi_eval.experiments.study import text
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
-from gi_eval.experiments.systems import System, gather
+from gi_eval.experiments.systems import System
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.spec import Spec
 from gi_eval.metrics.registry import METRICS
 from gi_eval.options.automata import LanguageOptions
-from gi_eval.options.capacity import RademacherOptions, Signing
-from gi_eval.options.declaration import as_list, narrowed
+from gi_eval.options.capacity import Signing
+from gi_eval.options.declaration import as_list, declared, narrowed
 from gi_eval.options.fitting import Arranging
 from gi_eval.options.scoring import ScoreOptions
 from gi_eval.options.study import Study
 from gi_eval.rademacher.registry import KINDS
+from gi_eval.runtime.registry import has_extra
 
 SUITES = {
     "default": (
@@ -50,13 +50,15 @@ SUITES = {
     ),
 }
 
-_STRING_RUNS = 6
 # The report lists so many items of each category, counted on at most so many sentences.
 _CATEGORIES = 5, 5_000
 
 
 def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list[str]]:
     """A suite, fitted to the corpus, and notes on what that changed."""
+    if evaluation.strings:
+        spectral = [f"spectral:states={states}" for states in (2, 8, 32)]
+        return [*(["rpni"] if has_extra("aalpy") else []), *spectral, "ngram"], []
     corpora = [split.corpus for split in (evaluation.sample, evaluation.train) if split]
     corpora += filter(None, [evaluation.training.relimited])
     longest = max(int(corpus.lengths.max()) for corpus in corpora)
@@ -80,29 +82,6 @@ def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list
     return specs, notes
 
 
-class StringSection(NamedTuple):
-    """The one table of a sample of strings."""
-
-    evaluation: LanguageEvaluation | StringCapacity
-    corpus: Corpus
-
-    def tasks(self) -> Iterable[Task[Any]]:
-        return self.evaluation.tasks()
-
-    def finish(self, results: Results) -> list[Table]:
-        table = self.evaluation.finish(results)
-        return [replace(table, rows=[{"corpus": self.corpus.name} | row for row in table.rows])]
-
-
-def _capacity(
-    study: Study, source: Any, configs: list[InducerConfig], options: ScoreOptions
-) -> StringCapacity:
-    given = narrowed(RademacherOptions, options, delta=study["delta"])
-    runs = study["refit_runs"] or min(study["runs"], _STRING_RUNS)
-    runs *= not study["scores_only"] and as_list(study["kind"]) != ["none"]
-    return StringCapacity(source, configs, given, runs, as_list(study["sizes"]), study["repeats"])
-
-
 class CorpusSection:
     """The tables of one corpus under one protocol."""
 
@@ -111,37 +90,45 @@ class CorpusSection:
     ) -> None:
         self.evaluation, self.systems, self.notes = evaluation, systems, notes
         options, corpus = study.options, evaluation.corpus
-        settings, has_trees = _settings_of(options), corpus.source.has_trees
-        settings = settings if has_trees else text.without_gold(settings, evaluation)
-        with_trees = [system for system in systems if system.gives_trees]
+        is_usual = tuple(options["kind"]) == declared(Study)["kind"].default
+        settings = _settings_of(options).suited_to(evaluation, is_usual)
+        has_gold, is_text = evaluation.has_gold, not (evaluation.has_gold or evaluation.strings)
+        with_trees = [system for system in systems if system.gives_trees and not evaluation.strings]
+        inducers, repeats = [system for system in systems if system.config], options["repeats"]
 
         def sizes(sentences: int) -> list[int]:
             return [min(size, sentences) for size in as_list(options["sizes"])]
 
-        inducers, repeats = [system for system in systems if system.config], options["repeats"]
         self.display = narrowed(Arranging, options)
-        curve_sizes = sizes(len(evaluation.train or corpus))
-        self.experiments: dict[str, Experiment[Table]] = {"scores": Scores(evaluation, systems)}
-        if not has_trees:
+        self.experiments: dict[str, Experiment[Table]] = {}
+        if is_text:
             refitting = None if options["scores_only"] else settings
             self.experiments["scores"] = text.TextScores(evaluation, systems, refitting)
+        elif has_gold or evaluation.sample.labels is not None or options["scores_only"]:
+            self.experiments["scores"] = Scores(evaluation, systems)
         if options["by"]:
             self.experiments["subsets"] = Scores(evaluation, systems, options["by"])
         if options["per_seed"]:
             self.experiments["seeds"] = Scores(evaluation, systems, per_seed=True)
-        self.experiments["agreement"] = Agreement(evaluation, with_trees)
-        if has_trees:
+        if not evaluation.strings:
+            self.experiments["agreement"] = Agreement(evaluation, with_trees)
+        if has_gold:
             typical = typical_sentences(evaluation)
             self.experiments["examples"] = Examples(evaluation, with_trees, typical, 1)
         if learners := [each for each in with_trees if each.learns and each.supervision == "none"]:
             self.experiments["categories"] = Categories(evaluation, learners, *_CATEGORIES)
         if options["scores_only"]:
             return
-        signed = evaluation if has_trees else with_random_points(evaluation, systems)
+        if evaluation.strings:
+            inducers = [
+                system for system in inducers if system.traits and system.traits.learns_strings
+            ]
         if "none" not in settings.kinds:
-            self.experiments["rademacher"] = RademacherScores(signed, with_trees, settings)
-        self.experiments["curve"] = Curve(signed, inducers, settings, curve_sizes, repeats)
-        if has_trees and (classes := study.classes) is not None:
+            signed = inducers if evaluation.strings else with_trees
+            self.experiments["rademacher"] = RademacherScores(evaluation, signed, settings)
+        curve_sizes = sizes(len(evaluation.train or corpus))
+        self.experiments["curve"] = Curve(evaluation, inducers, settings, curve_sizes, repeats)
+        if has_gold and (classes := study.classes) is not None:
             sample = Sample.of(corpus, classes["sample"], classes["tokens"])
             bounds = Bounds(sample, bound_options(classes), evaluation.seed, evaluation.signature)
             growth = Growth(bounds, sizes(len(corpus)), repeats)
@@ -154,11 +141,12 @@ class CorpusSection:
         corpus = self.evaluation.corpus
         where = {"corpus": corpus.name, "protocol": str(corpus.protocol)}
         tables = {name: each.finish(results) for name, each in self.experiments.items()}
-        tables["scores"].notes.extend(self.notes)
+        name, first = next(iter(tables.items()))
+        notes = [*first.notes, *map(Note, self.notes)]
         if "rademacher" in tables and REFITTED_ON_SAMPLE in tables["rademacher"].notes:
             # The headline puts F1 beside the Rademacher scores, so it needs this warning too.
-            tables["scores"].notes.append(REFITTED_ON_SAMPLE)
-        tables["scores"].about["display"] = self.display
+            notes.append(REFITTED_ON_SAMPLE)
+        tables[name] = replace(first, notes=notes, about=first.about | {"display": self.display})
         return [
             replace(table, name=name, rows=[where | row for row in table.rows])
             for name, table in tables.items()
@@ -174,7 +162,6 @@ class PlannedStudy:
         self.sections: list[CorpusSection] = []
         # For each corpus, and for each section: what the file that repeats the run needs.
         self.corpora: list[Corpus] = []
-        self.strings: list[StringSection] = []
         self.inducers: list[list[str]] = []
         for index, (source, own) in enumerate(study.corpora):
             with self._key(f"corpora[{index}]"):
@@ -184,25 +171,24 @@ class PlannedStudy:
         with self._key("published"):
             path, evaluations = study.options["published"], [s.evaluation for s in self.sections]
             self._published = read_published(path, evaluations) if path else []
-        self.languages: list[StringSection] = []
+        self.languages: list[Scores] = []
         for index, keys in enumerate(study.languages):
             with self._key(f"languages[{index}]"):
                 given = narrowed(LanguageOptions, keys, seed=study.options["seed"])
                 planned = plan_language(
                     keys["test"], keys.get("models"), keys.get("inducers"), given
                 )
-                if any(planned.signature == each.evaluation.signature for each in self.languages):
+                assert isinstance(planned, Scores)
+                if planned.evaluation.signature in (e.evaluation.signature for e in self.languages):
                     raise InputError(
                         "an earlier table has this test, train and target; join the two"
                     )
-                self.languages.append(StringSection(planned, planned.test.split.corpus))
+                self.languages.append(planned)
         largest = max(
             (len(s.evaluation.train or s.evaluation.sample) for s in self.sections), default=0
         )
         with self._key("sizes"):
-            if (
-                size := max(as_list(study.options["sizes"]), default=0)
-            ) > largest and not self.strings:
+            if (size := max(as_list(study.options["sizes"]), default=0)) > largest:
                 raise InputError(f"--sizes {size} is more than the {largest:,} sentences")
 
     def tasks(self) -> Iterable[Task[Any]]:
@@ -210,13 +196,16 @@ class PlannedStudy:
 
     def finish(self, results: Results) -> list[Table]:
         options = self.request.study.options
-        tables = [table for part in self._parts for table in part.finish(results)]
-        for table, published in zip(
-            (t for t in tables if t.name == "scores"), self._published, strict=False
-        ):
+        tables = [table for section in self.sections for table in section.finish(results)]
+        scores = [place for place, table in enumerate(tables) if table.name == "scores"]
+        for place, published in zip(scores, self._published, strict=False):
+            table = tables[place]
             where = {key: table.rows[0][key] for key in ("corpus", "protocol")}
-            table.rows.extend(where | row for row in published.rows)
-            table.notes.extend(published.notes)
+            rows = table.rows + [where | row for row in published.rows]
+            tables[place] = replace(table, rows=rows, notes=table.notes + published.notes)
+        for language in self.languages:
+            table, where = language.finish(results), {"corpus": language.evaluation.corpus.name}
+            tables.append(replace(table, rows=[where | row for row in table.rows]))
         for table in tables:
             table.about.update({"note_level": options["notes"], "mean": options["mean"]})
         return tables
@@ -226,8 +215,8 @@ class PlannedStudy:
         return "; ".join(part.evaluation.signature for part in self._parts)
 
     @property
-    def _parts(self) -> list[CorpusSection | StringSection]:
-        return [*self.sections, *self.strings, *self.languages]
+    def _parts(self) -> list[CorpusSection | Scores]:
+        return [*self.sections, *self.languages]
 
     def _check(self) -> None:
         study = self.request.study
@@ -254,29 +243,19 @@ class PlannedStudy:
         given: dict[str, Any] = {**study.options, **own, "protocol": protocol}
         given |= {key: objects[given[key]] for key in ("train", "dev") if given.get(key) in objects}
         protocols = list(study.options["protocol"])
-        if isinstance(objects.get(source), Corpus) and protocols == ["standard"]:
+        if protocols == ["standard"]:
+            # The default leaves a loaded corpus, and strings, as they are.
             del given["protocol"]
         if protocol != "evalb" and "evalb" in protocols:
             given.pop("prm", None)
         options = narrowed(ScoreOptions, given)
-        opened = objects.get(source, source)
-        evaluation = None
-        if not is_about_strings(opened, configs, given):
-            evaluation = open_evaluation(opened, options, needs_trees=False)
-            if evaluation.sample.labels is not None and (
-                not configs or is_about_strings(evaluation.corpus, configs, given)
-            ):
-                if not isinstance(opened, Corpus) and not can_be_read_twice(opened):
-                    raise InputError("a study reads labelled strings twice; save them to a file")
-                evaluation = None
-        if not evaluation:
-            usual = [] if configs else usual_learners()
-            configs = configs or list(map(InducerConfig.of, usual))
-            planned = _capacity(study.options, opened, configs, options)
-            self.strings.append(StringSection(planned, planned.corpus))
-            self.inducers.append(usual + study.specs())
-            return (planned.test or planned.whole).corpus
-        if not evaluation.corpus.source.has_trees:
+        if tuple(study.options["metric"]) == declared(Study)["metric"].default:
+            # A stored experiment file spells the default out, which is accuracy on strings.
+            options.pop("metric", None)
+        as_strings = asks_for_strings(configs, {"kind": study.options["kind"], **options})
+        evaluation = open_evaluation(objects.get(source, source), options, False, as_strings)
+        evaluation = accuracy_alone(evaluation)
+        if not (evaluation.has_gold or evaluation.strings):
             evaluation = text.on_plain_text(evaluation)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):
             raise InputError(f"{evaluation.corpus.name} is listed twice")
@@ -286,8 +265,9 @@ class PlannedStudy:
             usual.insert(0, text.BASELINE)
         usual = [spec for spec in usual if spec not in study.specs()]
         for config in configs:
-            System(config.label, config).require_its_gold(evaluation.corpus)
-        systems = gather(evaluation.corpus, [*usual, *configs], given.get("predictions"), options)
+            if not evaluation.strings:
+                System(config.label, config).require_its_gold(evaluation.corpus)
+        systems = open_systems(evaluation, [*usual, *configs], given.get("predictions"), options)
         if len(study.corpora) == 1:
             require_measurable(evaluation, systems)
         self.sections.append(CorpusSection(study, evaluation, systems, notes))

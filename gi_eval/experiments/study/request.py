@@ -11,7 +11,7 @@ import numpy as np
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.errors import InputError
-from gi_eval.experiments.study.schema import StudyFile, main_name, read_settings
+from gi_eval.experiments.study.schema import StudyFile, read_settings
 from gi_eval.formats.base import Parsed
 from gi_eval.formats.registry import write
 from gi_eval.formats.shared.python_trees import is_tree
@@ -50,7 +50,7 @@ class Request:
         ):
             sources = [sources]
         sources = [named(source, "python-list") for source in sources]
-        settings = {main_name(key): _plain(value) for key, value in arguments.items()}
+        settings = {key: _plain(value) for key, value in arguments.items()}
         for key in settings.keys() & {"train", "dev"}:
             settings[key] = named(arguments[key], f"python-{key}")
         if classes := {key: settings.pop(key) for key in declared(Classes) if key in settings}:
@@ -64,7 +64,7 @@ class Request:
             return cls(study, None, _directory(Path.cwd(), study), objects, True)
         if len(sources) > 1:
             raise InputError(f"{files[0]} names its own corpora; give it alone")
-        stored = {main_name(key): value for key, value in read_settings(files[0]).items()}
+        stored = read_settings(files[0])
         if isinstance(stored.get("bounds"), dict) and isinstance(settings.get("bounds"), dict):
             settings["bounds"] = stored["bounds"] | settings["bounds"]
         try:

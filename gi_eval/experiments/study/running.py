@@ -6,10 +6,10 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Table
-from gi_eval.engine.forecast import Forecast, grouped, is_outside, seconds_of
 from gi_eval.engine.results import ResultCache
-from gi_eval.engine.runner import Runner, distinct
+from gi_eval.engine.runner import Runner, count_fits, distinct
 from gi_eval.engine.store import Store
 from gi_eval.errors import InputError
 from gi_eval.experiments.study.planning import PlannedStudy
@@ -40,7 +40,7 @@ def run(corpora: object, inducers: object, options: RunOptions) -> list[Table]:
         with run_folder.claim(folder):
             for line in _on_outside_fits(study):
                 log.info(line)
-            tables = runner.execute(study, _report_seconds(study))
+            tables = runner.execute(study)
             cells = {"computed": runner.computed, "reused": runner.reused}
             cells["failed"] = len(runner.results.failures)
             file = folder / run_folder.STUDY
@@ -53,34 +53,27 @@ def run(corpora: object, inducers: object, options: RunOptions) -> list[Table]:
 
 def _task_list(study: PlannedStudy, runner: Runner) -> Table:
     tasks = distinct(study.tasks())
-    groups = grouped(runner.results.plan(tasks)[0])
-    # A fit's time is shared out among the tasks that use its model.
-    seconds = {t: None if is_outside(g) else seconds_of(g) / len(g) for g in groups for t in g}
+    waiting = dict.fromkeys(runner.results.plan(tasks)[0])
     rows = [
-        {"corpus": t.corpus, "inducer": t.inducer, "task": t.name}
-        | {"done": t not in seconds, "seconds": seconds.get(t)}
+        {"corpus": t.corpus, "inducer": t.inducer, "task": t.name, "done": t not in waiting}
         for t in tasks
     ]
-    done = sum(bool(row["done"]) for row in rows)
-    notes = [f"{plural(len(rows), 'task')}, {done:,} done."]
-    if groups:
-        notes.append(f"To do: {runner.describe(Forecast.of(groups), _report_seconds(study))}")
-    return Table("cells", rows, study.signature, notes + _on_outside_fits(study))
-
-
-def _report_seconds(study: PlannedStudy) -> float:
-    """The rough time of a study's tables and figures, fitted to runs of 578 to 39,010 trees."""
-    words = sum(
-        int(each.evaluation.sample.lengths.sum()) * len(each.systems) * len(each.evaluation.seeds)
-        for each in study.sections
+    done, fits = len(rows) - len(waiting), plural(count_fits(waiting).total(), "fit")
+    counts = f"{plural(len(rows), 'task')}, {done:,} done. To do: {fits}."
+    return Table(
+        "cells", rows, study.signature, list(map(Note, [counts, *_on_outside_fits(study)]))
     )
-    return 5.0 * len(study.sections) + 5e-6 * words
 
 
 def _on_outside_fits(study: PlannedStudy) -> list[str]:
     """How often each outside inducer is fitted, where that is more than its scores need."""
-    scores = (task for each in study.sections for task in each.experiments["scores"].tasks())
-    every, least = (Forecast.of(grouped(distinct(t))).outside for t in (study.tasks(), scores))
+    scores = (
+        task for each in study.sections for task in next(iter(each.experiments.values())).tasks()
+    )
+    every, least = (
+        count_fits(task for task in distinct(tasks) if task.config and not task.config.is_built_in)
+        for tasks in (study.tasks(), scores)
+    )
     return [
         f"This study fits {name} {count:,} times; --scores-only makes that {least[name]:,}."
         for name, count in every.items()

@@ -18,9 +18,10 @@ from gi_eval.loading.sources import Sources
 from gi_eval.options.automata import Classes, LanguageKeys
 from gi_eval.options.declaration import Option, as_list, declared, narrowed, with_defaults
 from gi_eval.options.study import CorpusKeys, Study
+from gi_eval.report.upgrading import upgraded_settings
 from gi_eval.runtime import limits
 
-FORMAT = 1
+FORMAT = 2
 # In a file, these hold lists and are written under their plural names.
 _PLURALS = {"protocol": "protocols", "kind": "kinds", "metric": "metrics"}
 _Value = str | int | float | bool
@@ -38,10 +39,6 @@ class StudyFile:
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "StudyFile":
         keys = dict(settings)
-        if keys.get("format", FORMAT) != FORMAT:
-            raise InputError(
-                f"format: this gi-eval reads format {FORMAT}, not {keys['format']!r}; upgrade it"
-            )
         if not keys.get("corpora") and not keys.get("languages"):
             raise InputError("missing the key `corpora`, which needs one corpus or more")
         listed = _converted("corpora", keys.pop("corpora", []), list[str | dict[str, Any]])
@@ -96,15 +93,17 @@ class StudyFile:
 
 
 def read_settings(path: Path) -> dict[str, Any]:
+    """The keys of an experiment file of any release, under the names of today's options."""
     try:
-        return tomllib.loads(Sources().read(path)[0].text)
+        keys = tomllib.loads(Sources().read(path)[0].text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
-
-
-def main_name(key: str) -> str:
-    option = declared(Study).get(key)
-    return (option and option.same_as) or key
+    if keys.get("format", FORMAT) not in range(1, FORMAT + 1):
+        raise InputError(
+            f"{path}: format: this gi-eval reads up to {FORMAT}, not {keys['format']!r}; upgrade it"
+        )
+    singular = {plural: name for name, plural in _PLURALS.items()}
+    return upgraded_settings({singular.get(key, key): value for key, value in keys.items()}, path)
 
 
 def _corpus(place: str, entry: str | dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -128,12 +127,10 @@ def _checked(group: Any, table: Any, place: str, also: tuple[str, ...] = ()) -> 
     for key, value in _converted(place, table, dict[str, Any]).items():
         if key not in options:
             raise InputError(
-                f"{place}: " * bool(place) + str(unknown("key", key, [*options, *also]))
+                f"{place}: " * bool(place)
+                + str(unknown("key", key, [*(_PLURALS.get(name, name) for name in options), *also]))
             )
-        option, where = (
-            options[main_name(key) if group is Study else key],
-            f"{place}.{key}".strip("."),
-        )
+        option, where = options[key], f"{place}.{key}".strip(".")
         if isinstance(value, dict) and key == "predictions":
             values[key] = [_converted(where, value, dict[str, str | list[str]])]
         elif value is not None:
@@ -162,7 +159,5 @@ def _converted(where: str, value: Any, kind: Any) -> Any:
 
 
 def _complete(group: Any, options: Mapping[str, Any]) -> dict[str, Any]:
-    names = [
-        n for n, o in declared(group).items() if not o.same_as and n not in declared(CorpusKeys)
-    ]
+    names = [name for name in declared(group) if name not in declared(CorpusKeys)]
     return {name: options[name] for name in names if options[name] is not None}

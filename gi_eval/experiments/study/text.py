@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
@@ -14,14 +15,12 @@ from gi_eval.experiments.capacity.settings import Settings
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.systems import System
-from gi_eval.options.declaration import declared
-from gi_eval.options.study import Study
 from gi_eval.rademacher.memorised import Memorised
 
 SUITE = ("abl", "ccm", "chunker", "inside-outside", "neural-pcfg")
 BASELINE = "ngram"
 _LEAST_SENTENCES = 3
-_NOTE = (
+_NOTE = Note.on_column(
     "There are no gold trees, and no figure here shows a grammar to be right. stability: F1 "
     "between two fits on different sentences. agreement: mean F1 with the other learners."
 )
@@ -44,14 +43,6 @@ def on_plain_text(evaluation: Evaluation) -> Evaluation:
     return evaluation
 
 
-def without_gold(settings: Settings, evaluation: Evaluation) -> Settings:
-    """Of the usual kinds, only `memorised` is left. Any other choice stands, if it can."""
-    if tuple(settings.kinds) == declared(Study)["kind"].default:
-        settings = replace(settings, kinds={"memorised": settings.kinds["memorised"]})
-    settings.require_no_gold(evaluation.corpus)
-    return settings
-
-
 class TextScores:
     """The table of scores, with each system's `agreement` and, given settings, its `stability`."""
 
@@ -64,11 +55,11 @@ class TextScores:
         self.splits: dict[str, Overfitting] = {}
         if settings and "memorised" in settings.kinds:
             # The sample and the runs of `memorised`, so that the two share its fits.
-            sample = settings.affordable(evaluation.sample, evaluation.seed)
+            sample = settings.affordable(evaluation, evaluation.sample)
             seeds = evaluation.seeds[:1]
             own = replace(evaluation, sample=sample, seeds=seeds, metric_names=("f1",))
             self.splits = {
-                system.label: Overfitting(own, [system], Memorised.runs_in_study, 0)
+                system.label: Overfitting(own, [system], Memorised.usual_runs, 0)
                 for system in with_trees
                 if system.learns
             }

@@ -7,6 +7,7 @@ import numpy as np
 
 from gi_eval.data import arrays, treebank
 from gi_eval.data.arrays import Ints
+from gi_eval.data.notes import Level, Note
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
@@ -15,7 +16,6 @@ from gi_eval.formats.shared.bracket_scan import CLOSE, FILE_END, OPEN
 from gi_eval.formats.shared.builder import TOO_DEEP, ReadOptions, broken_tree, composed
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
-from gi_eval.runtime.feedback import plural
 
 _LEAF_WORDS = {"bare": 0, "ptb": 1, "ptb-lemma": 2}
 _COMMENT_STARTS = ("#", "%", ";", "//", "*", "<", "==", "--")
@@ -73,18 +73,20 @@ class BracketedText:
             faults = escaped._scan(format_name, margin_starts_tree=True).faults
             if len(faults) < len(found.faults):
                 return escaped.draft(format_name, options)
-        notes: tuple[str, ...] = ()
+        notes: tuple[Note, ...] = ()
         if len(found.faults):
             # Unless the file does not indent at all, which spoils nearly every tree.
             loose = self._scan(format_name, margin_starts_tree=False)
             trees = len(loose.trees)
             if not len(loose.faults) and len(found.trees) / 50 <= trees <= 2 * len(found.faults):
                 found = loose
-                notes = (f"Trees in {self._files[0]} were taken to go on over unindented lines.",)
+                notes = (Note("Trees were taken to go on over unindented lines.", Level.RECORD),)
         if len(found.comments):
+            first = f"The first: {self._origin(found.comments[0])}."
             notes += (
-                f"Left out {plural(len(found.comments), 'tree')} on comment lines; "
-                f"the first: {self._origin(found.comments[0])}.",
+                Note.counting(
+                    len(found.comments), "tree", "on comment lines left out.", detail=first
+                ),
             )
         hint = "" if len(found.trees) or options.skip_bad else _NOTHING_READ
         broken = tuple(

@@ -10,6 +10,7 @@ from itertools import repeat
 import numpy as np
 
 from gi_eval.data.gaps import contiguous_pieces
+from gi_eval.data.notes import Note
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
@@ -182,7 +183,7 @@ class TreebankBuilder:
         self._origins.append(self._at)
         self._ids.append(identifier)
 
-    def build(self, *, has_trees: bool = True, notes: Sequence[str] = ()) -> Treebank:
+    def build(self, *, has_trees: bool = True, notes: Sequence[Note] = ()) -> Treebank:
         begin, end, piece = np.array(self._pieces, np.int32).reshape(-1, 3).T
         labels = self._labels.strings(self._node_offsets)
         file, line = np.array(self._origins, np.int32).reshape(-1, 2).T

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 from gi_eval.errors import InputError
 
-_UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-WESTERN = "cp1252"
 Block = list[tuple[int, bytes]]
 
 
@@ -16,20 +14,18 @@ Block = list[tuple[int, bytes]]
 class Document:
     name: str
     data: bytes
-    # What the file was read as, unless that is UTF-8 or a byte-order mark settled it.
-    encoding: str | None = None
 
     @classmethod
-    def of(cls, name: str, data: bytes, encoding: str | None = None) -> "Document":
+    def of(cls, name: str, data: bytes) -> "Document":
         """From UTF-8 with any line ends."""
         if b"\0" in data:
-            raise InputError(f"{name} is not a text file: it holds NUL bytes")
+            raise InputError(f"{name} is not a text file: it holds NUL bytes; save it as UTF-8")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         # Files that were joined carry a byte-order mark at each seam.
         if not data.isascii():
             data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-        return cls(name, data.removesuffix(b"\x1a"), encoding)
+        return cls(name, data.removesuffix(b"\x1a"))
 
     @property
     def text(self) -> str:
@@ -60,27 +56,26 @@ def split_words(line: bytes) -> list[str]:
 
 
 def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
-    """Decode a file's bytes into a document.
+    """Decode a file by its byte-order mark, or as UTF-8, or else as `encoding`.
 
-    `encoding` is that of the files that are not Unicode.
+    Without `encoding`, XML may declare its own. No encoding is guessed.
     """
-    from charset_normalizer import from_bytes
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
+    other = encoding or EncodingDetector.find_declared_encoding(raw) or "utf-8"
     try:
-        legacy = codecs.lookup(encoding or WESTERN).name
+        other = codecs.lookup(other).name
     except (LookupError, ValueError):
-        raise InputError(f"{name}: unknown text encoding {encoding!r}") from None
-    # Trees look like noise to the library, so it is lenient with an encoding that the user names.
-    noise = 0.6 if encoding else 0.2
-    found = from_bytes(raw, cp_isolation=[*_UNICODE, legacy], threshold=noise).best()
-    if found is None:
+        raise InputError(f"{name}: unknown text encoding {other!r}") from None
+    found = UnicodeDammit(raw, user_encodings=["utf-8", other])
+    allowed = ("utf-8", other, found.detector.sniffed_encoding)
+    is_read = found.original_encoding in allowed and not found.contains_replacement_characters
+    if found.unicode_markup is None or (raw and not is_read):
         raise InputError(
-            f"{name} is not valid utf-8, utf-16 or {encoding or 'latin-1'}: it is damaged, "
-            "not a text file, or in another encoding, which --encoding can name"
+            f"{name} is not valid UTF-8{f' or {encoding}' if encoding else ''}: it is damaged, not "
+            "a text file, or in another encoding; name that, as in --encoding windows-1252"
         )
-    if found.encoding in ("ascii", "utf_8"):
-        return Document.of(name, raw)
-    return Document.of(name, str(found).encode(), None if found.bom else found.encoding)
+    return Document.of(name, found.unicode_markup.encode())
 
 
 def blocks(document: Document, is_row: Callable[[bytes], object]) -> Iterator[Block]:

@@ -13,7 +13,6 @@ from gi_eval.errors import InputError
 from gi_eval.inducers.abl import alignment
 from gi_eval.inducers.abl.alignment import SIDES, affixes
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.shared.charts import Chart, cubic_batches
 from gi_eval.inducers.shared.yields import first_cells
 from gi_eval.runtime.kernels import inlined, kernel
@@ -53,9 +52,6 @@ class Abl(BuiltIn):
             raise InputError(f"part={self.part} needs align=default or align=biased")
         if not self.merge and self.align in SIDES:
             raise InputError(f"merge=false needs pairs, and align={self.align} makes none")
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return Cost(0.001, 1e-6, per_pair=6e-11), Cost(0.003, 4e-7, 1e-9, 5e-12)
 
     def fit(self, sentences: Strings, seed: int = 0) -> None:
         self.seed = seed

@@ -1,4 +1,4 @@
-"""Applying a dense PCFG to a text in batches: probabilities, early stopping, and the cost."""
+"""Applying a dense PCFG to a text in batches: probabilities and early stopping."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,6 @@ from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.dense.grammar import DenseGrammar, Weights
 from gi_eval.inducers.dense.kernel import Inside, Outside
 from gi_eval.inducers.shared.charts import Chart
@@ -196,21 +195,3 @@ def best_epoch(epochs: Iterable[Epoch], held_out: Pieces, patience: int) -> Trai
         best = Trained(epoch.weights, found)
     assert best is not None
     return best
-
-
-def of_em(nonterminals: int, epochs: int) -> Cost:
-    return Cost(0.01, epochs * _per_word(nonterminals), epochs * 6e-11 * nonterminals**2)
-
-
-def of_ascent(nonterminals: int, epochs: int) -> Cost:
-    """Stretches are short, so it is linear. Even a small text takes many steps of the network."""
-    return Cost(epochs * (0.07 + 1e-4 * nonterminals**2), epochs * 2.2 * _per_word(nonterminals))
-
-
-def of_parsing(nonterminals: int, grammars: int = 1) -> Cost:
-    per_token, per_cube = _per_word(nonterminals) + 1e-6, 1.5e-9 + 8e-11 * nonterminals**2
-    return Cost(0.005 * grammars, grammars * per_token, grammars * per_cube)
-
-
-def _per_word(nonterminals: int) -> float:
-    return 8e-7 + 3e-8 * nonterminals**2 + 2e-10 * nonterminals**3

@@ -14,7 +14,6 @@ from gi_eval.data.parses import Parses
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, Rules, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.dense.grammar import (
     MOST_NONTERMINALS,
     DenseGrammar,
@@ -30,8 +29,6 @@ from gi_eval.inducers.dense.inference import (
     best_epoch,
     hold_out,
     log_probs,
-    of_em,
-    of_parsing,
     require_share,
     require_words,
 )
@@ -65,6 +62,8 @@ class InsideOutside(BuiltIn):
 
     whole_text = True
 
+    weight = 100
+
     def __post_init__(self) -> None:
         require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
         require_count("epochs", self.epochs, 1, 10_000)
@@ -76,9 +75,6 @@ class InsideOutside(BuiltIn):
 
     def unknown_words(self) -> str:
         return f"classes of endings, below {self.min_count} uses"
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return of_em(self.nonterminals, self.epochs), of_parsing(self.nonterminals)
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         require_words(sentences)

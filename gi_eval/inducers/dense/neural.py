@@ -14,7 +14,6 @@ from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, Rules, State
 from gi_eval.inducers.chunker import Marks
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.dense.ascent import AscentOptions, Guides, Trainer
 from gi_eval.inducers.dense.grammar import MOST_NONTERMINALS, DenseGrammar, Vocabulary, Weights
 from gi_eval.inducers.dense.inference import (
@@ -22,8 +21,6 @@ from gi_eval.inducers.dense.inference import (
     Pieces,
     Posterior,
     log_probs,
-    of_ascent,
-    of_parsing,
     require_share,
     require_words,
 )
@@ -158,6 +155,8 @@ class NeuralPcfg(_GrammarsOfStretches):
     min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 8
     longest: Annotated[int, "longer training stretches are cut into equal parts"] = 20
 
+    weight = 1_000
+
     def __post_init__(self) -> None:
         require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
         require_count("preterminals", self.preterminals, 1, 2 * MOST_NONTERMINALS)
@@ -173,9 +172,6 @@ class NeuralPcfg(_GrammarsOfStretches):
 
     def unknown_words(self) -> str:
         return f"classes of endings, below {self.min_count} uses"
-
-    def costs(self) -> tuple[Cost, Cost]:
-        return of_ascent(self.nonterminals, self.epochs), of_parsing(self.nonterminals)
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         self.seed = seed
@@ -193,6 +189,8 @@ class Ensemble(_GrammarsOfStretches):
     nonterminals: Annotated[int, "phrase labels of each grammar"] = 12
     epochs: Annotated[int, "most passes of each grammar over the text"] = 4
 
+    weight = 10_000
+
     def __post_init__(self) -> None:
         require_count("grammars", self.grammars, 1, 100)
         if not all(0 <= vote <= 100 for vote in (self.chunker, self.punct)):
@@ -202,10 +200,6 @@ class Ensemble(_GrammarsOfStretches):
 
     def unknown_words(self) -> str:
         return self._options.unknown_words()
-
-    def costs(self) -> tuple[Cost, Cost]:
-        fit = of_ascent(self.nonterminals, self.grammars * self.epochs)
-        return fit, of_parsing(self.nonterminals, self.grammars)
 
     def fit(self, sentences: Strings, seed: int, dev: Strings | None = None) -> dict[str, float]:
         self.seed = seed

@@ -17,8 +17,9 @@ from gi_eval.data import arrays
 from gi_eval.errors import InducerError, InputError, unknown
 from gi_eval.inducers.outside.dependencies import Dependencies, existing
 from gi_eval.inducers.outside.python import is_library, users_code
-from gi_eval.inducers.outside.reads import users_modules
 from gi_eval.inducers.spec import options_of
+
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
 
 
 def find_class(path: str) -> Any:
@@ -46,7 +47,7 @@ def class_in(module: ModuleType, attribute: str, path: str) -> Any:
 
 def dependencies_of_class(inducer: Any, options: dict[str, Any]) -> Dependencies:
     """The files of a class in its host, where every loaded module of the user's is its own."""
-    code = {*existing(users_modules().values()), *_source_files(type(inducer))}
+    code = {*existing(_users_modules().values()), *_source_files(type(inducer))}
     defaults = (option.default for option in options_of(type(inducer)).values())
     named = [*options.values(), *filter(Path.is_file, existing(defaults)), *_held_files(inducer)]
     return Dependencies.of(code, named, _declared(inducer))
@@ -56,7 +57,7 @@ def dependencies_of_object(inducer: Any) -> Dependencies:
     """The files of an object, and the code that is loaded: in a notebook, the two can differ."""
     import cloudpickle
 
-    names = (users_modules().keys() - {"__main__"}) | {type(inducer).__module__}
+    names = (_users_modules().keys() - {"__main__"}) | {type(inducer).__module__}
     modules = [sys.modules[name] for name in sorted(names) if name in sys.modules]
     members = [
         value
@@ -87,6 +88,18 @@ def importable_name(kind: type) -> str | None:
         return None
     in_package = is_library(file) or "." in kind.__module__
     return f"{kind.__module__ if in_package else Path(file).resolve()}:{kind.__qualname__}"
+
+
+def _users_modules() -> dict[str, Path]:
+    """The file of each loaded module that is neither a library nor a part of gi-eval."""
+    modules = [(n, m) for n, m in list(sys.modules.items()) if isinstance(m, ModuleType)]
+    files = {name: vars(module).get("__file__") for name, module in modules}
+    return {
+        name: Path(file)
+        for name, file in files.items()
+        if isinstance(file, str) and not is_library(file) and not file.startswith(_PACKAGE)
+        if Path(file).is_absolute()
+    }
 
 
 def _declared(inducer: Any) -> list[str]:

@@ -14,8 +14,7 @@ from tempfile import gettempdir
 
 from gi_eval.data import arrays
 from gi_eval.errors import InputError
-from gi_eval.inducers.outside.reads import content_hash
-from gi_eval.runtime.files import RUN_MARKER, TEMPORARY_PREFIX
+from gi_eval.runtime.files import RUN_MARKER, TEMPORARY_PREFIX, content_hash
 
 _SCRIPTS = (".py", ".sh", ".bash", ".pl", ".rb", ".js", ".r", ".awk", ".lua", ".jl", ".jar")
 _SHELL_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s'";&|<>()=]+)""")

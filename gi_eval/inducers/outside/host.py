@@ -12,7 +12,6 @@ from gi_eval.inducers.outside.classes import dependencies_of_class, find_class
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.inducers.outside.process import follow_parent
 from gi_eval.inducers.outside.python import users_code
-from gi_eval.inducers.outside.reads import Reads, recording
 from gi_eval.inducers.spec import construct, options_of, parse_options
 
 
@@ -41,23 +40,22 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     follow_parent(os.getppid())
-    model, reads = None, Reads()
+    model = None
     while calls.peek(1):
         method, arguments = pickle.load(calls)
         answer: Any = None
         try:
-            with recording(reads):
-                if model is None:
-                    model = HostedModel(*arguments)
-                else:
-                    answer = getattr(model, method)(*arguments)
+            if model is None:
+                model = HostedModel(*arguments)
+            else:
+                answer = getattr(model, method)(*arguments)
         except GiEvalError as error:
             answer = error
         except Exception as error:
             answer = InducerError(f"{type(error).__name__}: {error}")
         sys.stdout.flush()
         sys.stderr.flush()
-        pickle.dump((answer, reads), answers)
+        pickle.dump(answer, answers)
         answers.flush()
 
 

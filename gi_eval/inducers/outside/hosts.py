@@ -17,7 +17,6 @@ from typing import Any
 
 from gi_eval.errors import GiEvalError, InducerError
 from gi_eval.inducers.outside.process import end_family, marked_environment
-from gi_eval.inducers.outside.reads import Reads
 
 _MOST_IDLE = 4
 _SECONDS_TO_EXIT = 2
@@ -40,7 +39,7 @@ class Host:
     """A class's process. It has the methods of `HostedModel`, which it calls over there."""
 
     def __init__(self, where: ClassPath) -> None:
-        self.where, self._mark, self.reads = where, uuid.uuid4().hex, Reads()
+        self.where, self._mark = where, uuid.uuid4().hex
         self._process = subprocess.Popen(
             [sys.executable, "-B", "-P", "-m", "gi_eval.inducers.outside.host"],
             stdin=subprocess.PIPE,
@@ -61,7 +60,7 @@ class Host:
         try:
             pickle.dump((method, arguments), calls)
             calls.flush()
-            answer, self.reads = pickle.load(answers)
+            answer = pickle.load(answers)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
             ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"

@@ -11,7 +11,6 @@ from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import require_count
 from gi_eval.inducers.base import BuiltIn, State
-from gi_eval.inducers.contract import Cost
 from gi_eval.inducers.inputs import Brackets
 from gi_eval.inducers.pcfg import viterbi
 from gi_eval.inducers.pcfg.grammar import UNKNOWN, BinaryGrammar, read_grammar, shape
@@ -35,13 +34,11 @@ class Pcfg(BuiltIn):
     supervision = "required"
     tokens = "tags"
 
+    weight = 10
+
     def __post_init__(self) -> None:
         if self.horizontal is not None:
             require_count("horizontal", self.horizontal, 0)
-
-    def costs(self) -> tuple[Cost, Cost]:
-        per_cube = 3e-8 if self.horizontal is None else 3e-9 * (min(self.horizontal, 3) + 1)
-        return Cost(0.001, 5e-7), Cost(0.003, per_cube=per_cube * (1 + self.parent))
 
     def fit(
         self,

@@ -10,6 +10,7 @@ from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
 from gi_eval.data.empties import mark_empty, untagged_leaves, with_empty
 from gi_eval.data.gaps import Phrases, gapped_nodes
+from gi_eval.data.notes import Note
 from gi_eval.data.parses import without_scores
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings, lower_cased
@@ -22,7 +23,6 @@ from gi_eval.formats.shared.documents import Document
 from gi_eval.loading.pairing.projection import Projection, Requoted, requote
 from gi_eval.loading.pairing.sentences import UNPAIRED, pair, pair_by_position, stray_error
 from gi_eval.loading.pairing.words import WordMatcher
-from gi_eval.runtime.feedback import plural
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Predictions:
     phrases: Spans
     empty: Bools
     missing: int
-    notes: list[str]
+    notes: list[Note]
     # For each word of the corpus, its predicted head, where the file has heads.
     heads: Ints | None = None
     # Likewise its predicted tag.
@@ -220,19 +220,19 @@ def _paired(
             f"with a doubled root, which {corpus.protocol.name} counts as an extra bracket",
         ),
     )
-    notes += [f"{plural(count, noun)} {fate}" for count, noun, fate in counted if count]
+    notes += [Note.counting(count, noun, f"{fate}.") for count, noun, fate in counted if count]
     if not predicted.has_trees:
         keys = ', under "spans", "scores" or "distances"' * (predicted.format == "jsonl")
-        notes.append(f"it holds no brackets{keys}")
+        notes.append(Note(f"it holds no brackets{keys}."))
     if corpus.protocol.evalb and (wrappers := counted_wrappers(phrases, corpus.lengths)):
-        notes.append(wrappers.removesuffix("."))
+        notes.append(wrappers)
     if (likelihood := predicted.likelihood) is not None:
         likelihood = np.vstack([likelihood, [np.nan, 0]])[owner]
     return Predictions(
         phrases,
         empty,
         missing,
-        [f"{name}: {note}." for note in notes],
+        notes,
         projection.heads(),
         projection.classes(),
         requoted,

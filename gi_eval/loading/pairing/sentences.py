@@ -9,6 +9,7 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Level, Note
 from gi_eval.data.protocol import CLASSIC_WORD_TAGS
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
@@ -21,7 +22,7 @@ _CONTEXT_WORDS = 3
 _LONGEST_WORD = 40
 
 
-def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Ints, list[str]]:
+def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Ints, list[Note]]:
     """The row of `corpus.source` for each prediction, or UNPAIRED; and notes on how."""
     everyone = np.arange(len(predicted))
     for rows in _countings(corpus, predicted):
@@ -34,11 +35,15 @@ def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Int
     notes = []
     in_order = not (np.diff(paired) < 0).any()
     if any(number is not None for number in predicted.ids):
-        notes.append("paired by words, since its ids do not point at these sentences")
+        notes.append(
+            Note("paired by words, since its ids do not point at these sentences.", Level.RECORD)
+        )
     elif not in_order:
-        notes.append("paired by words, since its order is not the gold order")
+        notes.append(Note("paired by words, since its order is not the gold order.", Level.RECORD))
     if ambiguous:
-        notes.append(f"{plural(ambiguous, 'prediction')} fit several sentences; order decided")
+        notes.append(
+            Note.counting(ambiguous, "prediction", "fit several sentences; order decided.")
+        )
     return _with_failures_placed(rows, corpus, matcher, in_order), notes
 
 
@@ -138,7 +143,7 @@ class _Holders:
 
 def pair_by_position(
     corpus: Corpus, predicted: Treebank, matcher: WordMatcher, name: str
-) -> tuple[Ints, list[str]]:
+) -> tuple[Ints, list[Note]]:
     """The row of `corpus.source` for each prediction, and a note of the words that differ."""
     failures = []
     for rows in _countings(corpus, predicted):
@@ -179,15 +184,17 @@ def _link(corpus: Corpus, matcher: WordMatcher, rows: Ints) -> Ints:
     return np.flatnonzero(unsettled)
 
 
-def _differing(matcher: WordMatcher) -> str:
+def _differing(matcher: WordMatcher) -> Note:
     linked = np.flatnonzero(matcher.links >= 0)
     differing = linked[~matcher.agree(matcher.links[linked], linked)]
-    note = f"paired by position; words that differ from gold: {len(differing):,} of {len(linked):,}"
     if not len(differing):
-        return note
+        return Note("paired by position; no word differs from gold.", Level.RECORD)
     gold, predicted, first = matcher.written_gold, matcher.written, differing[0]
     ours = gold.vocabulary[gold.ids[matcher.links[first]]]
-    return f"{note}, the first {predicted.vocabulary[predicted.ids[first]]!r} for {ours!r}"
+    example = f"The first is {predicted.vocabulary[predicted.ids[first]]!r} for {ours!r}."
+    return Note.counting(
+        len(differing), "word", "unlike gold's, paired by position.", detail=example
+    )
 
 
 class OtherWords(InputError):

@@ -11,6 +11,7 @@ from gi_eval.report.overview import what_is_memorised, what_it_saw
 from gi_eval.report.plots import chart
 from gi_eval.report.plots.chart import CHANCE, COLUMN, GREY, PAGE, Point, Style, Styles, grouped
 from gi_eval.report.plots.scores import subsets_figure
+from gi_eval.report.plots.strings import refit_figure
 
 _MEASURES = {
     "memorised_percent": "memorised %",
@@ -30,11 +31,12 @@ _MARKERS: dict[str, tuple[str, Style]] = {
 }
 _MARKERS["the answers"] = _MARKERS["gold trees"]
 _LEVEL: Style = {"color": "0.6", "linewidth": 0.7, "linestyle": "--"}
-_LEAST = 1e-3
 
 
 def rademacher_figure(table: Table) -> Figure:
     """A panel for each kind, since their scales differ."""
+    if any(row.get("unit") == "string" for row in table.rows):
+        return refit_figure(table)
     if has_values(table.rows, "subset"):
         return subsets_figure(table)
     kinds = grouped(table.rows, "kind", "mean") or {"fixed": []}
@@ -90,34 +92,6 @@ def memorised_figure(comparison: Table) -> Figure:
     chart.lay_out(figure, legend)
     chart.label_beside(axes, [label for label in labels if label[0] == 0], -1)
     chart.label_points(axes, [label for label in labels if label[0] != 0])
-    return figure
-
-
-def capacity_figure(comparison: Table) -> Figure:
-    """A panel for each kind of capacity, since a score compares only with those of its kind."""
-    kinds = grouped(comparison.rows, "capacity_kind", "capacity") or {"capacity": []}
-    figure, panels = chart.new_panels(len(kinds), 2.6)
-    legend, labels = {"chance": CHANCE}, []
-    for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
-        chances = {row.get(f"{kind}_chance") or row["chance"] for row in rows}
-        left = max(min([*chances, *(row["capacity"] for row in rows)], default=0.1), _LEAST) / 2.2
-        axes.set_xlim(left, 2.6)
-        axes.set_xscale("log")
-        chart.plain_ticks(axes.xaxis, left, 2.6)
-        axes.set_xlabel(f"{kind}, where 2 is fitting every sign (± 2 se)")
-        for chance in chances:
-            axes.axvline(chance, **CHANCE, zorder=0)
-        across = {}
-        for row in rows:
-            ends = (row["capacity"] + z * (row["capacity_se"] or 0) for z in (0, -2, 2))
-            middle, low, high = (max(end, left) for end in ends)
-            across[row["inducer"]] = Point(None, middle, low, high)
-        entries, names = _against(axes, comparison, rows, across)
-        legend |= entries
-        labels.append(names)
-    chart.lay_out(figure, legend)
-    for axes, names in zip(panels, labels, strict=True):
-        chart.label_points(axes, names)
     return figure
 
 

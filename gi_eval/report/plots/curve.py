@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
-from gi_eval.rademacher.registry import KINDS
+from gi_eval.rademacher.registry import kind_of
 from gi_eval.report.layouts import has_values, metrics_of
 from gi_eval.report.names import shortened
 from gi_eval.report.overview import what_is_memorised
 from gi_eval.report.plots import chart
 from gi_eval.report.plots.chart import COLUMN, GREY, PAGE, Point, Style, Styles, grouped
 from gi_eval.report.plots.classes import class_bands, holds_inducers
+from gi_eval.report.plots.strings import refit_figure
 from gi_eval.report.sections import Section
 
 _CHANCE: Style = {"color": "black", "linewidth": 1.4}
@@ -24,12 +25,9 @@ _CLASS: Style = {"color": GREY, "linewidth": 0.6, "markersize": 4, "markeredgewi
 
 
 def curve_picture(table: Table) -> Figure:
-    """The figure of a table of `curve`.
-
-    Where `memorised` stands beside the rows of another kind, it is drawn in their place.
-    """
-    is_beside = "memorised" in table.columns
-    kinds = ["memorised"] if is_beside else [row["kind"] for row in table.rows]
+    if any(row.get("unit") == "string" for row in table.rows):
+        return refit_figure(table)
+    kinds = [row["kind"] for row in table.rows]
     return curve_figure(Section(table.signature, {"curve": table}), kinds)
 
 
@@ -67,7 +65,7 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         titles.append(owed if columns < 3 else "memorised")
     legend = chart.legend_of(style) | ({"chance": _CHANCE} if scores else {})
     for axes, ((kind, reads), own) in zip(panels[len(titles) :], scores.items(), strict=True):
-        if KINDS[kind].on_usual_scale and all(row.get("reads") == tokens for row in own):
+        if kind_of(own[0]).on_usual_scale and all(row.get("reads") == tokens for row in own):
             legend |= _classes(axes, growth, {row["size"] for row in own})
         _scores(axes, own, style)
         titles.append(f"{kind}, on {reads}" if reads else _title(kind, own, columns == 3))
@@ -90,9 +88,9 @@ def _panels(rows: list[Row], class_tokens: str | None) -> dict[tuple[str, str], 
         if panels and any(row["refitted"] or row["note"] for row in own):
             own = [row for row in own if row["refitted"]]
         by_tokens = grouped(own, "reads", "reads")
-        if KINDS[kind].signs_sentences or not own:
+        if not own or kind_of(own[0]).signs_sentences:
             continue
-        if KINDS[kind].capacity_of and class_tokens in by_tokens and len(by_tokens) > 1:
+        if kind == "refit" and class_tokens in by_tokens and len(by_tokens) > 1:
             panels |= {(kind, reads): part for reads, part in by_tokens.items()}
         else:
             panels[kind, ""] = own
@@ -103,7 +101,7 @@ def _title(kind: str, rows: list[Row], is_short: bool) -> str:
     if is_short:
         return kind
     by_sentence = any(row["unit"] == "sentence" for row in rows)
-    return f"{kind}, with one sign a sentence" if by_sentence else KINDS[kind].title
+    return f"{kind}, with one sign a sentence" if by_sentence else kind_of(rows[0]).title or kind
 
 
 def _accuracy(
@@ -153,7 +151,7 @@ def _memorised(axes: Axes, rows: list[Row], style: Styles) -> None:
 
 def _scores(axes: Axes, rows: list[Row], style: Styles) -> None:
     # A score on a scale of its own may lie on both sides of 0.
-    logarithmic = all(row["mean"] > 0 and KINDS[row["kind"]].on_usual_scale for row in rows)
+    logarithmic = all(row["mean"] > 0 and kind_of(row).on_usual_scale for row in rows)
     for name, own in grouped(rows, "inducer", "mean").items():
         points = [Point.of(row["size"], row, "mean") for row in own]
         if logarithmic:

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from gi_eval.data.arrays import Floats
 from gi_eval.data.table import Row, Table
-from gi_eval.metrics.strings import STRING_METRICS
 from gi_eval.report.arranging import mirrored, parts_of, place_names
 from gi_eval.report.layouts import column_for, has_values, leading_keys
 from gi_eval.report.names import shortened
@@ -227,7 +226,7 @@ def _parts_figure(table: Table, part: str, key: str) -> Figure:
     models, names = grouped(rows, "inducer", key), list(grouped(rows, part, key))
     figure, (axes,) = chart.new_panels(1, chart.dots_height(len(names), len(models)), PAGE)
     points = {name: [Point.of(row[part], row, key) for row in own] for name, own in models.items()}
-    chart.dots(axes, names, points, f"{STRING_METRICS[key].columns[key]} (95% interval)")
+    chart.dots(axes, names, points, f"{column_for(table, key).header} (95% interval)")
     chart.name_lines(axes, names, 44)
     axes.set_ylabel("length" if part == "subset" else "")
     return chart.lay_out(figure, chart.legend_of(chart.styles(models), linestyle=""))
@@ -247,7 +246,7 @@ def language_figure(table: Table) -> Figure:
     figure, panels = chart.new_panels(len(keys), 2.2 if sizes else chart.dots_height(len(names)))
     for axes, key in zip(panels, keys, strict=True):
         models = grouped(table.rows, "inducer", key)
-        label = f"{STRING_METRICS[key].columns[key]} (95% interval)"
+        label = f"{column_for(table, key).header} (95% interval)"
         if sizes:
             for name, rows in models.items():
                 if rows[0].get("size") is None:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from wcwidth import wcswidth
 
+from gi_eval.data.notes import Note
 from gi_eval.data.table import Table
 from gi_eval.errors import InputError
 from gi_eval.report.diagram import Diagram, diagrams_of, fates_of
@@ -84,7 +85,7 @@ def _figure(diagrams: list[Diagram], fates: dict[str, str], title: str) -> Figur
 
 def listing_figure(table: Table) -> Figure:
     left_out = len(table.rows) - _MOST_ROWS
-    notes = [f"{left_out:,} more rows are left out."] if left_out > 0 else []
+    notes = [Note(f"{left_out:,} more rows are left out.")] if left_out > 0 else []
     lines = render([replace(table, rows=table.rows[:_MOST_ROWS], notes=notes)], "text").splitlines()
     figure = chart.new_figure(_WIDTH * max(map(wcswidth, lines)) + 0.2, _HEIGHT * len(lines) + 0.2)
     for number, line in enumerate(lines, 1):

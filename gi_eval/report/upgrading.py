@@ -1,0 +1,80 @@
+"""What earlier releases stored, in today's form. No other module knows of an earlier format."""
+
+from pathlib import Path
+from typing import Any
+
+from gi_eval.data.notes import Level, Note
+from gi_eval.options.declaration import as_list
+from gi_eval.runtime.feedback import log
+
+# The metrics of a table of strings in format 1, by the key that shows each.
+_METRICS_OF_KEYS = {
+    "pair_accuracy": "pair-accuracy",
+    "pautomac": "pautomac",
+    "ndcg5": "ndcg5",
+    "language_f1": "language-f1",
+    "accuracy": "accuracy",
+    "log_loss": "likelihood",
+}
+_REMARKS = {
+    "taught": "taught is shown as it was stored; it predicts nothing, and is no longer computed.",
+    "perplexity_with_end": "log loss and perplexity are as stored: they leave the ends uncounted.",
+}
+
+
+def upgraded_settings(keys: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The keys of an experiment file. One that names no format may be of any release."""
+    keys = dict(keys)
+    stored_format = keys.pop("format", None)
+    if stored_format not in (None, 1):
+        return keys
+    if stored_format == 1:
+        # Format 1 read in this encoding whatever was not Unicode.
+        for table in (
+            keys,
+            *filter(lambda each: isinstance(each, dict), as_list(keys.get("languages"))),
+        ):
+            table.setdefault("encoding", "windows-1252")
+    if "labelled" in keys:
+        keys["transductive_fraction"] = keys.pop("labelled")
+    keys.pop("rounds", None)
+    if "taught" in (kinds := as_list(keys.get("kind"))):
+        keys["kind"] = [kind for kind in kinds if kind != "taught"] or ["memorised"]
+        log.warning(f"{path}: the kind taught is no longer computed; the rest runs as before")
+    if "columns" in keys:
+        keys["columns"] = _renamed(as_list(keys["columns"]), is_stored=False)
+    return keys
+
+
+def upgraded_table(stored: dict[str, Any]) -> dict[str, Any]:
+    """A table of a run folder of format 1. Its rows stay as they are."""
+    name, rows, about = stored["name"], stored["rows"], dict(stored.get("about") or {})
+    keys = {key for row in rows for key in row} | {row.get("kind") for row in rows}
+    if name == "refit":
+        name, about["metrics"] = "curve", ["accuracy"]
+        rows = [{"unit": "string", "note": None} | row for row in rows]
+    elif name == "language":
+        leading = about.pop("leading")
+        shown = [leading, *(key for key in _METRICS_OF_KEYS if key in keys and key != leading)]
+        about["metrics"] = [_METRICS_OF_KEYS[key] for key in shown]
+    if columns := about.get("display", {}).get("columns"):
+        about["display"] = about["display"] | {
+            "columns": _renamed(as_list(columns), is_stored=True)
+        }
+    explained = dict.fromkeys(about.pop("reading_notes", ()), ()) | about.pop("metric_notes", {})
+    explained |= dict.fromkeys(about.pop("interval_notes", ()), ("low",))
+    tests = about.pop("test_notes", [note for note in stored["notes"] if note.startswith("beats:")])
+    explained |= dict.fromkeys(tests, ("mark", "beats", "p"))
+    notes = [
+        Note(text, Level.COLUMN, tuple(explained[text])) if text in explained else Note(text)
+        for text in stored["notes"]
+    ]
+    notes += [Note(text) for key, text in _REMARKS.items() if key in keys]
+    return stored | {"name": name, "rows": rows, "about": about, "notes": notes}
+
+
+def _renamed(columns: list[Any], is_stored: bool) -> list[Any]:
+    """Keys of --columns. `capacity` was refit or taught, and only a stored run has the latter."""
+    gone = ("capacity",) if is_stored else ("capacity", "taught")
+    renamed = {"capacity": "refit"} | ({} if is_stored else {"perplexity_with_end": "perplexity"})
+    return [key for old in columns if not str(key := renamed.get(old, old)).startswith(gone)]
