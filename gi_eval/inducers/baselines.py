@@ -96,7 +96,10 @@ class Random(_Baseline):
 
 @kernel
 def _split(offsets: Ints, shapes: Floats, draws: Floats, begins: Ints, ends: Ints) -> None:
-    """Choose each split point in proportion to the number of trees that have it."""
+    """Choose each split point in proportion to the number of trees that have it.
+
+    `offsets` [sentence + 1] index `draws`, `begins` and `ends` [node]; `shapes` is [width - 1].
+    """
     for sentence in range(len(offsets) - 1):
         first, stop = offsets[sentence], offsets[sentence + 1]
         if first < stop:
@@ -133,7 +136,11 @@ class HeadRandom(_Baseline):
 
 @kernel
 def _attach(offsets: Ints, trees: Floats, rows: Floats, draws: Floats, heads: Ints) -> None:
-    """Take the first tree off a row of siblings, then choose its root; each in proportion."""
+    """Take the first tree off a row of siblings, then choose its root; each in proportion.
+
+    `offsets` [sentence + 1] index `heads` [token]. `draws` is [token, 2], and the counts `trees`
+    and `rows` are [width].
+    """
     drawn = 0
     for sentence in range(len(offsets) - 1):
         waiting = [(0, offsets[sentence + 1] - offsets[sentence], -1)]

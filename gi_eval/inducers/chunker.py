@@ -8,7 +8,7 @@ The automaton does not emit punctuation, which has a model of its own.
 The tokens of a sentence are of four kinds: a word that starts a stretch, a later word, a phrasal
 mark, and a quotation mark or bracket. The automaton says when a stretch stops. Then comes a
 phrasal mark or the end, and after a mark may also come a new stretch. Quotation marks and
-brackets are put before any other token, or before the end, each with one chance.
+brackets are put before any other token, or before the end, each with a fixed probability.
 """
 
 from dataclasses import asdict, dataclass
@@ -73,7 +73,11 @@ class ChunkAutomaton:
 def _count(
     words: Ints, offsets: Ints, start: Floats, weights: Floats, starts: Floats, counts: Floats
 ) -> Floats:
-    """Forward-backward: add the expected counts, and return each stretch's log probability."""
+    """Forward-backward: add the expected counts, and return each stretch's log probability.
+
+    `words` [token] and `offsets` [stretch + 1] are the text. `start` [state] and `weights` [word,
+    arc] are the model, and `starts` and `counts`, of the same shapes, its counts.
+    """
     log_prob, longest = np.zeros(len(offsets) - 1), 0
     for stretch in range(len(log_prob)):
         longest = max(longest, offsets[stretch + 1] - offsets[stretch])
@@ -115,7 +119,10 @@ def _count(
 
 @kernel
 def _normalise(starts: Floats, counts: Floats, smoothing: float) -> None:
-    """Counts become probabilities. Every arc keeps some, so that no stretch is impossible."""
+    """The M step, in place, on `starts` [state] and `counts` [word, arc].
+
+    Every arc keeps some probability, so that no stretch is impossible.
+    """
     starts[BEGIN] += smoothing
     starts[OUTSIDE] += smoothing
     stretches = starts[BEGIN] + starts[OUTSIDE]
@@ -137,6 +144,7 @@ def _normalise(starts: Floats, counts: Floats, smoothing: float) -> None:
 
 @kernel
 def _viterbi(words: Ints, offsets: Ints, start: Floats, weights: Floats) -> Ints:
+    """The state of each token on the likeliest path. The arrays are those of `_count`."""
     states, came_from = np.zeros(len(words), np.int64), np.zeros((len(words), 4), np.int64)
     best, following = np.zeros(4), np.zeros(4)
     for stretch in range(len(offsets) - 1):

@@ -78,7 +78,10 @@ def _cover(
     covers: Ints,
     edges: Ints,
 ) -> int:
-    """Count a type's pairs in `covers`, list them in `edges`, and clear `is_member`."""
+    """Count a type's pairs in `covers` [pair], list them in `edges`, and clear `is_member` [node].
+
+    The type is the nodes `contexts` and `expressions`, and the graph is that of `_grow`.
+    """
     count = 0
     for context in contexts:
         is_member[context] = False
@@ -107,6 +110,8 @@ def _grow(
     members, while the type stays supported. Returns how many of each it then has.
 
     `hits` counts the members that a node occurs with. It is all 0 before and after.
+    The graph is `neighbours` [edge], with `offsets` [node + 1]. `hits` and `is_member` are [node];
+    `members` and `candidates` are [side, place], with the contexts on side 0.
     """
     sizes, listed = np.zeros(2, np.int64), np.zeros(2, np.int64)
     side = pairs = refusals = 0
@@ -247,7 +252,7 @@ def _find(members: Ints, keys: Ints) -> tuple[Ints, Ints]:
 def _first_shared(
     a: Ints, a_first: Ints, a_stop: Ints, b: Ints, b_first: Ints, b_stop: Ints, shared: Ints
 ) -> None:
-    """For each item, the least number in both its run of `a` and its run of `b`. Runs rise."""
+    """shared[i] = the least number in both a[a_first[i]:a_stop[i]] and that run of b. Runs rise."""
     for item in range(len(shared)):
         i, j = a_first[item], b_first[item]
         while i < a_stop[item] and j < b_stop[item]:

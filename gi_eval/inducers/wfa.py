@@ -142,7 +142,11 @@ def _add_scores(
     sign: float,
     scores: Floats,
 ) -> None:
-    """Add sign × ln(1 + |f(x)| / floor) to every span. A negative id makes f zero."""
+    """Add sign × ln(1 + |f(x)| / floor) to every span. A negative id makes f zero.
+
+    `ids` [token] and `offsets` [sentence + 1] are the text, and `cells` the offsets of the chart
+    `scores` [cell]. The automaton is `initial`, `final` [state] and `matrices` [symbol, from, to].
+    """
     states = len(initial)
     state, after = np.empty(states), np.empty(states)
     for sentence in range(first, stop):
@@ -161,11 +165,11 @@ def _add_scores(
                     weight = state[i]
                     for j in range(states):
                         after[j] += weight * matrices[symbol, i, j]
-                size, value = 0.0, 0.0
+                norm, value = 0.0, 0.0
                 for j in range(states):
-                    size += abs(after[j])
+                    norm += abs(after[j])
                     value += after[j] * final[j]
-                if size == 0:
+                if norm == 0:
                     break
                 if log_scale == 0:
                     score = math.log(1 + abs(value))
@@ -173,10 +177,10 @@ def _add_scores(
                     log_value = math.log(abs(value)) + log_scale if value else -math.inf
                     score = max(log_value, 0.0) + math.log1p(math.exp(-abs(log_value)))
                 scores[cells[sentence] + end * (end + 1) // 2 + begin] += sign * score
-                # A long span would overflow, so a state far from size 1 is brought back to it.
-                if 1e-100 < size < 1e100:
-                    size = 1.0
+                # A long span would overflow, so a state far from norm 1 is brought back to it.
+                if 1e-100 < norm < 1e100:
+                    norm = 1.0
                 else:
-                    log_scale += math.log(size)
+                    log_scale += math.log(norm)
                 for j in range(states):
-                    state[j] = after[j] * (1 / size)
+                    state[j] = after[j] * (1 / norm)

@@ -91,7 +91,7 @@ def test_adam_follows_its_definition():
     adam, (plain, mean, square) = Adam(found), np.zeros((3, 5))
     for step, size in enumerate([0.1, 10, 1, 0.5], 1):
         slope = size * random.normal(size=5)
-        adam.climb(slope.astype(np.float32), 0.01)
+        adam.step(slope.astype(np.float32), 0.01)
         slope *= min(1, 3 / np.linalg.norm(slope))
         mean, square = 0.75 * mean + 0.25 * slope, 0.999 * square + 0.001 * slope**2
         plain += 0.01 * mean / (1 - 0.75**step) / np.sqrt(square / (1 - 0.999**step))

@@ -43,6 +43,7 @@ def _joined(text: Ints, start: Ints, stop: Ints) -> str:
 
 @kernel
 def _copy_spaced(text: Ints, start: Ints, stop: Ints, joined: Ints) -> int:
+    """Copy text[start[i]:stop[i]] into `joined` [byte] for each symbol i, a byte apart."""
     count = 0
     for symbol in range(len(start)):
         for at in range(start[symbol], stop[symbol]):
@@ -59,6 +60,7 @@ def _separates(byte: int) -> bool:
 
 @kernel
 def _most_tokens(text: Ints) -> int:
+    """An upper bound on the number of tokens in `text` [byte]."""
     bound = 1
     for at in range(1, len(text)):
         bound += (text[at] != 32) & ((text[at] <= 41) | (text[at - 1] <= 41))
@@ -67,7 +69,10 @@ def _most_tokens(text: Ints) -> int:
 
 @kernel
 def _tokenize(text: Ints, table: Ints, tokens: Ints, symbols: Ints) -> tuple[int, int]:
-    """How many tokens and symbols it wrote. Stops early once `symbols` is full."""
+    """How many tokens and symbols it wrote. Stops early once `symbols` is full.
+
+    `text` is [byte], and `table` [slot] a hash table of `symbols`, rows of (start, stop) in it.
+    """
     slots = len(table)
     at = count = known = 0
     while at < len(text) and known < len(symbols):
@@ -165,7 +170,11 @@ def _scan(
     faults: Ints,
     commented: Ints,
 ) -> tuple[int, int, int, int, int]:
-    """Trees are kept or dropped a block at a time: a line and the lines that continue it."""
+    """Trees are kept or dropped a block at a time: a line and the lines that continue it.
+
+    `comments` [symbol] marks the symbols that start one, and `stack` [depth] holds the open nodes.
+    The other arrays are those of `Trees`, and their lengths in use are returned.
+    """
     labelled = leaf_words > 0
     at = line = depth = margin = first_word = tree_line = block_start = 0
     word_count = node_count = tree_count = fault_count = comment_count = 0

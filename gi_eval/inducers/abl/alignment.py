@@ -114,7 +114,10 @@ def _last_copies(sentences: Strings) -> Ints:
 
 @kernel
 def _hand_down(cells: Ints, copy_of: Ints, partner: Ints) -> None:
-    """Give a repeated sentence the partners that its last copy has in the sentences before that."""
+    """Give a repeated sentence the partners that its last copy has in the sentences before that.
+
+    `copy_of` is [sentence], and `cells` [sentence + 1] index `partner` [cell].
+    """
     for sentence in range(len(copy_of)):
         copy = copy_of[sentence]
         for cell in range(cells[sentence], cells[sentence + 1] if copy >= 0 else 0):

@@ -196,6 +196,10 @@ def _crosses(begin: int, end: int, last_end: Ints, first_begin: Ints) -> bool:
 def _keep_greedily(
     offsets: Ints, lengths: Ints, order: Ints, begins: Ints, ends: Ints, kept: Bools
 ) -> None:
+    """Set `kept` for each span, taken in `order`, that crosses none kept before it.
+
+    `lengths` is [sentence], and `offsets` [sentence + 1] index the other arrays, which are [span].
+    """
     for sentence in range(len(lengths)):
         last_end, first_begin = np.arange(lengths[sentence] + 1), np.arange(lengths[sentence] + 1)
         for item in order[offsets[sentence] : offsets[sentence + 1]]:
@@ -218,7 +222,11 @@ def _keep_cheapest(
     rows: tuple[Ints, ...],
     tables: tuple[Any, ...],
 ) -> None:
-    """Keep the spans of least cost that do not cross. `rows` and `tables` are space to work in."""
+    """Keep the spans of least cost that do not cross, in the sentences `first` to `stop`.
+
+    `cells` [sentence + 1] index `costs` (-1 for no hypothesis), `draws` and `kept`, all [cell]. The
+    work space is three `rows` [position] and three `tables` [begin, end].
+    """
     (last_end, first_begin, tied), (total, count, split) = rows, tables
     for sentence in range(first, stop):
         size, origin = lengths[sentence] + 1, cells[sentence]

@@ -3,6 +3,10 @@
 Every sentence of one range is aligned with every later one of another.
 An aligner writes the matched positions (i in a, j in b), last first, and returns their number.
 All break ties alike: walking back, skip a word of a if that loses nothing, else one of b.
+
+Every kernel names its arrays alike. `offsets` [sentence + 1] index the words `ids` [token], and
+`cells` [sentence + 1] index charts such as `a_partners` [cell], which starts at its range's first
+cell. `matches` is [match, 2]. `_Space` describes the rest.
 """
 
 from typing import NamedTuple
@@ -31,7 +35,7 @@ class _Space(NamedTuple):
     # is_new[b]: whether b shares a word of a that is not settled.
     is_new: Bools
     matches: Ints
-    # The tables of the three aligners.
+    # The tables of the aligners: short, both [column]; long, [j, block]; and biased, [i, j].
     steps: Ints
     columns: Ints
     flat: Ints
@@ -176,6 +180,7 @@ def _lower(partners: Ints, cell: int, partner: int) -> None:
 def _index_words(
     ids: Ints, offsets: Ints, first: int, stop: int, starts: Ints, holders: Ints, places: Ints
 ) -> None:
+    """Build the inverted index of `_Space` for the sentences `first` to `stop`."""
     for token in range(offsets[first], offsets[stop]):
         starts[ids[token] + 2] += 1
     for word in range(len(starts) - 2):
@@ -325,11 +330,10 @@ def align_every_way(
                         b_end = match[a_end, b_begin]
                         while b_end <= limit:
                             if a_begin < a_end or b_begin < b_end:
-                                a_cell = cells[a] + a_end * (a_end + 1) // 2 + a_begin
-                                b_cell = cells[b] + b_end * (b_end + 1) // 2 + b_begin
-                                a_own, b_own = a_cell - cells[a_first], b_cell - cells[b_first]
-                                a_partners[a_own] = min(a_partners[a_own], b_cell)
-                                b_partners[b_own] = min(b_partners[b_own], a_cell)
+                                a_cell = _cell(cells[a], a_begin, a_end)
+                                b_cell = _cell(cells[b], b_begin, b_end)
+                                _lower(a_partners, a_cell - cells[a_first], b_cell)
+                                _lower(b_partners, b_cell - cells[b_first], a_cell)
                             b_end = match[a_end, b_end + 1]
                         limit = min(limit, match[a_end, b_begin])
                     b_begin = match[a_begin - 1, b_begin] + 1 if a_begin else b_length + 1

@@ -7,7 +7,8 @@ before it can tell a noun from a verb.
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Literal, Protocol
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -15,14 +16,23 @@ from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses, Punctuation
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
+from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import State
 from gi_eval.inducers.chunker import Chunker
-from gi_eval.inducers.dense.grammar import DenseGrammar, Gradient, Vocabulary
-from gi_eval.inducers.dense.inference import Epoch, Pieces, Trained, best_epoch, hold_out
+from gi_eval.inducers.dense.grammar import MOST_NONTERMINALS, DenseGrammar, Gradient, Vocabulary
+from gi_eval.inducers.dense.inference import (
+    Epoch,
+    Pieces,
+    Trained,
+    best_epoch,
+    hold_out,
+    require_share,
+)
 from gi_eval.inducers.dense.kernel import Inside, Outside
 from gi_eval.inducers.dense.network import Network
 from gi_eval.inducers.punct import Punct
 from gi_eval.inducers.shared.stretches import Stretches
+from gi_eval.runtime import limits
 from gi_eval.runtime.kernels import vector_kernel
 from gi_eval.runtime.seeds import stream
 
@@ -35,8 +45,8 @@ _TYPES_A_WORD = 12
 # The objective is ln P of this many words, which sets how often the gradient is clipped.
 _OBJECTIVE_WORDS = 10
 _PATIENCE = 2
-_MEAN_DECAY, _SQUARE_DECAY = 0.75, 0.999
-_LONGEST_GRADIENT = 3.0
+_BETA1, _BETA2 = 0.75, 0.999
+_MAX_GRAD_NORM = 3.0
 _NEIGHBOURS = 300
 _ROUNDS = 10
 
@@ -76,18 +86,33 @@ class Guides:
         return table
 
 
-class AscentOptions(Protocol):
+@dataclass
+class AscentOptions:
     """The options of `neural-pcfg`."""
 
-    nonterminals: int
-    preterminals: int
-    width: int
-    epochs: int
-    rate: float
-    guided: float
-    held_out: float
-    min_count: int
-    longest: int
+    nonterminals: Annotated[int, "phrase labels"] = 12
+    preterminals: Annotated[int, "word classes"] = 40
+    width: Annotated[int, "size of the embeddings and layers"] = 64
+    epochs: Annotated[int, "most passes over the text"] = 4
+    rate: Annotated[float, "Adam's learning rate"] = 0.01
+    guided: Annotated[float, "share of the steps that chunker and punct steer; 0 for none"] = 0.3
+    direction: Annotated[Literal["right", "left", "auto"], "that of punct as a guide"] = "auto"
+    held_out: Annotated[float, "share of the text to stop on, where there is no --dev"] = 0.03
+    min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 8
+    longest: Annotated[int, "longer training stretches are cut into equal parts"] = 20
+
+    def __post_init__(self) -> None:
+        require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
+        require_count("preterminals", self.preterminals, 1, 2 * MOST_NONTERMINALS)
+        require_count("width", self.width, 1, 512)
+        require_count("epochs", self.epochs, 1, 10_000)
+        require_count("min_count", self.min_count, 1)
+        require_count("longest", self.longest, 2, limits.CUBIC_WORDS)
+        require_share(self.held_out)
+        if not 0 < self.rate <= 0.1:
+            raise InputError(f"rate must be above 0 and at most 0.1, not {self.rate}")
+        if not 0 <= self.guided <= 1:
+            raise InputError(f"guided must lie between 0 and 1, not {self.guided}")
 
 
 class Trainer:
@@ -138,7 +163,7 @@ class Trainer:
                 Outside(inside, gradient, np.full(len(places), _OBJECTIVE_WORDS / size))
                 # The rate falls to 0 over the second half.
                 rate = settings.rate * min(1, 2 * (1 - done))
-                adam.climb(network.gradient(gradient.total()), rate)
+                adam.step(network.gradient(gradient.total()), rate)
             advance(1)
             yield Epoch(network.weights())
 
@@ -148,16 +173,16 @@ class Adam:
         self._parameters, self._steps = parameters, 0
         self._mean, self._square = np.zeros_like(parameters), np.zeros_like(parameters)
 
-    def climb(self, gradient: Floats, rate: float) -> None:
+    def step(self, gradient: Floats, rate: float) -> None:
         self._steps += 1
-        clip = _LONGEST_GRADIENT / max(math.sqrt(gradient @ gradient), _LONGEST_GRADIENT)
-        rate *= math.sqrt(1 - _SQUARE_DECAY**self._steps) / (1 - _MEAN_DECAY**self._steps)
+        clip = _MAX_GRAD_NORM / max(math.sqrt(gradient @ gradient), _MAX_GRAD_NORM)
+        rate *= math.sqrt(1 - _BETA2**self._steps) / (1 - _BETA1**self._steps)
         moments = self._mean, self._square
-        _step(self._parameters, *moments, gradient, np.float32(clip), np.float32(rate))
+        _adam_step(self._parameters, *moments, gradient, np.float32(clip), np.float32(rate))
 
 
 @vector_kernel
-def _step(
+def _adam_step(
     parameters: Floats,
     mean: Floats,
     square: Floats,
@@ -165,12 +190,13 @@ def _step(
     clip: np.float32,
     rate: np.float32,
 ) -> None:
+    """One step of ascent, in place. All are [parameter]; `mean` and `square` are the moments."""
     for index in range(len(parameters)):
-        slope = clip * gradient[index]
-        mean[index] += np.float32(1 - _MEAN_DECAY) * (slope - mean[index])
+        grad = clip * gradient[index]
+        mean[index] += np.float32(1 - _BETA1) * (grad - mean[index])
         # The small term keeps the arithmetic clear of denormal numbers, which are slow.
-        fresh = slope * slope + np.float32(1e-16)
-        square[index] += np.float32(1 - _SQUARE_DECAY) * (fresh - square[index])
+        grad_square = grad * grad + np.float32(1e-16)
+        square[index] += np.float32(1 - _BETA2) * (grad_square - square[index])
         parameters[index] += rate * mean[index] / np.sqrt(square[index])
 
 
@@ -196,8 +222,8 @@ def class_centres(
     vectors: Floats, counts: Ints, classes: int, random: np.random.Generator
 ) -> Floats:
     """[class, width]: k-means by angle, from words drawn by their frequency."""
-    chances = (counts + 1e-9) / (counts + 1e-9).sum()
-    centres: Floats = vectors[random.choice(len(counts), classes, classes > len(counts), chances)]
+    probs = (counts + 1e-9) / (counts + 1e-9).sum()
+    centres: Floats = vectors[random.choice(len(counts), classes, classes > len(counts), probs)]
     weighted = vectors * np.sqrt(counts, dtype=vectors.dtype)[:, None]
     for _ in range(_ROUNDS):
         is_member = np.arange(classes)[:, None] == (vectors @ centres.T).argmax(1)

@@ -77,7 +77,7 @@ class DenseGrammar:
         names = [f"NT-{symbol}" for symbol in range(self.nonterminals)]
         names += [f"T-{symbol}" for symbol in range(len(self.weights.words))]
         pairs = [f"{left} {right}" for left in names for right in names]
-        words = [*vocabulary.words, *(f"<rare{'-' * bool(e)}{e}>" for e in vocabulary.endings)]
+        words = [*vocabulary.words, *(f"<rare-{e}>" if e else "<rare>" for e in vocabulary.endings)]
         sides = [(pairs, each.ravel()) for each in self.weights.rules]
         sides += [(words, each) for each in self.weights.words]
         return {
@@ -87,7 +87,7 @@ class DenseGrammar:
 
 
 class Gradient:
-    """A sum of derivatives of ln P by each weight. Times the weights, it is the expected counts."""
+    """The gradient of ln P, summed over batches. Times the weights, it is the expected counts."""
 
     def __init__(self, grammar: DenseGrammar) -> None:
         self.root = np.zeros_like(grammar.weights.root)

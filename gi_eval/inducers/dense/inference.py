@@ -103,7 +103,7 @@ def log_probs(grammar: DenseGrammar, sentences: Pieces) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """For each cell of `chart`, its chance of being a constituent and its likeliest label."""
+    """For each cell of `chart`, its probability of being a constituent and its likeliest label."""
 
     chart: Chart
     spans: Floats

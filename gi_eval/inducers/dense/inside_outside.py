@@ -137,8 +137,8 @@ def em_epochs(learnt: Weights, text: Pieces, tolerance: float) -> Iterator[Epoch
         yield Epoch(weights, log_prob)
         if tolerance and log_prob - before <= tolerance * -log_prob:
             return
-        slopes = map(sum, zip(*(gradient for _, gradient in results), strict=True))
-        counts = (part * slope + _LEAST_COUNT for part, slope in zip(learnt, slopes, strict=True))
+        grads = map(sum, zip(*(gradient for _, gradient in results), strict=True))
+        counts = (part * grad + _LEAST_COUNT for part, grad in zip(learnt, grads, strict=True))
         learnt, before = Weights(*counts).normalised(), log_prob
         weights = _smoothed(learnt)
 

@@ -2,13 +2,13 @@
 
 Each span holds a vector that sums to 1, and apart from it the logarithm of its scale, so no
 length underflows. The rules are contracted with each word once, and the split points of a span
-are summed before the rules are applied. The outside pass is the derivative of the inside pass:
-`by_x` is the derivative of ln P by `x`.
+are summed before the rules are applied. The outside pass is the backward pass of the inside pass:
+`grad_x` is the gradient of ln P with respect to `x`, and has the shape of `x`.
 
 A chart is indexed [width, symbol, column], where column = begin × sentences + sentence. The spans
 of one width are then one run of columns, and so are their left children, and their right ones.
 
-The products that differ from span to span are compiled, each with its derivative.
+The products that differ from span to span are compiled, each with its backward pass.
 The last axis of every array runs over spans, so the inner loops are long even for a small
 grammar. Their indices are unsigned, which lets the compiler take several spans at once.
 """
@@ -26,12 +26,7 @@ class Inside:
     `bias[width, begin, sentence]` is added to the logarithm of each tree that has that span.
     """
 
-    def __init__(
-        self,
-        grammar: DenseGrammar,
-        sentences: Ints,
-        bias: Floats | None = None,
-    ) -> None:
+    def __init__(self, grammar: DenseGrammar, sentences: Ints, bias: Floats | None = None) -> None:
         self.grammar, self.tokens = grammar, sentences.T.ravel()
         self.batch, self.length = sentences.shape
         columns, count = len(self.tokens), grammar.nonterminals
@@ -44,7 +39,7 @@ class Inside:
         self._starting, self._ending = np.zeros((2, self.length + 1, columns))
         self._starting[1] = self._ending[1] = np.log(self.word_totals)
         # For each width, [split - 1, column]: the scale of a split, over that of the largest.
-        self.shares: dict[int, Floats] = {}
+        self.scales: dict[int, Floats] = {}
         self._pairs = np.empty(count * count * columns, self.words.dtype)
         self.totals: dict[int, Floats] = {}
         for width in range(2, self.length + 1):
@@ -60,24 +55,24 @@ class Inside:
 
         All widths share one array: to fill it twice is quicker than to fetch each from memory.
         """
-        count, shares = self.grammar.nonterminals, self.shares[width]
-        pairs = self._pairs[: count * count * shares.shape[1]].reshape(count, count, -1)
+        count, scales = self.grammar.nonterminals, self.scales[width]
+        pairs = self._pairs[: count * count * scales.shape[1]].reshape(count, count, -1)
         pairs.fill(0)
-        add_pairs(pairs, self.chart, shares, self.batch)
+        pairs_forward(pairs, self.chart, scales, self.batch)
         return pairs.reshape(count * count, -1)
 
     def _fill(self, width: int, bias: Floats | None) -> None:
         count, batch, kind = self.grammar.nonterminals, self.batch, self.words.dtype
         spans = (self.length - width + 1) * batch
-        scales = self._starting[1:width, :spans] + self._ending[width - 1 : 0 : -1, -spans:]
-        largest = scales.max(0)
-        shares = self.shares[width] = np.exp(scales - largest, dtype=kind)
+        log_scales = self._starting[1:width, :spans] + self._ending[width - 1 : 0 : -1, -spans:]
+        largest = log_scales.max(0)
+        scales = self.scales[width] = np.exp(log_scales - largest, dtype=kind)
         if width == 2:
-            sums = word_sums(self.first[count:], 0, self.words, batch, spans)
+            sums = word_forward(self.first[count:], 0, self.words, batch, spans)
         else:
             rest, last_word = self.chart[width - 1], (width - 1) * batch
-            sums = shares[0] * word_sums(self.first, 0, rest, batch, spans)
-            sums += shares[-1] * word_sums(self.last, last_word, rest, 0, spans)
+            sums = scales[0] * word_forward(self.first, 0, rest, batch, spans)
+            sums += scales[-1] * word_forward(self.last, last_word, rest, 0, spans)
         if width > 3:
             sums += self.grammar.inner @ self.pairs(width)
         self.chart[width, :, :spans], self.totals[width] = _normalised(sums)
@@ -88,55 +83,59 @@ class Inside:
 
 
 class Outside:
-    """The outside pass. It adds the derivatives of `repeats` · ln P to `gradient`, if given."""
+    """The outside pass. It adds the gradient of `repeats` · ln P to `gradient`, if given."""
 
     def __init__(
         self, inside: Inside, gradient: Gradient | None = None, repeats: Floats | None = None
     ) -> None:
-        self._inside, self._gradient, grammar = inside, gradient, inside.grammar
-        self._by_chart, self._by_words = np.zeros_like(inside.chart), np.zeros_like(inside.words)
-        self._by_first, self._by_last = np.zeros_like(inside.first), np.zeros_like(inside.last)
-        by_probs = (1 if repeats is None else repeats) / inside.scaled_probs
-        by_top = self._by_chart[-1, :, : inside.batch] if inside.length > 1 else self._by_words
-        by_top += np.outer(grammar.weights.root[inside.roots], by_probs)
+        self._inside, self._gradient = inside, gradient
+        grammar, batch = inside.grammar, inside.batch
+        self._grad_chart = np.zeros_like(inside.chart)
+        self._grad_words = np.zeros_like(inside.words)
+        self._grad_first, self._grad_last = np.zeros_like(inside.first), np.zeros_like(inside.last)
+        grad_probs = (1 if repeats is None else repeats) / inside.scaled_probs
+        grad_top = self._grad_chart[-1, :, :batch] if inside.length > 1 else self._grad_words
+        grad_top += np.outer(grammar.weights.root[inside.roots], grad_probs)
         for width in range(inside.length, 1, -1):
-            self._hand_down(width)
-        by_first = self._by_first.reshape(-1, len(inside.tokens))
-        by_last = self._by_last.reshape(-1, len(inside.tokens))
-        self._by_words += grammar.word_first.T @ by_first + grammar.word_last.T @ by_last
+            self._backward(width)
+        grad_first = self._grad_first.reshape(-1, len(inside.tokens))
+        grad_last = self._grad_last.reshape(-1, len(inside.tokens))
+        self._grad_words += grammar.word_first.T @ grad_first + grammar.word_last.T @ grad_last
         if gradient is not None:
-            gradient.root[inside.roots] += inside.top @ by_probs
-            gradient.word_first += by_first @ inside.words.T
-            gradient.word_last += by_last @ inside.words.T
-            add_columns(gradient.words, inside.tokens, self._by_words / inside.word_totals)
+            gradient.root[inside.roots] += inside.top @ grad_probs
+            gradient.word_first += grad_first @ inside.words.T
+            gradient.word_last += grad_last @ inside.words.T
+            add_columns(gradient.words, inside.tokens, self._grad_words / inside.word_totals)
 
     def spans(self) -> Floats:
-        """[width, nonterminal, begin, sentence]: the chance that the tree has that node."""
+        """[width, nonterminal, begin, sentence]: the probability that the tree has that node."""
         inside = self._inside
-        chances: Floats = self._by_chart * inside.chart
-        return chances.reshape(inside.length + 1, -1, inside.length, inside.batch)
+        marginals: Floats = self._grad_chart * inside.chart
+        return marginals.reshape(inside.length + 1, -1, inside.length, inside.batch)
 
     def preterminals(self) -> Floats:
-        """[preterminal, position, sentence]: the chance that the word has that class."""
-        chances: Floats = self._by_words * self._inside.words
-        return chances.reshape(-1, self._inside.length, self._inside.batch)
+        """[preterminal, position, sentence]: the probability that the word has that class."""
+        marginals: Floats = self._grad_words * self._inside.words
+        return marginals.reshape(-1, self._inside.length, self._inside.batch)
 
-    def _hand_down(self, width: int) -> None:
-        inside, undo = self._inside, undo_word_sums
-        count, batch, shares = inside.grammar.nonterminals, inside.batch, inside.shares[width]
-        by_sums = self._by_chart[width, :, : shares.shape[1]] / inside.totals[width]
+    def _backward(self, width: int) -> None:
+        """Pass the gradient of the spans of one width on to their children and the rules."""
+        inside, grad_first, grad_last = self._inside, self._grad_first, self._grad_last
+        count, batch, scales = inside.grammar.nonterminals, inside.batch, inside.scales[width]
+        grad_sums = self._grad_chart[width, :, : scales.shape[1]] / inside.totals[width]
         if width == 2:
-            first, by_first = inside.first[count:], self._by_first[count:]
-            undo(first, 0, inside.words, batch, by_sums, by_first, self._by_words)
+            rules, grad_rules = inside.first[count:], grad_first[count:]
+            word_backward(rules, 0, inside.words, batch, grad_sums, grad_rules, self._grad_words)
             return
-        rest, by_rest, last_word = inside.chart[width - 1], self._by_chart[width - 1], width - 1
-        undo(inside.first, 0, rest, batch, by_sums * shares[0], self._by_first, by_rest)
-        undo(inside.last, last_word * batch, rest, 0, by_sums * shares[-1], self._by_last, by_rest)
+        rest, grad_rest = inside.chart[width - 1], self._grad_chart[width - 1]
+        last_word = (width - 1) * batch
+        word_backward(inside.first, 0, rest, batch, grad_sums * scales[0], grad_first, grad_rest)
+        word_backward(inside.last, last_word, rest, 0, grad_sums * scales[-1], grad_last, grad_rest)
         if width > 3:
-            by_pairs = (inside.grammar.inner.T @ by_sums).reshape(count, count, -1)
-            undo_pairs(by_pairs, inside.chart, shares, batch, self._by_chart)
+            grad_pairs = (inside.grammar.inner.T @ grad_sums).reshape(count, count, -1)
+            pairs_backward(grad_pairs, inside.chart, scales, batch, self._grad_chart)
             if self._gradient is not None:
-                self._gradient.inner += by_sums @ inside.pairs(width).T
+                self._gradient.inner += grad_sums @ inside.pairs(width).T
 
 
 def _normalised(vectors: Floats) -> tuple[Floats, Floats]:
@@ -146,44 +145,54 @@ def _normalised(vectors: Floats) -> tuple[Floats, Floats]:
 
 
 @vector_kernel
-def add_pairs(pairs: Floats, chart: Floats, shares: Floats, batch: int) -> None:
-    """pairs[y, z] += share · left[y] · right[z], for each split into two nonterminals."""
-    width, spans = len(shares) + 1, np.uint64(shares.shape[1])
-    left = np.empty_like(shares[0])
+def pairs_forward(pairs: Floats, chart: Floats, scales: Floats, batch: int) -> None:
+    """pairs[y, z] += scale · left[y] · right[z], for each split into two nonterminals.
+
+    Shapes: pairs [left, right, span], chart [width, nonterminal, column], scales [split - 1, span].
+    """
+    width, spans = len(scales) + 1, np.uint64(scales.shape[1])
+    left = np.empty_like(scales[0])
     for y in range(len(pairs)):
         for split in range(2, width - 1):
             rest, shift = width - split, np.uint64(split * batch)
             for span in range(spans):
-                left[span] = shares[split - 1, span] * chart[split, y, span]
+                left[span] = scales[split - 1, span] * chart[split, y, span]
             for z in range(len(pairs)):
                 for span in range(spans):
                     pairs[y, z, span] += left[span] * chart[rest, z, span + shift]
 
 
 @vector_kernel
-def undo_pairs(
-    by_pairs: Floats, chart: Floats, shares: Floats, batch: int, by_chart: Floats
+def pairs_backward(
+    grad_pairs: Floats, chart: Floats, scales: Floats, batch: int, grad_chart: Floats
 ) -> None:
-    width, spans = len(shares) + 1, np.uint64(shares.shape[1])
-    left, by_left = np.empty_like(shares[0]), np.empty_like(shares[0])
-    for y in range(len(by_pairs)):
+    """The backward pass of `pairs_forward`, with its shapes. It adds to `grad_chart`."""
+    width, spans = len(scales) + 1, np.uint64(scales.shape[1])
+    left, grad_left = np.empty_like(scales[0]), np.empty_like(scales[0])
+    for y in range(len(grad_pairs)):
         for split in range(2, width - 1):
             rest, shift = width - split, np.uint64(split * batch)
             for span in range(spans):
-                left[span] = shares[split - 1, span] * chart[split, y, span]
-                by_left[span] = 0
-            for z in range(len(by_pairs)):
+                left[span] = scales[split - 1, span] * chart[split, y, span]
+                grad_left[span] = 0
+            for z in range(len(grad_pairs)):
                 for span in range(spans):
-                    by_pair = by_pairs[y, z, span]
-                    by_left[span] += by_pair * chart[rest, z, span + shift]
-                    by_chart[rest, z, span + shift] += by_pair * left[span]
+                    grad_pair = grad_pairs[y, z, span]
+                    grad_left[span] += grad_pair * chart[rest, z, span + shift]
+                    grad_chart[rest, z, span + shift] += grad_pair * left[span]
             for span in range(spans):
-                by_chart[split, y, span] += shares[split - 1, span] * by_left[span]
+                grad_chart[split, y, span] += scales[split - 1, span] * grad_left[span]
 
 
 @vector_kernel
-def word_sums(rules: Floats, word_at: int, siblings: Floats, sibling_at: int, spans: int) -> Floats:
-    """sums[parent] = Σ rules[sibling, parent] · siblings[sibling], where one child is a word."""
+def word_forward(
+    rules: Floats, word_at: int, siblings: Floats, sibling_at: int, spans: int
+) -> Floats:
+    """sums[parent, span] = Σ rules · siblings over the sibling, where the other child is a word.
+
+    Shapes: rules [sibling, parent, column], siblings [sibling, column]. The first span reads them
+    at the columns `word_at` and `sibling_at`.
+    """
     word, other = np.uint64(word_at), np.uint64(sibling_at)
     sums = np.zeros((rules.shape[1], spans), rules.dtype)
     for parent in range(len(sums)):
@@ -195,26 +204,28 @@ def word_sums(rules: Floats, word_at: int, siblings: Floats, sibling_at: int, sp
 
 
 @vector_kernel
-def undo_word_sums(
+def word_backward(
     rules: Floats,
     word_at: int,
     siblings: Floats,
     sibling_at: int,
-    by_sums: Floats,
-    by_rules: Floats,
-    by_siblings: Floats,
+    grad_sums: Floats,
+    grad_rules: Floats,
+    grad_siblings: Floats,
 ) -> None:
+    """The backward pass of `word_forward`. It adds to `grad_rules` and `grad_siblings`."""
     word, other = np.uint64(word_at), np.uint64(sibling_at)
     for sibling in range(len(siblings)):
-        for parent in range(len(by_sums)):
-            for span in range(np.uint64(by_sums.shape[1])):
-                by_sum = by_sums[parent, span]
-                by_rules[sibling, parent, span + word] += by_sum * siblings[sibling, span + other]
-                by_siblings[sibling, span + other] += by_sum * rules[sibling, parent, span + word]
+        for parent in range(len(grad_sums)):
+            for span in range(np.uint64(grad_sums.shape[1])):
+                grad = grad_sums[parent, span]
+                grad_rules[sibling, parent, span + word] += grad * siblings[sibling, span + other]
+                grad_siblings[sibling, span + other] += grad * rules[sibling, parent, span + word]
 
 
 @vector_kernel
 def add_columns(totals: Floats, places: Ints, columns: Floats) -> None:
+    """totals[:, places[c]] += columns[:, c]; totals is [class, word], columns [class, token]."""
     for row in range(len(totals)):
         for column in range(len(places)):
             totals[row, places[column]] += columns[row, column]

@@ -1,10 +1,10 @@
-"""Rule probabilities computed from embeddings (Kim, Dyer and Rush, 2019), and their derivatives.
+"""Rule probabilities computed from embeddings (Kim, Dyer and Rush, 2019), and their gradients.
 
     P(start → A)  ∝  exp(u_A · f(start) + b_A)
     P(A → B C)    ∝  exp(u_BC · A + b_BC)
     P(T → w)      ∝  exp(u_w · g(T) + b_w)
 
-f and g are residual networks. `by_x` is the derivative of the objective by `x`.
+f and g are residual networks. `grad_x` is the gradient of the objective with respect to `x`.
 """
 
 import math
@@ -35,8 +35,8 @@ class Network:
         )
         shapes = {name: shape for head in self._heads for name, shape in head.shapes.items()}
         self.flat: Floats = np.zeros(sum(map(math.prod, shapes.values())), kind)
-        self._by_flat = np.zeros_like(self.flat)
-        self.parameters, self._by = _parts(self.flat, shapes), _parts(self._by_flat, shapes)
+        self._grad_flat = np.zeros_like(self.flat)
+        self.parameters, self._grads = _parts(self.flat, shapes), _parts(self._grad_flat, shapes)
 
     def start(
         self, vectors: Floats, centres: Floats, counts: Ints, random: np.random.Generator
@@ -62,11 +62,11 @@ class Network:
         root, rules, words = (head.forward(self.parameters) for head in self._heads)
         return Weights(root[0], rules.reshape(len(rules), root.size, root.size), words)
 
-    def gradient(self, by_weights: Weights) -> Floats:
-        """The derivative by `flat`, from that by the last `weights()`."""
-        for head, by_chances in zip(self._heads, by_weights, strict=True):
-            head.backward(self.parameters, by_chances, self._by)
-        return self._by_flat
+    def gradient(self, grad_weights: Weights) -> Floats:
+        """Backpropagate from the gradient of the last `weights()` to that of `flat`."""
+        for head, grad_probs in zip(self._heads, grad_weights, strict=True):
+            head.backward(self.parameters, grad_probs, self._grads)
+        return self._grad_flat
 
 
 class _Head:
@@ -98,28 +98,28 @@ class _Head:
             vectors = vectors + rectified(second, rectified(first, vectors))
         logits = linear(self._output, vectors)
         logits -= logits.max(1, keepdims=True)
-        self._chances = np.exp(np.maximum(logits, _LEAST_LOGIT, out=logits), out=logits)
-        self._chances /= self._chances.sum(1, keepdims=True)
-        return self._chances
+        self._probs = np.exp(np.maximum(logits, _LEAST_LOGIT, out=logits), out=logits)
+        self._probs /= self._probs.sum(1, keepdims=True)
+        return self._probs
 
     def backward(
-        self, parameters: dict[str, Floats], by_chances: Floats, by: dict[str, Floats]
+        self, parameters: dict[str, Floats], grad_probs: Floats, grads: dict[str, Floats]
     ) -> None:
-        def linear(layer: str, by_outputs: Floats) -> Floats:
-            np.matmul(self._inputs[layer].T, by_outputs, out=by[layer])
-            by[f"{layer} bias"][:] = by_outputs.sum(0)
-            return by_outputs @ parameters[layer].T
+        def linear(layer: str, grad_outputs: Floats) -> Floats:
+            np.matmul(self._inputs[layer].T, grad_outputs, out=grads[layer])
+            grads[f"{layer} bias"][:] = grad_outputs.sum(0)
+            return grad_outputs @ parameters[layer].T
 
-        def rectified(layer: str, by_outputs: Floats) -> Floats:
-            return linear(layer, by_outputs * (self._active[layer] > 0))
+        def rectified(layer: str, grad_outputs: Floats) -> Floats:
+            return linear(layer, grad_outputs * (self._active[layer] > 0))
 
-        by_chances = by_chances.reshape(self._chances.shape)
-        by_logits = by_chances - np.vecdot(by_chances, self._chances)[:, None]
-        by_logits *= self._chances
-        by_vectors = linear(self._output, by_logits)
+        grad_probs = grad_probs.reshape(self._probs.shape)
+        grad_logits = grad_probs - np.vecdot(grad_probs, self._probs)[:, None]
+        grad_logits *= self._probs
+        grad_vectors = linear(self._output, grad_logits)
         for first, second in reversed(self._blocks):
-            by_vectors = by_vectors + rectified(first, rectified(second, by_vectors))
-        by[self._symbols][:] = by_vectors
+            grad_vectors = grad_vectors + rectified(first, rectified(second, grad_vectors))
+        grads[self._symbols][:] = grad_vectors
 
 
 def _parts(flat: Floats, shapes: Shapes) -> dict[str, Floats]:

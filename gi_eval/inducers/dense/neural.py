@@ -15,18 +15,10 @@ from gi_eval.errors import InputError, require_count
 from gi_eval.inducers.base import BuiltIn, Rules, State
 from gi_eval.inducers.chunker import Marks
 from gi_eval.inducers.dense.ascent import AscentOptions, Guides, Trainer
-from gi_eval.inducers.dense.grammar import MOST_NONTERMINALS, DenseGrammar, Vocabulary, Weights
-from gi_eval.inducers.dense.inference import (
-    Bias,
-    Pieces,
-    Posterior,
-    log_probs,
-    require_share,
-    require_words,
-)
+from gi_eval.inducers.dense.grammar import DenseGrammar, Vocabulary, Weights
+from gi_eval.inducers.dense.inference import Bias, Pieces, Posterior, log_probs, require_words
 from gi_eval.inducers.shared.charts import best_trees
 from gi_eval.inducers.shared.stretches import Stretches
-from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import progress_bar
 from gi_eval.runtime.seeds import derive
 from gi_eval.runtime.threads import thread_map
@@ -141,34 +133,10 @@ def _against_cuts(offsets: Ints) -> Bias:
 
 
 @dataclass
-class NeuralPcfg(_GrammarsOfStretches):
+class NeuralPcfg(AscentOptions, _GrammarsOfStretches):
     """A PCFG whose probabilities come from small networks, learnt from plain text."""
 
-    nonterminals: Annotated[int, "phrase labels"] = 12
-    preterminals: Annotated[int, "word classes"] = 40
-    width: Annotated[int, "size of the embeddings and layers"] = 64
-    epochs: Annotated[int, "most passes over the text"] = 4
-    rate: Annotated[float, "Adam's learning rate"] = 0.01
-    guided: Annotated[float, "share of the steps that chunker and punct steer; 0 for none"] = 0.3
-    direction: Annotated[Literal["right", "left", "auto"], "that of punct as a guide"] = "auto"
-    held_out: Annotated[float, "share of the text to stop on, where there is no --dev"] = 0.03
-    min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 8
-    longest: Annotated[int, "longer training stretches are cut into equal parts"] = 20
-
     weight = 1_000
-
-    def __post_init__(self) -> None:
-        require_count("nonterminals", self.nonterminals, 1, MOST_NONTERMINALS)
-        require_count("preterminals", self.preterminals, 1, 2 * MOST_NONTERMINALS)
-        require_count("width", self.width, 1, 512)
-        require_count("epochs", self.epochs, 1, 10_000)
-        require_count("min_count", self.min_count, 1)
-        require_count("longest", self.longest, 2, limits.CUBIC_WORDS)
-        require_share(self.held_out)
-        if not 0 < self.rate <= 0.1:
-            raise InputError(f"rate must be above 0 and at most 0.1, not {self.rate}")
-        if not 0 <= self.guided <= 1:
-            raise InputError(f"guided must lie between 0 and 1, not {self.guided}")
 
     def unknown_words(self) -> str:
         return f"classes of endings, below {self.min_count} uses"

@@ -213,6 +213,7 @@ def _nest(
     """For each phrase as it closes, write its span's index, its parent's (or -1) and its children.
 
     `opened` holds the open spans, each with where its children start in `waiting`.
+    `begin` and `end` are [span], `node`, `above` and `sizes` [phrase], and `children` [child].
     """
     span = depth = top = count = written = 0
     for position in range(tokens):

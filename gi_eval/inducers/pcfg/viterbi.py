@@ -6,6 +6,7 @@ within rounding of the best, and compares those in floating point.
 
 A rounded score is `CERTAIN` less the cost, in `UNITS` to a nat; 0 is impossible. A symbol is
 *wide* if it is a left child that can cover several words. A *pair* is a wide symbol and a parent.
+`words` [position] are one sentence's terminals. `Tables` and `Space` describe the other arrays.
 """
 
 from typing import Any, NamedTuple
@@ -93,6 +94,7 @@ def parse(
 
 @kernel
 def _clear(begin: int, held: Ints, counts: Ints, place: Ints) -> None:
+    """Forget the symbols that are held at `begin`."""
     for slot in range(counts[begin]):
         place[begin, held[begin, slot]] = 0
     counts[begin] = 0
@@ -100,6 +102,7 @@ def _clear(begin: int, held: Ints, counts: Ints, place: Ints) -> None:
 
 @kernel
 def _hold(begin: int, symbol: int, held: Ints, counts: Ints, place: Ints) -> None:
+    """Give a symbol the next place at `begin`."""
     held[begin, counts[begin]] = symbol
     counts[begin] += 1
     place[begin, symbol] = counts[begin]
@@ -197,6 +200,7 @@ def _fill(words: Ints, last: int, tables: Tables, space: Space) -> None:
 
 @kernel
 def _emission(word: int, symbol: _Signed, emissions: Ints, terminal_start: Ints) -> _Signed:
+    """The row of `emissions` in which `symbol` emits `word`, or -1."""
     for emission in range(terminal_start[word], terminal_start[word + 1]):
         if emissions[emission, 0] == symbol:
             return np.int64(emission)

@@ -105,6 +105,10 @@ def _viterbi(
     begins: Ints,
     ends: Ints,
 ) -> None:
+    """CKY over the sentences `first` to `stop`, whose `lengths` are [sentence].
+
+    `cells` [sentence + 1] index `scores` [cell], and `offsets` the output `begins`, `ends` [node].
+    """
     for sentence in range(first, stop):
         length = lengths[sentence]
         if length < 2:

@@ -50,6 +50,8 @@ def _follow_suffixes(
 
     A node's first child is the token that follows it in the text, so the hash table (`keys`,
     `places`) holds only the forks: at most one for each suffix.
+    `offsets` [sentence + 1] index `tokens`, and `cells` the output `first` [cell]. `keys` is
+    [slot], and `places` has a row (sentence, begin) for each slot.
     """
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
