@@ -41,7 +41,6 @@ NOTES = {
     "holds the automaton of every run. A DFA is first completed, with final weights ±1.",
     "values_mean": "Where a row has a score of values, the class bound is a bound on that, and not "
     "on the score of the decisions, which are only the values' signs.",
-    "gap": "gap: the error of a fit to the true labels on the test strings, less that on its own.",
 }
 
 
@@ -197,8 +196,6 @@ class OnLabels(Measurement):
         if len(held_out):
             row["heldout_error"] = float(held_out.mean())
             row["test_accuracy"] = 100 * (1 - row["heldout_error"])
-        if len(trained) and len(held_out):
-            row["gap"] = row["heldout_error"] - row["sample_error"]
         if (delta := self.settings.delta) and samples and len(trained):
             score, n = _score(samples, "decisions").value, len(samples[0].rows)
             row["bound"] = generalisation_bound(row["sample_error"], score, n, delta)

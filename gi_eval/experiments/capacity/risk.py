@@ -1,4 +1,4 @@
-"""The generalisation bound of a row, whether it is a guarantee, and the gap that was measured."""
+"""The generalisation bound of a row, whether it is a guarantee, and the error that was measured."""
 
 from collections.abc import Iterable
 from statistics import fmean
@@ -18,7 +18,7 @@ from gi_eval.rademacher.formulas import generalisation_bound, massart
 NOTE = Note.on_column(
     "bound: true error ≤ sample error + R/2 + sqrt(ln(1/δ)/2n), with error = 1 - recall. "
     "It holds with probability 1 - δ only where it is called a guarantee; 1 or more says "
-    "nothing. gap is held-out error less training error. Errors are means over seeds or files."
+    "nothing. Errors are means over seeds or files."
 )
 
 
@@ -72,7 +72,6 @@ class Risk:
             "bound_status": f"indication: {doubt}" if doubt else "guarantee",
             "train_error": training,
             "heldout_error": unseen,
-            "gap": None if training is None or unseen is None else unseen - training,
         }
 
     def _complexity(self, subset: Subset, measured: Measured, results: Results) -> float:
