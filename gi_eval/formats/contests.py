@@ -1,22 +1,25 @@
-"""The strings of contests and benchmarks: PAutomaC, SPiCe, Abbadingo, StaMinA and MLRegTest."""
+"""The strings of contests and benchmarks: PAutomaC, SPiCe, Abbadingo, MLRegTest, FLaRe and more."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
-from gi_eval.formats.base import Format, Head
+from gi_eval.formats.base import Format, Head, Reading
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
 from gi_eval.formats.shared.documents import Document, filled_lines, split_words
+from gi_eval.formats.shared.language_check import require_meant_blanks
 from gi_eval.runtime.feedback import plural
 
 _HEADER = re.compile(rb"\d{1,9}\s+\d{1,9}")
 _ABBADINGO_LABELS = {b"1": 1, b"+1": 1, b"0": -1, b"-1": 0, b"?": 0}
 _STAMINA_LABELS = {"+": 1, "-": -1, "?": 0}
 _STAMINA_ROW = re.compile(rb"[-+?](\s+\d+)*")
-_BRACKETS = re.compile(rb"[][(){}<>\s]+")
+_BRACKETS = re.compile(rb"[][(){}<>\s]+|([][(){}<>]\w+\s*)+")
+_BRACKET = re.compile(r"\S\w*")
 _ROUND_OR_JOINED = re.compile(rb"[()]|\S\S")
+_FLARE_LABELS = {b"1": 1, b"0": -1}
 _MLREGTEST_LABELS = {"TRUE": 1, "FALSE": -1}
 _MLREGTEST_ROW = re.compile(rb"(\S+ *\t\s*(?i:true|false)|(\S+ +)?(TRUE|FALSE))")
 
@@ -111,7 +114,9 @@ class Abbadingo(Format):
                         )
                     builder.add(_after_length(fields), label=_ABBADINGO_LABELS[label])
                     unknown += label == b"-1"
-        note = Note(f"The label -1 means unknown, and {plural(unknown, 'string')} had it.")
+        note = Note.on_column(
+            f"The label -1 means unknown, and {plural(unknown, 'string')} had it."
+        )
         return builder.build(has_trees=False, notes=[note] if unknown else [])
 
 
@@ -135,7 +140,7 @@ class Stamina(Format):
 
 
 class Dyck(Format):
-    """Strings of brackets alone, such as Dyck words; each bracket is a symbol"""
+    """Strings of brackets alone, such as Dyck words; a bracket may have an index: (0 )0"""
 
     example = "( ( ) ) ( )\n[()]\n"
 
@@ -148,12 +153,18 @@ class Dyck(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("dyck", options)
-        for name, number, line in filled_lines(documents):
-            with builder.sentence_at(name, number):
-                if not _BRACKETS.fullmatch(line):
-                    raise BrokenTreeError("expected brackets alone; see --from text")
-                builder.add("".join(split_words(line)))
+        for document in documents:
+            for number, line in document.lines():
+                with builder.sentence_at(document.name, number):
+                    if line and not _BRACKETS.fullmatch(line):
+                        raise BrokenTreeError("expected brackets alone; see --from text")
+                    builder.add(_BRACKET.findall(line.decode()))
         return builder.build(has_trees=False)
+
+    def readings(self, documents: list[Document], options: ReadOptions) -> Iterator[Reading]:
+        for document in documents:
+            require_meant_blanks(document, "dyck")
+        return super().readings(documents, options)
 
 
 class MlRegTest(Format):
@@ -173,3 +184,22 @@ class MlRegTest(Format):
                     raise BrokenTreeError("expected a string, a tab, and TRUE or FALSE")
                 builder.add(composed("".join(string)), label=_MLREGTEST_LABELS[label.upper()])
         return builder.build(has_trees=False)
+
+
+def read_flare(documents: list[Document], options: ReadOptions) -> Treebank:
+    """Splits of FLaRe (Butoi et al. 2025): each one's `labels.txt`, and then its `main.tok`."""
+    builder = TreebankBuilder("flare", options)
+    for answers, strings in zip(documents[::2], documents[1::2], strict=True):
+        labels = [label for _, _, label in filled_lines([answers])]
+        lines = list(strings.lines())
+        if not _FLARE_LABELS.keys() >= set(labels):
+            raise InputError(f"{answers.name}: expected 1 or 0 on each line")
+        if len(lines) != len(labels):
+            raise InputError(
+                f"{answers.name} has {plural(len(labels), 'label')}, but {strings.name} has "
+                f"{plural(len(lines), 'line')}; a blank line there is the empty string"
+            )
+        for (number, line), label in zip(lines, labels, strict=True):
+            with builder.sentence_at(strings.name, number):
+                builder.add(split_words(line), label=_FLARE_LABELS[label])
+    return builder.build(has_trees=False)

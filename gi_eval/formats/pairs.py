@@ -4,42 +4,51 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document, filled_lines
+from gi_eval.runtime import limits
 
 PAIR_FORMATS = ("blimp", "zorro")
 _KEYS = ("sentence_good", "sentence_bad")
-_JOINED_STOP = re.compile(r"\w\w[.!?]$")
+_RECORD_START = re.compile(r"[^][,\s]")
+_JOINED_STOP = re.compile(rb"(?m)[\w\x80-\xff]{2}[.!?][ \t]*$")
 # A line's number, and its words.
 Sentence = tuple[int, list[str]]
 
 
 def is_blimp(document: Document) -> bool:
-    return document.data.lstrip().startswith(b"{") and b'"sentence_good"' in document.data[:65536]
+    start = document.data[:65536]
+    return start.lstrip().startswith((b"{", b"[")) and b'"sentence_good"' in start
 
 
 def read_pairs(
     documents: list[Document], format_name: str | None, tokenise: bool = False
 ) -> Treebank:
-    """Each good sentence, and then its bad one. With `tokenise`, Zorro's are cut as BLiMP's are."""
-    builder, notes = TreebankBuilder("pairs", ReadOptions()), []
-    split = _words if tokenise else str.split
+    """Each good sentence, and then its bad one. Raw sentences of Zorro's are cut as BLiMP's are."""
+    if (count := sum(map(_count, documents))) > limits.MINIMAL_PAIRS:
+        raise InputError(
+            f"{count:,} minimal pairs are past the limit of {limits.MINIMAL_PAIRS:,}; "
+            "score them in parts"
+        )
+    builder = TreebankBuilder("pairs", ReadOptions())
     for document in documents:
         is_zorro = format_name == "zorro" and not is_blimp(document)
+        split = _words if tokenise or _JOINED_STOP.search(document.data) else str.split
         sentences = list(_zorro(document, split) if is_zorro else _blimp(document))
         if not sentences:
             raise InputError(f"{document.name} has no pairs")
-        if joined := next((w[-1] for _, w in sentences if _JOINED_STOP.search(w[-1])), None):
-            cure = "put a space before it, or give --tokenise words"
-            example = f"{document.name} has {joined!r}."
-            notes.append(Note(f"A stop is joined to a word; {cure}.", detail=example))
         for number, words in sentences:
             with builder.sentence_at(document.name, number):
                 builder.add(words)
-    return builder.build(has_trees=False, notes=notes)
+    return builder.build(has_trees=False)
+
+
+def _count(document: Document) -> int:
+    if is_blimp(document):
+        return document.data.count(b'"sentence_good"')
+    return sum(1 for _ in filled_lines([document])) // 2
 
 
 def _words(text: str) -> list[str]:
@@ -49,9 +58,13 @@ def _words(text: str) -> list[str]:
 
 
 def _blimp(document: Document) -> Iterator[Sentence]:
-    for _, number, line in filled_lines([document]):
+    """The sentences of JSON objects, whether those stand one a line or in an array."""
+    text, decoder = document.text, json.JSONDecoder()
+    number, done, end = 1, 0, 0
+    while found := _RECORD_START.search(text, end):
+        number, done = number + text.count("\n", done, found.start()), found.start()
         try:
-            pair = json.loads(line)
+            pair, end = decoder.raw_decode(text, done)
             texts = [pair[key].strip() for key in _KEYS]
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             texts = [""]
@@ -60,7 +73,7 @@ def _blimp(document: Document) -> Iterator[Sentence]:
                 f"{document.name}, line {number}: expected BLiMP's JSON, with sentence_good and "
                 "sentence_bad; for Zorro's plain lines, give --from zorro"
             )
-        yield from ((number, _words(text)) for text in texts)
+        yield from ((number, _words(sentence)) for sentence in texts)
 
 
 def _zorro(document: Document, split: Callable[[str], list[str]]) -> Iterator[Sentence]:

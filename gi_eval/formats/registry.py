@@ -1,5 +1,6 @@
 """The formats. A new one costs a file and a line here."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NoReturn
@@ -67,7 +68,16 @@ def readings(
         if known := known_but_unread(documents[0]):
             # The other readings remain for predictions, where the gold words may prove one right.
             yield partial(_refuse, known)
-        yield from FORMATS[detect(documents)]().readings(documents, options)
+        found = detect(documents)
+        if options.as_strings and found == "ptb" and not any(map(closes_trees, documents)):
+            found = "text"
+        yield from FORMATS[found]().readings(documents, options)
+
+
+def closes_trees(document: Document) -> bool:
+    """Whether brackets touch words as in trees, and are no symbols as in `( a + b )` or `(0 )0`."""
+    data = Head.of(document).data
+    return bool(re.search(rb"\S\)", data) or (re.search(rb"\(\w", data) and b" ) " in data))
 
 
 def _refuse(cause: str) -> NoReturn:

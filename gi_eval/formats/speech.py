@@ -25,9 +25,12 @@ _DECORATION = regex.compile(
     ^\+\W*?(?=[.?!]?$)                    # special terminators, such as +... and +/?
     | (?<=[^\W\d]):+                      # a sound drawn out
     | (?<=\w)\$[a-z:]+$                   # a part of speech
-    | [[\p{Sm}\p{So}--\p{ASCII}]^⁎⁇⁑\x01\x02]  # pitch, voice, pauses in a word, underlining
+    | [↑↓⇗↗→↘⇘∞≈≋≡∙∆∇°◉▁▔☺♋∬∮∾↻≠⤆⤇⁎⁇⁑§Ϋ〔〕]  # Conversation Analysis: pitch, tempo, voice
+    | [ˈˌ^\x01\x02]                       # stress, a pause in a word, underlining
     """
 )
+# pylangacq would drop these marks, and leave an overlap's number or a stutter in the words.
+_OVERLAP_OR_STUTTER = re.compile(r"[⌈⌉⌊⌋](\d(?!\d))?|↫[^↫\s]*↫")
 _COMMAS = re.compile("[‡„]")
 _CONLLU_SPEAKER = re.compile(r"(?im)^#\s*speaker(?:[_ ](?:id|code|name|role))?\s*=\s*(.*\S)")
 
@@ -59,7 +62,8 @@ class Chat(Format):
 
 
 def _tidied(document: Document) -> str:
-    return textwrap.dedent(_COMMAS.sub(" , ", document.text).replace("\N{NO-BREAK SPACE}", " "))
+    text = _OVERLAP_OR_STUTTER.sub("", _COMMAS.sub(" , ", document.text))
+    return textwrap.dedent(text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _utterance_lines(document: Document) -> list[tuple[int, str]]:

@@ -11,8 +11,8 @@ from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.prose import columns_of, is_named_table, needs_column
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
-from gi_eval.formats.shared.documents import Document, filled_lines, split_words
-from gi_eval.formats.shared.language_check import require_text
+from gi_eval.formats.shared.documents import Document, split_words
+from gi_eval.formats.shared.language_check import require_meant_blanks, require_text
 
 _JOINED_STOP = re.compile(rb"[a-z\x80-\xff]{2}[.!?]\"?$")
 _UNTOKENISED = (
@@ -26,7 +26,7 @@ _SEPARATOR = re.compile(rb"\t|\S[,;|]|[,;|]\S")
 
 
 class Text(Format):
-    """A sentence a line"""
+    """A sentence or a string a line"""
 
     example = "the owl slept\n"
 
@@ -35,9 +35,11 @@ class Text(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("text", options)
-        for name, number, line in filled_lines(documents):
-            with builder.sentence_at(name, number):
-                builder.add(split_words(line))
+        for document in documents:
+            for number, line in document.lines():
+                if line or options.as_strings:
+                    with builder.sentence_at(document.name, number):
+                        builder.add(split_words(line))
         return builder.build(has_trees=False)
 
     def readings(self, documents: list[Document], options: ReadOptions) -> Iterator[Reading]:
@@ -58,8 +60,10 @@ class Text(Format):
                 notes.append(
                     Note(f"Read {document.name} from its first line; --column skips a header.")
                 )
+            if options.as_strings:
+                require_meant_blanks(document, "text")
             try:
-                require_text(document)
+                require_text(document, options.as_strings)
             except InputError as error:
                 hint = "; --column NAME reads one column" * (len(columns_of(document)) > 1)
                 raise InputError(f"{error}{hint}") from None

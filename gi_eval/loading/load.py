@@ -9,8 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.empties import mark_empty
 from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths, spelt
@@ -22,17 +20,17 @@ from gi_eval.data.protocol import (
     make_protocol,
     parse_parameters,
 )
-from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
+from gi_eval.formats.contests import read_flare
 from gi_eval.formats.prose import is_named_table, read_column, read_prose
-from gi_eval.formats.registry import FORMATS, detect, readings
+from gi_eval.formats.registry import FORMATS, closes_trees, detect, readings
 from gi_eval.formats.shared import python_trees as trees
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
 from gi_eval.formats.speech import of_speakers
 from gi_eval.loading import catalogue
-from gi_eval.loading.sources import Sources, expand
+from gi_eval.loading.sources import FLARE_FILES, Sources, expand
 from gi_eval.options.declaration import declared, narrowed
 from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
@@ -40,7 +38,6 @@ from gi_eval.runtime.seeds import derive
 
 Source = str | os.PathLike[str] | Iterable[Any]
 _CLEANING = ("protocol", "punctuation", "punctuation_list", "empty_tags", "prm")
-_LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 
 
 def open_corpus(source: Corpus | Source, given: Loading, as_strings: bool = False) -> Corpus:
@@ -76,6 +73,7 @@ def load(source: Source, given: Loading, as_strings: bool = False) -> Corpus:
         column=given["column"],
         speakers=tuple(name for names in given["speakers"] for name in names.split(",") if name),
         tokenise=given["tokenise"],
+        as_strings=as_strings and not any(given.get(option) for option in _CLEANING),
     )
     sources = Sources(given["encoding"], None if sections is None else str(sections))
     if is_named(source):
@@ -90,27 +88,11 @@ def load(source: Source, given: Loading, as_strings: bool = False) -> Corpus:
         broken = f"; all are broken, the first: {treebank.broken[0]}" if treebank.broken else ""
         raise InputError(f"no sentences in {name}{broken}")
     treebank = mark_empty(treebank, rules.empty_tags)
-    is_as_written = as_strings and not any(given.get(option) for option in _CLEANING)
-    is_as_written &= not treebank.has_trees or treebank.format == "grammar"
+    is_as_written = options.as_strings and (not treebank.has_trees or treebank.format == "grammar")
     is_wordless = rules.punctuation == "drop" and _has_marks_alone(treebank)
     if treebank.holds_strings or is_as_written or is_wordless:
         rules = rules.for_strings()
-    if as_strings and treebank.format == "text" and not from_format:
-        _require_no_labels(name, treebank.words)
     return replace(Corpus.clean(name, treebank, rules, selection), passed_over=sources.passed_over)
-
-
-def _require_no_labels(name: str, strings: Strings) -> None:
-    """Refuse strings that each start with one of two marks which occur nowhere else."""
-    if not strings.lengths.all():
-        return
-    firsts = np.unique(strings.ids[strings.offsets[:-1]])
-    marks = {strings.vocabulary[first].lower() for first in firsts}
-    if marks in _LABEL_PAIRS and int(np.isin(strings.ids, firsts).sum()) == len(strings):
-        raise InputError(
-            f"each line of {name} seems to start with a label. For labelled strings, start each "
-            "with + or -, and give --from stamina; --from text reads the marks as symbols"
-        )
 
 
 def _has_marks_alone(text: Treebank) -> bool:
@@ -132,7 +114,8 @@ def read_objects(items: Any, options: ReadOptions) -> Treebank:
         isinstance(s, str) and s.strip()[:1] + s.strip()[-1:] == "()" for s in listed
     ):
         document = Document.of("the list", "\n".join(listed).encode(errors="replace"))
-        return next(FORMATS["ptb"]().readings([document], options))()
+        if not options.as_strings or closes_trees(document):
+            return next(FORMATS["ptb"]().readings([document], options))()
     return trees.read(listed, "the list", options)
 
 
@@ -175,6 +158,8 @@ def _read_as_asked(
     name: str, documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Treebank:
     """Read with --column, --speakers and --tokenise. One that is of no use may be for --train."""
+    if tuple(Path(each.name).name for each in documents) == FLARE_FILES * (len(documents) // 2):
+        return read_flare(documents, options)
     if not (options.column or options.speakers or options.tokenise):
         return next(readings(documents, format_name, options))()
     found, notes = format_name or detect(documents), []

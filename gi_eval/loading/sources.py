@@ -56,6 +56,8 @@ _DOCUMENTATION = re.compile(
 )
 _NOT_A_MEMBER = "no part of the named corpus"
 _OTHER_SECTION = "outside --sections"
+_OTHER_SPLIT = "not the strings or labels of this split"
+FLARE_FILES = ("labels.txt", "main.tok")
 _NAMES_SHOWN = 3
 _SECTION = re.compile(r"wsj_(\d\d)\d\d[^/]*$|(?:^|/)(\d\d)/(?!wsj_)[^/]*$", re.IGNORECASE)
 
@@ -183,7 +185,8 @@ class Sources:
         if not matches:
             raise InputError(f"no such file or folder: {location}")
         if matches == [path]:
-            return matches
+            labels = path.with_name(FLARE_FILES[0])
+            return [labels, path] if path.name == FLARE_FILES[1] and labels.exists() else matches
         files = [file for match in matches for file in self._paths(str(match))]
         outside = [file for file in files if not self._in_sections(file.as_posix())]
         self.passed_over |= dict.fromkeys(map(str, outside), _OTHER_SECTION)
@@ -201,6 +204,8 @@ class Sources:
         keep(lambda name: not _HIDDEN.search(name), "hidden")
         keep(lambda name: not _is_documentation(name), "documentation")
         keep(lambda name: not name.lower().endswith(_BACKUPS), "backup copy")
+        if split := _flare_split(container, names):
+            keep(split.__contains__, _OTHER_SPLIT)
         present = set(map(_kind, names))
         if kind := next((suffix for suffix in _TREE_SUFFIXES if suffix in present), None):
             keep(lambda name: _kind(name) == kind, f"not a {kind} file")
@@ -215,7 +220,7 @@ class Sources:
 
     def _note_passed_over(self, location: str) -> None:
         self.passed_over = {self._shown(name): why for name, why in self.passed_over.items()}
-        asked_for = (_NOT_A_MEMBER, _OTHER_SECTION)
+        asked_for = (_NOT_A_MEMBER, _OTHER_SECTION, _OTHER_SPLIT)
         files = [(name, why) for name, why in self.passed_over.items() if why not in asked_for]
         if not files:
             return
@@ -233,6 +238,16 @@ class Sources:
         section = int(found[1] or found[2]) if found else -1
         self._sections_found.add(section)
         return section in parse_sections(self.sections)
+
+
+def _flare_split(container: str, names: list[str]) -> list[str]:
+    """The files of the outermost split: FLaRe keeps a language's tests below its training data."""
+    folders = [name.removesuffix("main.tok") for name in names if name.endswith("main.tok")]
+    splits = [folder for folder in folders if f"{folder}labels.txt" in names]
+    outermost = [split for split in splits if not any(map(split.startswith, {*splits} - {split}))]
+    if len(outermost) > 1:
+        raise InputError(f"{container} holds several splits; name one, such as {outermost[0]}")
+    return [split + name for split in outermost for name in FLARE_FILES]
 
 
 def _kind(name: str) -> str:

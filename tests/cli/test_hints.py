@@ -14,7 +14,12 @@ def notes(table):
 
 @pytest.mark.parametrize(
     ("text", "is_refused"),
-    [("+ a b\n- b\n+ a\n", True), ("1 a b\n0 b\n1 a\n", True), ("+ a - b c\n- a b\n", False)],
+    [
+        ("+ a b\n- b\n+ a\n", True),
+        ("1 a b\n0 b\n1 a\n", True),
+        ("+ a - b c\n- a b\n", True),
+        ("+ a * b c\n* a b\n", False),
+    ],
 )
 def test_labels_are_never_read_as_symbols_unasked(program, save, text, is_refused):
     line = ("spectral", save("strings", text), "--states", 1)

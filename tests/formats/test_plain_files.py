@@ -45,6 +45,11 @@ def test_a_transcript_gives_what_was_said(save, content):
         ("*MOT:\twell (.)‡ go„ yes ?", "well , go , yes ?"),
         ("*MOT:\t+≋ a °soft° p↑itch ⁎here⁎ ↘", "a soft pitch here"),
         ("*MOT:\t\x02\x01my\x02\x02 rhi^no bar$n +/?", "my rhino bar ?"),
+        ("*MOT:\t⌈ look here ⌉ at ⌈2 the duck ⌉2 .", "look here at the duck ."),
+        ("*CHI:\t⌊2quack⌋2 ⌊20 ducks⌋ .", "quack 20 ducks ."),
+        ("*CHI:\t↫m-m↫my ↫b-b↫ball ≠rolls like↫ike-ike↫ .", "my ball rolls like ."),
+        ("*MOT:\tˈbaˌnana is §very§ hot at 20 ℃ .", "banana is very hot at 20 ℃ ."),
+        ("*MOT:\t⌈le bébé⌉ dort là≈ \x151200_2400\x15", "le bébé dort là"),
         ("*CHI+MOT:\tice+cream kɛstə˞ .", "ice+cream kɛstə˞ ."),
     ],
 )

@@ -83,13 +83,13 @@ def test_labels_are_not_read_as_symbols(save):
             command()
 
 
-@pytest.mark.parametrize(("tokenise", "last"), [(None, "sleeps!"), ("words", "sleeps")])
-def test_stops_that_touch_the_words_of_pairs(save, tokenise, last):
+@pytest.mark.parametrize("tokenise", [None, "words"])
+def test_stops_that_touch_the_words_of_pairs(save, tokenise):
     pairs = save("pairs", "The owl sleep!\nThe owl sleeps!\n")
     options = {"from_format": "zorro", "train": save("text", TEXT), "tokenise": tokenise}
     found = per_sentence(pairs, "ngram", **options)
-    assert found.tokens[0][-1] == last
-    assert bool(warnings_of(found)) == (tokenise is None)
+    assert found.tokens[0][-1] == "sleeps"
+    assert not warnings_of(found)
 
 
 @pytest.mark.parametrize(

@@ -33,10 +33,14 @@ def are_pairs(test: object, options: LanguageOptions) -> bool:
     if options["from_format"] in PAIR_FORMATS:
         return True
     first = test[0] if isinstance(test, list | tuple) and test else test
-    if options["from_format"] or not can_be_read_twice(first):
+    return not options["from_format"] and _holds_blimp(first, options)
+
+
+def _holds_blimp(source: object, options: LanguageOptions) -> bool:
+    if not can_be_read_twice(source):
         return False
     try:
-        return any(map(is_blimp, Sources(options["encoding"]).read(str(first))))
+        return any(map(is_blimp, Sources(options["encoding"]).read(str(source))))
     except InputError:
         # It is a name, or else its loading will say what is wrong.
         return False
@@ -49,8 +53,8 @@ def open_pairs(test: object, others: object, options: LanguageOptions) -> tuple[
             flag = declared(LanguageOptions)[name].flag
             raise InputError(f"{flag} does not apply to minimal pairs, which are all read as words")
     listed = as_list(others)
-    more = [each for each in listed if _is_file_of_pairs(each)]
-    models = others if isinstance(others, dict) else [m for m in listed if not _is_file_of_pairs(m)]
+    more = [each for each in listed if _is_file_of_pairs(each, options)]
+    models = others if isinstance(others, dict) else [each for each in listed if each not in more]
     files = as_list(test) + more
     if not all(isinstance(file, str | os.PathLike) for file in files):
         raise InputError("minimal pairs are read from files; give their paths")
@@ -80,5 +84,7 @@ def open_pairs(test: object, others: object, options: LanguageOptions) -> tuple[
     return evaluation, models
 
 
-def _is_file_of_pairs(given: object) -> bool:
-    return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() not in _MODEL_ENDINGS
+def _is_file_of_pairs(given: object, options: LanguageOptions) -> bool:
+    if not isinstance(given, str | os.PathLike):
+        return False
+    return Path(given).suffix.lower() not in _MODEL_ENDINGS or _holds_blimp(given, options)

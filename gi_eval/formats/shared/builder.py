@@ -35,6 +35,8 @@ class ReadOptions:
     column: str | None = None
     speakers: tuple[str, ...] = ()
     tokenise: str | None = None
+    # Whether the lines of plain text are strings of symbols, and not sentences.
+    as_strings: bool = False
 
 
 class BrokenTreeError(Exception):

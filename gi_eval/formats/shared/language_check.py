@@ -33,6 +33,7 @@ _WORD = re.compile(r"[A-Za-z]{2}|[^\W\0-\x7f]")
 _TREE = re.compile(r"[\[{<][^\]}>]*[\[{<].*[^\W\d].*[\]}>]|\[.*\[.*[^\W\d].*\]\s*\]")
 _TOKENS_EXAMINED = 3_000
 _PHRASE_LABEL = re.compile(r"(s|np|vp|pp|sbar|adjp|advp|ap|ip|cp|dp|top|root|nt)([-_]\w+)?", re.I)
+_LABEL_PAIRS = ({"+", "-"}, {"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"})
 _REMOVED = "which --empty-tags removes once --from has named the format"
 _IDENTIFIER_TAG = re.compile(r"(s|sent|sentence|doc|tree)?[-_]?(id|index)", re.I)
 
@@ -44,20 +45,24 @@ class _Sign(NamedTuple):
     share: float
 
 
+_SIGNS_OF_DATA = (
+    _Sign("XML", re.compile(r""".*[\w:]=["'].*|.*</(?!s>)[\w:]+>.*"""), 0.2),
+    _Sign("keys", re.compile(r"""[\[{]*["']\w+["']:.*|:[A-Za-z][\w-]+"""), 0.15),
+    _Sign("quoted strings", re.compile(r"""[\[(]*u?(['"]).+\1[\])]*[,;]?"""), 0.7),
+)
+# The rest are no words, but may be symbols, as `open/file` and `push(a)` are.
 _SIGNS = (
     _Sign(
         "words joined to tags",
         re.compile(r"(?=[^/|_]*[^A-Z/|_\\()\[\]\d]).+?([/|][^\W\d]\S*|[_^][A-Z]\S*)|(\W+)[/|_]\W+"),
         0.7,
     ),
-    _Sign("XML", re.compile(r""".*[\w:]=["'].*|.*</(?!s>)[\w:]+>.*"""), 0.2),
-    _Sign("keys", re.compile(r"""[\[{]*["']\w+["']:.*|:[A-Za-z][\w-]+"""), 0.15),
+    *_SIGNS_OF_DATA,
     _Sign("positions", re.compile(r"\d+[=:][^\W\d]\S*|[^\W\d]\S*[=:@#]\d+"), 0.7),
     _Sign(
         "features", re.compile(r".*(\w=[^\s=]|\w\|\w.*\||\w:\w+:|[^\d,],[^\d,]+,[^\d,]+,).*"), 0.3
     ),
     _Sign("terms with arguments", re.compile(r".*\w[(\[{](?!e?s[)\]])[^\s)\]}].*"), 0.3),
-    _Sign("quoted strings", re.compile(r"""[\[(]*u?(['"]).+\1[\])]*[,;]?"""), 0.7),
     _Sign("cohorts", re.compile('"<.+>"'), 0.05),
     _Sign("commands", re.compile(r"\\[a-zA-Z]{2,}.*|=+[A-Z<>][^\s:]*:.*"), 0.3),
 )
@@ -85,8 +90,8 @@ def _refusal(origin: str, quoted: str, cause: str, forced: str) -> InputError:
     )
 
 
-def require_text(document: Document) -> None:
-    """Refuse what is more likely an unknown notation than sentences."""
+def require_text(document: Document, as_strings: bool = False) -> None:
+    """Refuse what is more likely an unknown notation than sentences or strings."""
     filled = ((number, line[:5000]) for number, line in document.lines() if line)
     lines = [(n, line.decode(errors="replace")) for n, line in islice(filled, _LINES_EXAMINED)]
     # Most notations have comments, which would hide how regular their other lines are.
@@ -94,10 +99,11 @@ def require_text(document: Document) -> None:
     if not (data := data or lines):
         return
     sample = [(number, split_words(line.encode())) for number, line in data]
+    _require_no_labels(document.name, sample)
     doubts = chain(
         _structured(data),
         _table(data),
-        _markup(sample, (*_SIGNS, _BRACKETS)),
+        _markup(sample, _SIGNS_OF_DATA if as_strings else (*_SIGNS, _BRACKETS)),
         _indices(data),
         _identifiers(sample),
         _rows_of_numbers(sample),
@@ -105,6 +111,31 @@ def require_text(document: Document) -> None:
     for number, cause in doubts:
         quoted = repr(dict(lines)[number][:80])
         raise _refusal(f"{document.name}, line {number}", quoted, cause, "text")
+
+
+def require_meant_blanks(document: Document, forced: str) -> None:
+    """Refuse blank lines among strings if they are all at the end, or one follows every string."""
+    lines = "".join("s" if line else "_" for _, line in document.lines())
+    if re.fullmatch(r"s+_+|(s_){5,}s?", lines):
+        raise InputError(
+            f"{document.name}, line {lines.index('_') + 1}: a blank line is the empty string, but "
+            f"here it may be spacing; delete the blank lines, or keep them with --from {forced}"
+        )
+
+
+def _require_no_labels(name: str, sample: Sample) -> None:
+    """Refuse lines that each start with a sign, or have a mark at one end and nowhere else."""
+    tokens = Counter(token.lower() for _, row in sample for token in row)
+    for end in (0, -1) if len(sample) > 2 else (0,):
+        marks = {row[end].lower() for _, row in sample}
+        are_signs = end == 0 and "+" in marks and marks <= {"+", "-", "?"}
+        is_only_there = sum(tokens[mark] for mark in marks) == len(sample) < tokens.total()
+        if are_signs or (marks in _LABEL_PAIRS and is_only_there):
+            raise InputError(
+                f"{name}, line {sample[0][0]}: each line seems to have a label. For labelled "
+                "strings, start each with + or -, and give --from stamina; --from text reads the "
+                "marks as symbols"
+            )
 
 
 def _structured(lines: Lines) -> Doubts:
