@@ -28,7 +28,7 @@ def parameters_of(command: Command) -> list[click.Parameter]:
     return [
         *map(_argument, command.arguments),
         *(_click_option(option) for option in own_first if option.flags != ()),
-        *[table] * (command.options is not InduceCommand),
+        *([] if command.options is InduceCommand else [table]),
         click.Option(["--quiet", "-q"], is_flag=True, help="No progress and no remarks on stderr."),
     ]
 

@@ -113,7 +113,7 @@ def by_tag(trees: Treebank, tokens: Bools, most_tags: int = 3) -> str:
     for tag, counts in sorted(words.items(), key=lambda item: -item[1].total())[:most_tags]:
         most = max(_SHOWN_TOKENS // len(words), 3)
         examples = " ".join(word for word, _ in counts.most_common(most))
-        more = " …" * (len(counts) > most)
+        more = " …" if len(counts) > most else ""
         parts.append(f"{tag or 'untagged'} ×{counts.total():,} [{examples}{more}]")
     rest = len(words) - most_tags
     return "  ".join(parts) + (f"  and {plural(rest, 'more tag')}" if rest > 0 else "")

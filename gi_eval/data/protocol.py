@@ -435,5 +435,6 @@ def _fingerprint(parameters: EvalbParameters) -> str:
     lists = [sorted(parameters.deleted), sorted(parameters.deleted_for_length)]
     equal = [sorted(sorted(pair) for pair in group) for group in pairs]
     lists += [sorted(parameters.quote_labels)] if parameters.quote_labels else []
-    lists += [["DELETE_WORD", *sorted(parameters.deleted_words)]] * bool(parameters.deleted_words)
+    if parameters.deleted_words:
+        lists.append(["DELETE_WORD", *sorted(parameters.deleted_words)])
     return arrays.digest(repr((parameters.labelled, parameters.cutoff, lists, equal)))[:8]

@@ -142,12 +142,12 @@ class ResultCache:
 
     def _key(self, work: Task[Any] | Train) -> str:
         """Its key in the store. Only outside models and parses outlive a change to gi-eval."""
-        config, is_model = work.config, isinstance(work, Train)
+        config, prefix = work.config, "model-" if isinstance(work, Train) else ""
         is_own = isinstance(work, Train) or work.is_inducers_own
         version = "" if config and is_own and not config.is_built_in else code_version()
         if config:
             version += config.dependencies.digest + self._editions[config.identity].edition
-        return "model-" * is_model + arrays.digest(work.key, version)
+        return prefix + arrays.digest(work.key, version)
 
     def _read_edition(self, identity: str) -> Edition:
         try:

@@ -8,11 +8,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
+import msgspec
 import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
-from gi_eval.data.gaps import with_gaps
+from gi_eval.data.gaps import Phrases
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
@@ -32,9 +33,7 @@ Job = Callable[[Any], Arrays]
 
 
 class Task(ABC, Generic[T]):
-    """One piece of work, and the unit that is stored. Only its job holds a copy of the
-    sentences.
-    """
+    """One piece of work, and the unit that is stored. Only its job copies the sentences."""
 
     # Its line in a dry run.
     corpus: str
@@ -125,24 +124,22 @@ class Parse(UsesModel[Parses]):
     verb = "parse"
 
     def inputs(self) -> Iterable[str]:
-        bias = self.config.traits.bias
-        return *super().inputs(), *[f"bias {bias}"] * bool(bias)
+        yield from super().inputs()
+        if bias := self.config.traits.bias:
+            yield f"bias {bias}"
 
     def job(self) -> Job:
         return partial(_stored_parses, Text.of(self.split, self.config.traits, self.train.seed))
 
     def decode(self, stored: Arrays) -> Parses:
         rest = from_json(stored["rest"])
-        columns = (stored[name] for name in ("begin", "end", "label", "offsets"))
-        begin, end, label, offsets = columns
+        begin, end, label, offsets = (stored[key] for key in ("begin", "end", "label", "offsets"))
         classes = None
         if "classes" in stored:
             classes = Strings(stored["classes"], stored["class_offsets"], tuple(rest["classes"]))
         spans = Spans(begin, end, label, offsets, tuple(rest["labels"]))
         parses = Parses(spans, stored.get("heads"), classes, rest["fallbacks"], rest["diagnostics"])
-        gapped = with_gaps(
-            ((tuple(w), name) for w, name in own) for own in rest.get("gapped") or ()
-        )
+        gapped = msgspec.convert(rest.get("gapped"), Phrases | None)
         parses = replace(parses, likelihood=stored.get("likelihood"), gapped=gapped)
         shown = self.config.traits.punctuation == "shown"
         return self.split.punctuation.take_out(parses) if shown else parses

@@ -4,7 +4,7 @@ import io
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -87,7 +87,8 @@ class TrainJob:
     @contextmanager
     def model(self) -> Iterator[Model]:
         wants_folder = bool(self.stored) or "workdir" in self.config.traits.fit_takes
-        with temporary_folder(wants_folder) as folder, self.config.open() as model:
+        scratch = temporary_folder() if wants_folder else nullcontext()
+        with scratch as folder, self.config.open() as model:
             if not (self.config.saved or self.config.is_frozen or self._load(model, folder)):
                 model.fit(self.training, self._emptied_workdir() or folder)
             yield model
@@ -113,7 +114,6 @@ def packed(model: Model, label: str) -> Arrays | None:
     """A model as arrays for the store. One that cannot be kept costs nothing but a later fit."""
     content = io.BytesIO()
     with temporary_folder() as folder:
-        assert folder is not None
         try:
             diagnostics = model.save(folder)
         except GiEvalError as error:
@@ -152,7 +152,7 @@ def require_same_trees(
 ) -> None:
     """Check that a model parses as before after `save` and `load`, which may lose part of it."""
     with temporary_folder() as folder, config.open() as model:
-        if stored and folder:
+        if stored:
             unpack(stored, model, folder)
         if first_answers(model, config.traits, training) != trees:
             what = "answers" if config.traits.learns_strings else "trees"

@@ -96,10 +96,9 @@ def inventory(_: NoOptions) -> Table:
     lines += [("metric", name, _summary(METRICS[name])) for name in METRICS]
     lines += [("kind", name, _summary(KINDS[name])) for name in KINDS]
     lines += [("protocol", name, protocol.summary) for name, protocol in PROTOCOLS.items()]
-    lines += [
-        ("format", name, _summary(FORMATS[name]) + "; also written" * FORMATS[name].is_written())
-        for name in FORMATS
-    ]
+    for name in FORMATS:
+        written = "; also written" if FORMATS[name].is_written() else ""
+        lines.append(("format", name, _summary(FORMATS[name]) + written))
     rows = [dict(zip(("kind", "name", "summary"), line, strict=True)) for line in lines]
     return Table("list", rows, f"gi-eval:{__version__}")
 
@@ -117,10 +116,14 @@ def _inducers() -> Iterator[Line]:
     for name in BUILT_IN:
         kind, text = BUILT_IN[name], _summary(BUILT_IN[name])
         if getattr(kind, "learns", True):
-            marks = " and punctuation" * (getattr(kind, "punctuation", "") == "shown")
+            marks = " and punctuation" if getattr(kind, "punctuation", "") == "shown" else ""
             text += f" Reads {getattr(kind, 'tokens', 'words')}{marks}."
         text += _SUPERVISION.get(getattr(kind, "supervision", ""), "")
-        yield "inducer", name, text + f" Needs the extra {EXTRA_OF.get(name)}." * (name in EXTRA_OF)
+        yield (
+            "inducer",
+            name,
+            f"{text} Needs the extra {EXTRA_OF[name]}." if name in EXTRA_OF else text,
+        )
         for key, option in options_of(kind).items():
             spec = f"{name}:{key}={spell(option.default)}"
             yield "option", spec, option.help + _listed(option.choices)

@@ -159,7 +159,6 @@ def _train_and_save(
     # An object is loaded in another way than a class or a program, and has no hash of its code.
     code = config.dependencies.code_digest if config.template is None else ""
     with temporary_folder() as state:
-        assert state is not None
         try:
             with TrainJob(config, training).model() as model:
                 diagnostics = model.save(state)

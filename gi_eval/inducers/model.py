@@ -1,8 +1,8 @@
 """One inducer object, called as its contract says, with what it returns checked."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -147,13 +147,8 @@ class Model:
         is_flat = isinstance(value, Strings | Brackets)
         return list(value) if is_flat and not self._is_built_in else value
 
-    @contextmanager
-    def _guard(self, doing: str) -> Iterator[None]:
-        if self._is_built_in:
-            yield
-            return
-        with users_code(doing):
-            yield
+    def _guard(self, doing: str) -> AbstractContextManager[None]:
+        return nullcontext() if self._is_built_in else users_code(doing)
 
 
 def numbers_in(mapping: Mapping[Any, Any]) -> dict[str, float]:

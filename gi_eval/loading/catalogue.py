@@ -4,12 +4,10 @@ import logging
 import os
 import re
 import tomllib
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
 from xml.etree import ElementTree
 
 import pooch
@@ -166,10 +164,6 @@ def _fetch(file: RemoteFile, target: Path) -> None:
     if not file.address.startswith(("http://", "https://")):
         raise OSError(f"{file.address!r} is not an http or https address")
 
-    def transfer(url: str, output: str, _: object) -> None:
-        with Path(output).open("wb") as stream, progress_bar("downloading", file.size) as advance:
-            _Transfer(stream, file.size, advance).receive(url)
-
     target.parent.mkdir(parents=True, exist_ok=True)
     store = pooch.Pooch(
         target.parent,
@@ -181,44 +175,32 @@ def _fetch(file: RemoteFile, target: Path) -> None:
     level = pooch.get_logger().level
     pooch.get_logger().setLevel(logging.WARNING)
     try:
-        store.fetch(target.name, downloader=transfer)
+        store.fetch(target.name, downloader=partial(_transfer, file.size))
     finally:
         pooch.get_logger().setLevel(level)
 
 
-class _Transfer:
-    """One attempt. Pooch writes to it as to a file, so that it can count the bytes."""
+def _transfer(size: int, url: str, output: str, _: object) -> None:
+    """One attempt. Pooch's own downloader has no limit on size, and retries a missing file."""
+    import requests
 
-    def __init__(self, stream: IO[bytes], size: int, advance: Callable[[int], object]) -> None:
-        self._stream, self._size, self._advance = stream, size, advance
-        self._received = self._status = 0
-        self._announces_end = False
-
-    def receive(self, url: str) -> None:
-        hooks = {"response": self._note}
-        get = pooch.HTTPDownloader(chunk_size=2**14, timeout=_TIMEOUT_SECONDS, hooks=hooks)
+    with (
+        requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+        Path(output).open("wb") as stream,
+        progress_bar("downloading", size) as advance,
+    ):
+        if response.status_code in _FINAL_STATUSES:
+            raise OSError(f"{response.status_code} {response.reason}")
+        response.raise_for_status()
         try:
-            get(url, self, None)
-        except OSError as error:
-            # The errors of a request have a `response`; those of the disk do not.
-            if not hasattr(error, "response") or self._status in _FINAL_STATUSES:
-                raise OSError(str(error)) from None
-            raise _PassingError(_CUT_OFF if self._status == 200 else str(error)) from None
-        if not self._announces_end and self._received < self._size:
-            raise _PassingError(_CUT_OFF)
-
-    def write(self, block: bytes) -> None:
-        self._received += len(block)
-        if self._received > limits.INPUT_BYTES:
-            raise OSError(f"it is past the limit of {limits.INPUT_BYTES >> 20} MiB")
-        self._stream.write(block)
-        self._advance(len(block))
-
-    def flush(self) -> None:
-        self._stream.flush()
-
-    def _note(self, response: Any, **_: object) -> None:
-        self._status = response.status_code
-        self._announces_end = any(
-            header in response.headers for header in ("Content-Length", "Transfer-Encoding")
+            for block in response.iter_content(2**14):
+                advance(stream.write(block))
+                if stream.tell() > limits.INPUT_BYTES:
+                    raise OSError(f"it is past the limit of {limits.INPUT_BYTES >> 20} MiB")
+        except requests.RequestException:
+            raise _PassingError(_CUT_OFF) from None
+        announces_end = any(
+            key in response.headers for key in ("Content-Length", "Transfer-Encoding")
         )
+        if not announces_end and stream.tell() < size:
+            raise _PassingError(_CUT_OFF)

@@ -1,5 +1,6 @@
 """What a kind of Rademacher score is, and its points. A hypothesis h is ±1 at each point."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -78,7 +79,8 @@ class Trial:
     def found(self) -> Bools:
         """Fit a new model, parse the sample, and tell which points it finds."""
         wants_folder = "workdir" in self.config.traits.fit_takes
-        with temporary_folder(wants_folder) as workdir, self.config.open() as model:
+        scratch = temporary_folder() if wants_folder else nullcontext()
+        with scratch as workdir, self.config.open() as model:
             model.fit(self.training, workdir)
             parses = model.parse(self.training.text)
         if self.punctuation:

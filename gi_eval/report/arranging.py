@@ -228,7 +228,7 @@ def _reshaped(table: Table) -> Table:
     plan = Arrangement.of(table, table.about["display"])
     # In a study, rows of several corpora may end up in one file.
     is_of_study = "corpus" in table.columns and "corpus" not in (plan.pivot, *plan.keys)
-    names = ["corpus"] * is_of_study + plan.names
+    names = ["corpus", *plan.names] if is_of_study else plan.names
     if not plan.pivot:
         keys = [*names, *plan.keys, "error"]
         rows = [{key: row[key] for key in keys if key in row} for row in table.rows]

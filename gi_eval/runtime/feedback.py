@@ -61,10 +61,7 @@ class _Bar:
 
 
 class _Lines:
-    """Progress for a log.
-
-    For a log: a plain line now and then, at most one for each tenth of the work.
-    """
+    """Progress for a log: a plain line now and then, at most one for each tenth of the work."""
 
     _last_line = 0.0
     # The totals of the work under way. A part speaks only if the whole has too few steps to.

@@ -98,10 +98,7 @@ def explaining_full_disk() -> Iterator[None]:
 
 
 @contextmanager
-def temporary_folder(wanted: bool = True) -> Iterator[Path | None]:
-    if not wanted:
-        yield None
-        return
+def temporary_folder() -> Iterator[Path]:
     with TemporaryDirectory(prefix=TEMPORARY_PREFIX, ignore_cleanup_errors=True) as name:
         yield Path(name)
 

@@ -16,7 +16,6 @@ from gi_eval.runtime.feedback import log
 F = TypeVar("F", bound=Callable[..., Any])
 
 _lock = Lock()
-_imported: list["_Kernel"] = []
 
 
 def kernel(function: F) -> F:
@@ -36,11 +35,7 @@ def inlined(function: F) -> F:
 
 def compiled_as(intrinsic: Callable[..., Any]) -> Callable[[F], F]:
     """A kernel's helper that a numba intrinsic replaces, unless NUMBA_DISABLE_JIT is set."""
-
-    def replace(function: F) -> F:
-        return cast(F, _Kernel(function, intrinsic))
-
-    return replace
+    return lambda function: cast(Any, _Kernel(function, intrinsic))
 
 
 class _Kernel:
@@ -49,7 +44,6 @@ class _Kernel:
         self.function, self.intrinsic = function, intrinsic
         self.options = {"nogil": True, "error_model": "numpy", **options}
         self.compiled: Any = None
-        _imported.append(self)
 
     def wrapped(self) -> Any:
         import numba

@@ -144,7 +144,8 @@ def _counted(output: Output, sentences: int | None) -> tuple[Counts, Counts, Cou
             if children and label not in ("", NO_LABEL):
                 yields[label][" ".join(tokens[begin:end])] += 1
                 # A span that crosses another has no rule.
-                rules[label].update([" ".join(children)] * (at == end))
+                if at == end:
+                    rules[label][" ".join(children)] += 1
             if children:
                 widest[begin] = (end, label or NO_LABEL)
     return words, yields, rules

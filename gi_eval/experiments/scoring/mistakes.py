@@ -98,6 +98,6 @@ def _in_context(words: list[str], begin: int, end: int) -> str:
     >>> _in_context("we saw the big old owl".split(), 3, 5)
     '… saw the [big old] owl'
     """
-    before = ["…"] * int(begin > _CONTEXT) + words[max(begin - _CONTEXT, 0) : begin]
-    after = words[end : end + _CONTEXT] + ["…"] * int(end + _CONTEXT < len(words))
+    before = ["…", *words[begin - _CONTEXT : begin]] if begin > _CONTEXT else words[:begin]
+    after = [*words[end : end + _CONTEXT], "…"] if end + _CONTEXT < len(words) else words[end:]
     return " ".join([*before, f"[{' '.join(words[begin:end])}]", *after])

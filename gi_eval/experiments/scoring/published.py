@@ -58,9 +58,8 @@ def read_published(path: PathLike, evaluations: Sequence[Evaluation]) -> list[Pu
     places = ", ".join(dict.fromkeys(others))
     if not any(found):
         here = ", ".join(f"{e.corpus.name} under {e.corpus.protocol.name}" for e in evaluations)
-        raise InputError(
-            f"{document.name} has no row for {here}" + f", only for {places}" * bool(others)
-        )
+        only = f", only for {places}" if others else ""
+        raise InputError(f"{document.name} has no row for {here}{only}")
     notes = [Note(f"{document.name}: left out the rows for {places}.")] if others else []
     source = Note(_NOTE.format(document.name))
     return [Published(rows, [source, *notes] if rows else notes) for rows in found]

@@ -131,7 +131,7 @@ def _import(name: str) -> ModuleType:
     if is_file and not path.is_file():
         raise InputError(f"no such file: {name}")
     # Last on the path, so that a local file cannot shadow a library.
-    local = [str(folder) for folder in [path.parent] * is_file + [Path.cwd()]]
+    local = [str(path.parent), str(Path.cwd())] if is_file else [str(Path.cwd())]
     sys.path[:] = [*(entry for entry in sys.path if entry not in ("", *local)), *local]
     with users_code(f"importing {name}"):
         return _import_file(path) if is_file else import_module(name)

@@ -111,7 +111,7 @@ def _label_maps(systems: dict[str, dict[str, dict[str, int]]]) -> Figure:
 
 
 def _of(shown: Sized, every: Sized) -> str:
-    return f" ({len(shown)} commonest of {len(every):,})" * (len(shown) < len(every))
+    return f" ({len(shown)} commonest of {len(every):,})" if len(shown) < len(every) else ""
 
 
 def pairs_figure(table: Table) -> Figure:
