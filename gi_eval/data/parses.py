@@ -1,7 +1,9 @@
 """What a system says about some sentences."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from statistics import fmean
 
 import numpy as np
@@ -12,6 +14,7 @@ from gi_eval.data.gaps import Phrases, contiguous, with_gaps
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, heads_among
+from gi_eval.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +65,36 @@ def likelihood_of(log_probs: Sequence[float], lengths: Ints) -> Floats | None:
 
 
 def without_scores(spans: Spans) -> Spans:
-    """The spans without their labels, if those are scores: all numbers, and not all whole.
+    """The spans without their labels, if those are floats, and so scores.
 
-    >>> [without_scores(Spans.from_lists([[(0, 2, label)]])).labels for label in (0.93, 7)]
+    >>> [without_scores(Spans.from_lists([[(0, 2, label)]])).labels for label in (1.0, 7)]
     [('X',), ('7',)]
     """
-    try:
-        numbers = [float(label) for label in spans.labels if label not in ("", NO_LABEL)]
-    except ValueError:
-        return spans
-    is_whole = all(number.is_integer() for number in numbers)
-    return spans if is_whole else spans.relabel(lambda label: NO_LABEL if label else label)
+    return spans.relabel(lambda label: NO_LABEL if label else label) if _scores(spans) else spans
+
+
+def chosen_spans(spans: Spans) -> Bools:
+    """Which spans a system chose. In a chart, which has crossings or 0s and 1s, those over 0.5."""
+    scores = _scores(spans)
+    pairs = (pair for row in range(len(spans)) for pair in permutations(spans[row], 2))
+    are_crossing = scores and any(a < c < b < d for (a, b), (c, d) in pairs)
+    if not (are_crossing or set(scores.values()) == {0, 1}):
+        return np.ones(spans.total, bool)
+    if not all(0 <= score <= 1 for score in scores.values()):
+        raise InputError(
+            "spans that cross have scores that are no probabilities, so it is not clear which are "
+            'chosen; list only those, or give the whole matrix as {"scores": ...}'
+        )
+    chosen: Bools = np.array([scores.get(label, 1) > 0.5 for label in spans.labels])[spans.label]
+    return chosen
+
+
+def _scores(spans: Spans) -> dict[str, float]:
+    labels = set(spans.labels) - {"", NO_LABEL}
+    with suppress(ValueError):
+        if not all(label.lstrip("-").isdigit() for label in labels):
+            return {label: float(label) for label in labels}
+    return {}
 
 
 def mean_diagnostics(parts: Sequence[Parses]) -> dict[str, float]:

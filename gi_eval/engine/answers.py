@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from gi_eval.automata.languages.base import Language
 from gi_eval.automata.languages.grammar import read_off
 from gi_eval.automata.languages.questions import Questions
-from gi_eval.data.arrays import Ints
+from gi_eval.data import arrays
+from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.parses import Parses
 from gi_eval.data.protocol import with_root
 from gi_eval.data.splits import Split
@@ -22,6 +23,7 @@ from gi_eval.formats.base import Parsed
 from gi_eval.inducers.inputs import Text
 from gi_eval.inducers.model import Model
 from gi_eval.inducers.outside.languages import language_of
+from gi_eval.metrics.compression import SharedCode
 
 
 class Asked(NamedTuple):
@@ -112,7 +114,7 @@ class GrammarAnswers(Answers):
 class OwnValues(Answers, UsesModel[Arrays]):
     """What an inducer's own `log_prob` gives each string.
 
-    With `of_pairs`, a built-in model also tells which pairs it reads as one sentence twice.
+    With `of_pairs`, a word that a built-in model merges into a class also pays for its spelling.
     """
 
     verb = "log_prob of"
@@ -123,13 +125,31 @@ class OwnValues(Answers, UsesModel[Arrays]):
         self.of_pairs = of_pairs
 
     def inputs(self) -> Iterable[str]:
-        return *super().inputs(), str(self.of_pairs)
+        return *super().inputs(), str(self.of_pairs), repr(self._code)
+
+    @cached_property
+    def _code(self) -> SharedCode | None:
+        """For minimal pairs, the words of the training text, where that is known."""
+        if not self.of_pairs:
+            return None
+        if saved := self.config.saved:
+            return saved.shared_code(SharedCode)
+        return SharedCode.of(self.train.split) if self.config.traits.learns else None
 
     def job(self) -> Job:
         traits, is_built_in = self.config.traits, self.config.is_built_in
         text = Text.of(self.split, traits)
         values = partial(_own_values, text, traits.has_parse, is_built_in)
-        return partial(_with_classes, values, text) if self.of_pairs and is_built_in else values
+        if not self.of_pairs:
+            return partial(_with_merged, values, text) if is_built_in else values
+        if is_built_in and traits.unknown_words:
+            # A model that was saved without its code spells by the letters of the pairs.
+            values = partial(_with_spelling, values, text, self._code or SharedCode.of(self.split))
+        if not self._code:
+            return values
+        words = self.split.tokens("words")
+        unknown = arrays.row_sums(words.ids_in(self._code.tokens) < 0, words.offsets)
+        return partial(_with_vocabulary, values, unknown == 0)
 
 
 def _given(language: Language, _: None) -> Language:
@@ -165,9 +185,20 @@ def _own_values(text: Text, is_parser: bool, is_built_in: bool, model: Model) ->
     return {"logs": logs, "remarks": as_json(remarks)}
 
 
-def _with_classes(values: Job, text: Text, model: Model) -> Arrays:
+def _with_merged(values: Job, text: Text, model: Model) -> Arrays:
+    is_merged = text.tokens.where(model.inducer.merged_words(text.tokens).__contains__)
+    return values(model) | {"merged": arrays.row_sums(is_merged, text.tokens.offsets)}
+
+
+def _with_vocabulary(values: Job, is_known: Bools, model: Model) -> Arrays:
+    return values(model) | {"in_vocabulary": is_known}
+
+
+def _with_spelling(values: Job, text: Text, code: SharedCode, model: Model) -> Arrays:
     merged = model.inducer.merged_words(text.tokens)
     # No word holds a line break, so a class cannot be taken for one.
     keys = text.tokens.map(lambda word: f"\n{merged[word]}" if word in merged else word).keys()
     is_same = [good == bad for good, bad in zip(keys[::2], keys[1::2], strict=True)]
-    return values(model) | {"same_classes": np.repeat(is_same, 2)}
+    stored = values(model)
+    logs = stored["logs"] + code.log_merged(text.tokens, merged)
+    return stored | {"logs": logs, "same_classes": np.repeat(is_same, 2)}

@@ -20,6 +20,7 @@ from gi_eval.data.splits import Split
 from gi_eval.data.strings import Strings
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.training import Train
+from gi_eval.errors import InputError
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text
 from gi_eval.inducers.model import Model
@@ -105,6 +106,15 @@ class UsesModel(Task[T]):
     def __init__(self, train: Train, split: Split) -> None:
         self.train, self.config, self.split = train, train.config, split
         self.corpus, fitted = split.corpus.name, train.split
+        is_held_out = split.corpus is not fitted.corpus or not np.array_equal(
+            split.rows, fitted.rows
+        )
+        if is_held_out and self.config.is_given_object and self.config.traits.learns:
+            raise InputError(
+                f"{self.config.label} is an object, which may have been trained on the sentences "
+                "that are held out here; pass fit=True to train copies of it all the same, "
+                "fit=False to score it as it is, or its class"
+            )
         source = "" if fitted.corpus.name == self.corpus else f" of {fitted.corpus.name}"
         fit = f"fit on {fitted.name}{source}; " if train.config.traits.learns else ""
         self.name = f"seed {train.seed}: {fit}{self.verb} {split.name}"

@@ -1,7 +1,7 @@
 """Which fits give a system's outputs. No learner is scored on trees or labels that it saw."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,8 @@ class Evaluation:
     metric_names: tuple[str, ...] = ("f1",)
     # Where strings are scored, and not trees or text: what is asked about them.
     strings: StringTest | None = None
+    # True where no metric was asked for, and nothing else needs F1 to lead.
+    may_lead_with_heads: bool = False
     _outputs: dict[System, list[PlannedOutput]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -78,6 +80,14 @@ class Evaluation:
     def is_of_heads(self) -> bool:
         return self.metric_names[0] == "attachment"
 
+    def with_heads(self, have_heads: list[bool]) -> "Evaluation":
+        """Attachment leads if gold and all the systems have heads; if some have, it follows F1."""
+        if not (self.may_lead_with_heads and any(have_heads)) or self.corpus.heads is None:
+            return self
+        lead, *others = self.metric_names
+        leading = ["attachment"] if all(have_heads) else [lead, "attachment"]
+        return replace(self, metric_names=(*leading, *others))
+
     @property
     def drops_gaps(self) -> bool:
         """Whether its scores are of contiguous brackets alone."""
@@ -102,6 +112,10 @@ class Evaluation:
                 if self.training.draw
                 else Note(f"Not held out: the training corpus also has {count}.")
             )
+            if self._is_scored_in_training is not None:
+                text = "left out for any learner that is given trees, being also scored."
+                left_out = int(self._is_scored_in_training.sum())
+                notes.append(Note.counting(left_out, "training sentence", text))
         return notes + (self.strings.notes if self.strings else [])
 
     @cached_property
@@ -111,6 +125,17 @@ class Evaluation:
         if not self.train or (self.strings and self.strings.of_pairs):
             return 0
         return int(self.sample.also_in(self.train).sum())
+
+    @cached_property
+    def _is_scored_in_training(self) -> Bools | None:
+        """For each tree of the training corpus, whether its sentence is scored.
+
+        A grammar's draws are independent, so one that repeats a sentence gives nothing away.
+        """
+        if not self.train or self.training.draw or self.strings:
+            return None
+        whole = Split.whole(self.train.corpus)
+        return whole.also_in(self.sample) if whole.corpus.source.has_trees else None
 
     @cached_property
     def scored(self) -> Split:
@@ -148,13 +173,16 @@ class Evaluation:
         has_grammar = self.strings and self.strings.needs_training(config, bool(self.train))
         if saved or ((traits.learns or has_grammar) and self.train):
             # An independent draw may repeat a string, and is held out all the same.
-            shared = 0 if self.training.draw else self.also_in_training
-            seen = system.seen_in_training if saved else shared
-            scored_on = (
-                "training sentences"
-                if 2 * seen > len(self.corpus if saved else self.sample)
-                else "held out"
+            is_apart = self.training.draw or (
+                (partly or traits.supervision == "required") and not self.strings
             )
+            shared = 0 if is_apart else self.also_in_training
+            seen = system.seen_in_training if saved else shared
+            scored_on = "partly held out" if seen else "held out"
+            if traits.transductive and not saved:
+                scored_on = "fitted text"
+            elif 2 * seen > len(self.corpus if saved else self.sample):
+                scored_on = "training sentences"
         elif not (traits.learns or has_grammar):
             scored_on = "no fit"
         elif partly:
@@ -177,9 +205,9 @@ class Evaluation:
             voters = [self.outputs(member) for member in system.averaged]
             self._outputs[system] = [AveragedOutput(self.scored, voters=voters, seed=self.seed)]
         if system not in self._outputs:
-            config, seeds = system.config, self.seeds
+            config, seeds = system.config, system.seeds or self.seeds
             seeds = seeds[:1] if config and config.saved else seeds
-            fitted = [self._with_text_bits(config, seed, system.size) for seed in seeds if config]
+            fitted = [self._with_losses(config, seed, system.size) for seed in seeds if config]
             self._outputs[system] = fitted or self._of_files(system)
         return self._outputs[system]
 
@@ -215,10 +243,17 @@ class Evaluation:
             others = np.setdiff1d(order, order[fold :: self.folds])
             yield sample.within(others, f"all but fold {fold + 1}"), held
 
-    def _with_text_bits(self, config: InducerConfig, seed: int, size: int | None) -> PlannedOutput:
-        """A seed's output, with the bits of its sentences if a metric asks for those."""
+    def _with_losses(self, config: InducerConfig, seed: int, size: int | None) -> PlannedOutput:
+        """A seed's output. Any likelihood or bits come from fits that did not see the sentence."""
         train = self.training.of_seed(seed, size)
         output = self._of_seed(config, seed, train)
+        is_fitted = config.traits.learns and not (train or self.strings or output.parses[1:])
+        may_give = config.traits.has_log_prob or not config.is_built_in
+        if is_fitted and may_give and any(each.needs_log_prob for each in self.metrics):
+            if self.labelled is None:
+                output.log_probs, output.held_out = [], self.cross_validated(config, seed)
+            elif config.traits.supervision != "required":
+                raise InputError("--metric likelihood with a supervised fraction needs --train")
         if not (config.traits.prices_text and any(each.needs_text_bits for each in self.metrics)):
             return output
         if train or (config.saved and config.saved.has_shared_code):
@@ -244,7 +279,16 @@ class Evaluation:
             return Train(config, seed, parsed)
         training, labelled = self.training.within_length(training, labelled)
         require_usable(config, training.corpus)
-        return Train(config, seed, training, labelled, self.training.dev)
+        train = Train(config, seed, training, labelled, self.training.dev)
+        if not (train.sees_trees and self.also_in_training) or self._is_scored_in_training is None:
+            return train
+        if not len(kept := np.flatnonzero(~self._is_scored_in_training[training.rows])):
+            raise InputError(
+                f"{config.label} learns from trees, and each of its sentences from --train is also "
+                "scored; give other sentences, or leave out --train for cross-validation"
+            )
+        labelled = None if labelled is None else labelled[kept]
+        return replace(train, split=training.within(kept, "unscored"), labelled=labelled)
 
     def _of_seed(self, config: InducerConfig, seed: int, train: Split | None) -> PlannedOutput:
         if self.strings and not self.strings.needs_training(config, train is not None):

@@ -80,6 +80,8 @@ def induce(
 def induced_trees(
     corpus: Corpus | Source, inducers: object, predictions: object, options: InduceOptions
 ) -> Induced:
+    # It gives trees and no figure, so a user need not say whether an object was trained.
+    options = narrowed(InduceOptions, options, fit=options["fit"])
     opened = open_experiment(corpus, inducers, predictions, options, needs_trees=False)
     return execute(Induction(*opened), options)
 

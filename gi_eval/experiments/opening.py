@@ -71,6 +71,9 @@ def open_evaluation(
         TrainingSources.open(source, corpus, narrowed(InduceOptions, given), as_strings),
         options["supervised_fraction"],
         names,
+        may_lead_with_heads=not (
+            asked or options["published"] or options["by"] in ("label", "width")
+        ),
     )
     if not as_strings:
         return evaluation
@@ -133,7 +136,19 @@ def open_experiment(
     return evaluation, open_systems(evaluation, inducers, predictions, given)
 
 
-def seed_list(seed: int, seeds: int | Sequence[int]) -> tuple[int, ...]:
+def with_seeds(systems: list[System], given: Mapping[str, Any], count: int) -> list[System]:
+    """Unless --seeds is given, each built-in inducer that uses its seed gets `count` of them."""
+    seeds = () if "seeds" in given else seed_list(given["seed"], count)
+    return [
+        replace(each, seeds=seeds)
+        if each.uses_seed and each.config and each.config.is_built_in
+        else each
+        for each in systems
+    ]
+
+
+def seed_list(seed: int, seeds: int | Sequence[int] | None) -> tuple[int, ...]:
+    seeds = 1 if seeds is None else seeds
     if not isinstance(seeds, Sequence | np.ndarray):
         require_count("--seeds", seeds, 1, limits.SEEDS)
         return tuple((seed + step) % (limits.SEED + 1) for step in range(seeds))

@@ -32,6 +32,8 @@ class PlannedOutput:
     known: Output | None = None
     # Their fits need not be those of `parses`, as none may have seen the sentences that it prices.
     prices: list[Price] = field(default_factory=list)
+    # Where its own fit saw the sentences: the output of other fits, which gives the likelihood.
+    held_out: "PlannedOutput | None" = None
 
     @classmethod
     def of_fits(
@@ -42,6 +44,7 @@ class PlannedOutput:
 
     def tasks(self) -> Iterator[Task[Any]]:
         yield from (*self.parses, *self.log_probs, *self.prices)
+        yield from self.held_out.tasks() if self.held_out else ()
 
     def on(self, test: Split) -> "PlannedOutput":
         """What the same fits say of `test`. No sentence goes to a fit that saw its tree."""
@@ -73,6 +76,9 @@ class PlannedOutput:
             parses = Parses.concat([results[task] for task in self.parses]).take(order, lengths)
         columns = zip(*(results[task] for task in self.log_probs), strict=True)
         log_probs, tokens = [np.concatenate(column)[order] for column in columns] or _given(parses)
+        if self.held_out:
+            unseen = self.held_out.get(results)
+            log_probs, tokens = unseen.log_probs, unseen.token_counts
         spans = split.corpus.protocol.induced(parses.spans, split.lengths)
         return Output(split, spans, parses, log_probs, tokens, text_bits=self._text_bits(results))
 

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -42,6 +43,10 @@ _WHAT_IS_A_PARSE = (
     'the predictions must be a list with an item for each sentence, such as [{"distances": d} for '
     'd in distances] or [{"scores": matrix} for matrix in scores]'
 )
+# The words that come before the number of a checkpoint.
+STEP_WORDS = ("step", "iter(?:ation)?", "update", "epoch", "checkpoint", "ckpt")
+# That number, or a loss that is written beside it.
+_OF_CHECKPOINT = re.compile(rf"({'|'.join(STEP_WORDS)})[-_=. ]?\d+k?|\d+\.\d+", re.IGNORECASE)
 _SAME_NAME = (
     "Several systems are named {}, and each has its own row. For the seeds of one system, give "
     "NAME=FILE,FILE."
@@ -63,6 +68,8 @@ class System:
     # On strings: an automaton, a grammar or probabilities; and the size of a learner's sample.
     model: Given | None = None
     size: int | None = None
+    # Its own training seeds, in place of the evaluation's.
+    seeds: tuple[int, ...] = ()
 
     @property
     def traits(self) -> Traits | None:
@@ -79,6 +86,10 @@ class System:
     @property
     def learns(self) -> bool:
         return bool(self.traits and self.traits.learns)
+
+    @property
+    def uses_seed(self) -> bool:
+        return bool(self.traits and self.traits.uses_seed)
 
     @property
     def may_have_log_prob(self) -> bool:
@@ -111,12 +122,27 @@ class System:
         if self.supervision in ("required", "oracle"):
             corpus.require_trees(self.label, "abl and chunker work on plain text")
 
+    def require_seeds(self) -> None:
+        """Refuse files that are the checkpoints of one run, whose mean would pass for seeds'."""
+        seen: dict[str, str] = {}
+        for file in filter(None, (each.file for each in self.predictions)):
+            earlier = seen.setdefault(_OF_CHECKPOINT.sub(r"\1", file), file)
+            if _steps_in(earlier) != _steps_in(file):
+                raise InputError(
+                    f"{earlier} and {file} are checkpoints of one run, not seeds of {self.label}; "
+                    "follow them with `gi-eval curve` or `gi-eval overfit`, or give --per-seed"
+                )
+
     def name_of(self, place: int, seeds: Sequence[int]) -> Row:
         """The keys that name one of its outputs. Files are numbered from 1, in the order given."""
         if self.config:
-            return {"seed": seeds[place]}
+            return {"seed": (self.seeds or seeds)[place]}
         file = self.predictions[place].file if self.predictions else None
         return {"seed": place + 1} | ({"file": file} if file not in (None, self.label) else {})
+
+
+def _steps_in(file: str) -> list[str]:
+    return [found[0] for found in _OF_CHECKPOINT.finditer(file) if found[1]]
 
 
 def gather(
@@ -174,7 +200,7 @@ def require_usable(config: InducerConfig, corpus: Corpus) -> None:
 
 def _average(systems: list[System], options: Evaluating) -> System:
     voters = tuple(system for system in systems if system.supervision != "oracle")
-    has_seeds = options["seeds"] != 1 or any(len(each.predictions) > 1 for each in voters)
+    has_seeds = options["seeds"] not in (None, 1) or any(each.predictions[1:] for each in voters)
     if len(voters) < (1 if has_seeds else 2):
         raise InputError("--average needs at least two systems, seeds or files")
     names = ", ".join(system.label for system in voters)
@@ -187,6 +213,8 @@ def _config_of(inducer: object, options: Evaluating) -> InducerConfig:
     if options["bias"] and config.template is not None and not config.traits.bias:
         # An object has no spec to hold its bias.
         config = replace(config, traits=replace(config.traits, bias=options["bias"]))
+    if "fit" in options:
+        config = replace(config, is_given_object=False)
     is_class = config.template is not None or config.hosted
     return config.frozen() if is_class and config.traits.learns and not options["fit"] else config
 

@@ -30,11 +30,13 @@ class BuiltIn(Inducer):
     # How many sentences of the last `parse` got a stand-in for a parse.
     fallbacks: int = 0
     seed: int = 0
+    # Whether another seed gives another result, beyond the rare tie between two parses.
+    uses_seed = False
     # Microseconds for each token, to the nearest power of ten. It only schedules the work.
     weight = 1
 
     def traits(self) -> Traits:
-        found = Traits.of(self)
+        found = replace(Traits.of(self), uses_seed=self.uses_seed)
         learns = found.learns and self.learns
         return replace(found, learns=learns, unknown_words=self.unknown_words(), weight=self.weight)
 

@@ -83,6 +83,8 @@ def _positions(sentences: Strings) -> Ints:
 class Random(_Baseline):
     """A binary tree drawn uniformly from all those of the sentence's length."""
 
+    uses_seed = True
+
     def parse(self, sentences: Strings) -> Spans:
         offsets = arrays.offsets_of(np.maximum(sentences.lengths - 1, 0))
         # shapes[n] counts the trees over n + 1 words, over 4^n so that it cannot overflow.
@@ -120,6 +122,8 @@ def _split(offsets: Ints, shapes: Floats, draws: Floats, begins: Ints, ends: Int
 
 class HeadRandom(_Baseline):
     """A projective dependency tree drawn uniformly from all those of the sentence's length."""
+
+    uses_seed = True
 
     def parse(self, sentences: Strings) -> Parses:
         # The numbers of trees, and of rows of trees, over n words; times (4/27)^n against overflow.

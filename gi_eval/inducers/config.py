@@ -38,7 +38,7 @@ class InducerConfig:
     saved: SavedModel | None = None
     # True for a class or object that is scored without a call of its `fit`.
     is_frozen: bool = False
-    # True where the user made `template`, and so may have trained it.
+    # True where the user made `template`, may have trained it, and has not said whether to fit it.
     is_given_object: bool = False
     # The working folder of the command, which relative paths start from on every worker.
     folder: Path = field(default_factory=Path.cwd)
@@ -75,7 +75,7 @@ class InducerConfig:
     def frozen(self) -> "InducerConfig":
         """The same inducer, which parses as it is."""
         traits = replace(self.traits, supervision="none", learns=False, fit_takes=frozenset())
-        return replace(self, traits=traits, is_frozen=True)
+        return replace(self, traits=replace(traits, uses_seed=False), is_frozen=True)
 
     @contextmanager
     def open(self) -> Iterator[Model]:
@@ -240,6 +240,7 @@ def _of_saved(label: str, texts: dict[str, str]) -> InducerConfig:
         punctuation=saved.punctuation,
         case=saved.case,
         bias=saved.bias,
+        uses_seed=False,
         learns=False,
         fit_takes=frozenset(),
     )

@@ -37,7 +37,7 @@ class Inducer(ABC):  # noqa: B024
         Learn from a list of token lists. It may return a mapping of numbers (epochs, loss),
         which become columns. Name any of these parameters to be given it:
 
-        seed      An integer.
+        seed      An integer. Tests of the learner then need two seeds or more.
         dev       Held-out sentences without trees, from `--dev`; never the scored ones.
         workdir   An empty folder of this fit's own, for checkpoints and logs.
         tags      The gold tags of `sentences`. Tables then mark that the inducer saw them.
@@ -130,6 +130,7 @@ class Traits:
     pretrained: bool = False
     # The right-branching bias for its distances. Only a spec or an option sets it.
     bias: float = 0.0
+    uses_seed: bool = False
 
     @classmethod
     def of(cls, inducer: Any) -> "Traits":
@@ -167,6 +168,7 @@ class Traits:
             whole_text=getattr(inducer, "whole_text", False) is True,
             case=declared["case"],
             pretrained=getattr(inducer, "pretrained", False) is True,
+            uses_seed="seed" in wanted,
         )
 
     @property

@@ -65,6 +65,11 @@ class Metric(ABC):
     counts: ClassVar[tuple[str, ...]] = ()
     # Its keys that stand beside a score, and get no rank, spread or interval.
     descriptive: ClassVar[tuple[str, ...]] = ()
+    # For each key that is made of right-or-wrong answers: the places of their counts among the
+    # statistics, as (right, all), for each proportion that it depends on.
+    proportions: ClassVar[dict[str, list[tuple[int, int]]]] = {}
+    # The key whose interval is given in place of the first one's.
+    interval_of: ClassVar[str] = ""
     needs_trees: ClassVar[bool] = True
     needs_log_prob: ClassVar[bool] = False
     needs_text_bits: ClassVar[bool] = False

@@ -33,8 +33,9 @@ class Likelihood(Metric):
     by = ("length",)
     note = (
         "log loss: bits for each token that the model read, the end counted as one; lower is "
-        "better. It compares only over the same tokens and the same treatment of unknown ones; "
-        "--metric compression compares any two."
+        "better. Without --train, each of --folds parts is scored by a fit on the others. It "
+        "compares only over the same tokens and the same treatment of unknown ones; --metric "
+        "compression compares any two."
     )
 
     def statistics(self, output: Output, subset: Subset) -> Floats:

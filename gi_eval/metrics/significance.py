@@ -9,7 +9,7 @@ with Welch's degrees of freedom, only if they have equally many seeds: with 2 an
 false difference twice as often as it should.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import hypot, sqrt
@@ -33,6 +33,8 @@ _BLOCK_CELLS = 2**21
 _TIE = 1e-9
 _HALVINGS = 40
 LEVEL = 0.05
+# Resampling fewer sentences than this says little of others.
+LEAST_SENTENCES = 10
 Pair = tuple[int, int]
 
 
@@ -173,29 +175,68 @@ def _quantile(freedom: float, level: float) -> float:
 
 
 class PairedTest(NamedTuple):
-    p: float
-    p_holm: float
+    # None where a learner that uses its seed was fitted once.
+    p: float | None
+    p_holm: float | None
     p_sentences: float
 
+    @property
+    def significant(self) -> bool | None:
+        return None if self.p_holm is None else self.p_holm < LEVEL
 
-def interval(metric: Metric, system: System, seed: int, key: str = "") -> tuple[float, float]:
+
+def clopper_pearson(right: float, count: float) -> tuple[float, float]:
+    """The exact 95% interval of a proportion.
+
+    >>> [round(end, 3) for end in clopper_pearson(2, 2)]
+    [0.158, 1.0]
+    """
+    from scipy.special import betaincinv
+
+    low = betaincinv(right, count - right + 1, LEVEL / 2) if right > 0 else 0
+    high = betaincinv(right + 1, count - right, 1 - LEVEL / 2) if right < count else 1
+    return float(low), float(high)
+
+
+def _of_proportions(totals: Floats, score: Score, places: list[Pair]) -> tuple[float, float]:
+    """Clopper and Pearson's interval. The margins of two proportions add in squares."""
+    value, moved = float(score(totals)), np.tile(totals, (2, len(places), 1))
+    for number, (right, count) in enumerate(places):
+        ends = clopper_pearson(totals[right], totals[count])
+        moved[:, number, right] = np.multiply(ends, totals[count])
+    below, above = np.linalg.norm(score(moved) - value, axis=1)
+    return value - below, value + above
+
+
+def interval(
+    metric: Metric, system: System, seed: int, key: str = ""
+) -> tuple[float, float] | tuple[None, None]:
     """The 95% interval of the mean over seeds, of `key` or else of the metric's first score.
 
-    Seeds with one output count as one seed.
+    Seeds with one output count as one seed. A sample may be too small to give any interval.
     """
+    key, found = key or metric.key, []
+    is_too_small = np.count_nonzero(np.any(system, axis=(0, 2))) < LEAST_SENTENCES
 
     def score(totals: Floats) -> Floats:
-        return metric.aggregate(totals)[key or metric.key]
+        return metric.aggregate(totals)[key]
 
-    if all(np.array_equal(rows, system[0]) for rows in system[1:]):
-        return bootstrap_interval(system[:1], score, seed)
-    variation = Variation.of(system, score)
-    influence = variation.influence
-    # Seeds never make the interval narrower than sentences alone do.
-    alone = _quantile(len(influence) - 1, LEVEL) * float(np.linalg.norm(influence))
-    margin = max(_margin([variation], influence, LEVEL), alone)
-    low, high = np.clip([variation.mean - margin, variation.mean + margin], *metric.limits)
-    return float(low), float(high)
+    if key in metric.proportions:
+        totals = np.mean(system, axis=0).sum(axis=0)
+        found.append(_of_proportions(totals, score, metric.proportions[key]))
+    elif is_too_small or (metric.interval_of and key == metric.key):
+        return None, None
+    if not all(np.array_equal(rows, system[0]) for rows in system[1:]):
+        variation = Variation.of(system, score)
+        influence = variation.influence
+        # Seeds never make the interval narrower than sentences alone do.
+        alone = _quantile(len(influence) - 1, LEVEL) * float(np.linalg.norm(influence))
+        margin = max(_margin([variation], influence, LEVEL), alone)
+        found.append((variation.mean - margin, variation.mean + margin))
+    ends = found or [bootstrap_interval(system[:1], score, seed)]
+    low, high = np.clip([np.min(ends), np.max(ends)], *metric.limits).tolist()
+    # A sample without one mistake cannot show how rare mistakes are.
+    return (None, None) if low == high and None not in metric.limits else (low, high)
 
 
 def band(metric: Metric, repeats: Sequence[Sequence[Output]], seed: int) -> Row:
@@ -209,21 +250,31 @@ def band(metric: Metric, repeats: Sequence[Sequence[Output]], seed: int) -> Row:
     except NotMeasurable:
         return dict.fromkeys(keys)
     ends = zip(*(interval(metric, system, seed) for system in systems), strict=True)
-    return dict(zip(keys, map(fmean, ends), strict=True))
+    return {key: None if None in own else fmean(own) for key, own in zip(keys, ends, strict=True)}
 
 
 def paired_tests(
-    metric: Metric, systems: Sequence[System], pairs: Sequence[Pair], seed: int
+    metric: Metric,
+    systems: Sequence[System],
+    pairs: Sequence[Pair],
+    seed: int,
+    fitted_once: Container[int] = (),
 ) -> dict[Pair, PairedTest]:
-    """A two-sided test of each of `pairs`, with Holm's correction for all of them."""
+    """A two-sided test of each of `pairs`, with Holm's correction for all that get a p.
+
+    One fit of a learner that uses its seed says nothing of the next, so its pairs get none.
+    """
     if not pairs:
         return {}
     # With many pairs, the smallest p that the trials can give must still pass the correction.
     trials = max(TRIALS, min(100 * len(pairs), 20 * TRIALS))
     matrix = randomisation_tests(systems, metric.score, seed, trials)
-    raw = over_sentences = [float(matrix[pair]) for pair in pairs]
+    raw = {(i, j): float(matrix[i, j]) for i, j in pairs}
+    tests = {pair: PairedTest(None, None, p) for pair, p in raw.items()}
+    raw = {(i, j): p for (i, j), p in raw.items() if i not in fitted_once and j not in fitted_once}
     if any(len(system) > 1 for system in systems):
         spread = [Variation.of(system, metric.score) for system in systems]
-        raw = [p_with_seeds(spread[i], spread[j], float(matrix[i, j])) for i, j in pairs]
-    adjusted = holm(np.array(raw)).tolist()
-    return dict(zip(pairs, map(PairedTest, raw, adjusted, over_sentences), strict=True))
+        raw = {(i, j): p_with_seeds(spread[i], spread[j], p) for (i, j), p in raw.items()}
+    for pair, adjusted in zip(raw, holm(np.array(list(raw.values()))).tolist(), strict=True):
+        tests[pair] = tests[pair]._replace(p=raw[pair], p_holm=adjusted)
+    return tests

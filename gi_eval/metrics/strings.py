@@ -39,6 +39,7 @@ class Accuracy(StringMetric):
     """Strings: the share that a model accepts or rejects rightly, and its mean over the labels."""
 
     columns: ClassVar = {"accuracy": "accuracy", "balanced_accuracy": "balanced"}
+    proportions: ClassVar = {"accuracy": [(4, 5)], "balanced_accuracy": [(0, 1), (2, 3)]}
     needs = "labelled strings"
 
     def statistics(self, output: Output, subset: Subset) -> Floats:
@@ -46,13 +47,16 @@ class Accuracy(StringMetric):
         if labels is None or not (labels := subset.of_sentences(labels)).any():
             raise NotMeasurable(f"it takes {self.needs}")
         accepted, rejected = labels > 0, labels < 0
-        return np.stack([accepts & accepted, accepted, ~accepts & rejected, rejected], 1) * 1.0
+        by_label = np.stack([accepts & accepted, accepted, ~accepts & rejected, rejected], 1) * 1.0
+        return np.hstack([by_label, by_label[:, :2] + by_label[:, 2:]])
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
-        true_positives, positives, true_negatives, negatives = np.moveaxis(totals, -1, 0)
+        true_positives, positives, true_negatives, negatives, right, count = np.moveaxis(
+            totals, -1, 0
+        )
         recalls = ratio(true_positives, positives) + ratio(true_negatives, negatives)
         return {
-            "accuracy": ratio(100 * (true_positives + true_negatives), positives + negatives),
+            "accuracy": ratio(100 * right, count),
             "balanced_accuracy": 100 * ratio(recalls, (positives > 0.5) * 1.0 + (negatives > 0.5)),
         }
 
@@ -64,6 +68,11 @@ class LanguageF1(StringMetric):
         "language_f1": "language F1",
         "language_precision": "precision",
         "language_recall": "recall",
+    }
+    proportions: ClassVar = {
+        "language_f1": [(0, 2), (1, 2)],
+        "language_precision": [(0, 2)],
+        "language_recall": [(1, 2)],
     }
     # Its rows are draws, and not the test strings.
     by = ()
@@ -89,13 +98,16 @@ class PairAccuracy(StringMetric):
         "pair_accuracy": "pair accuracy",
         "ties": "ties %",
         "same_classes": "same classes %",
+        "in_vocabulary": "in vocabulary %",
+        "in_vocabulary_accuracy": "accuracy on those",
     }
-    descriptive = ("ties", "same_classes")
+    descriptive = ("ties", "same_classes", "in_vocabulary")
+    proportions: ClassVar = {"pair_accuracy": [(0, -1)], "in_vocabulary_accuracy": [(4, 5)]}
     needs = "minimal pairs, and a model with probabilities"
     note = (
         "pair accuracy: how often the good sentence is the likelier. A tie counts a half, so "
-        "chance is 50. same classes: pairs that a built-in model cannot tell apart, since it "
-        "merged the words that differ."
+        "chance is 50. same classes: pairs that only spelling tells apart, since the model merged "
+        "the words that differ. in vocabulary: pairs whose words are all in the training text."
     )
 
     def statistics(self, output: Output, subset: Subset) -> Floats:
@@ -103,18 +115,28 @@ class PairAccuracy(StringMetric):
         good, bad = self.answer("pair_logs", output, subset).reshape(-1, 2).T
         # The same terms, added in another order, differ in their last digits.
         is_tie = np.isclose(good, bad, rtol=1e-12, atol=0)
-        knows_classes = "same_classes" in output.answers
-        is_same = self.answer("same_classes", output, subset)[::2] if knows_classes else 0 * is_tie
-        ones = np.ones(len(good))
         wins = np.where(is_tie, 0.5, good > bad)
-        return np.stack([wins, is_tie, is_same, ones * knows_classes, ones], 1)
+
+        def both(name: str) -> tuple[Floats, Floats]:
+            """For each pair, whether this holds of both its sentences, and whether it is known."""
+            if name not in output.answers:
+                return 0 * wins, 0 * wins
+            return self.answer(name, output, subset).reshape(-1, 2).all(axis=1), np.ones_like(wins)
+
+        known = both("in_vocabulary")
+        columns = wins, is_tie, *both("same_classes"), wins * known[0], *known, np.ones_like(wins)
+        return np.stack(columns, 1)
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
-        wins, ties, same, with_classes, pairs = np.moveaxis(totals, -1, 0)
+        wins, ties, same, classed, known_wins, known, checked, pairs = np.moveaxis(totals, -1, 0)
+        shares = zip(
+            (wins, ties, same, known, known_wins),
+            (pairs, pairs, classed, checked, known),
+            strict=True,
+        )
         return {
-            "pair_accuracy": ratio(100 * wins, pairs),
-            "ties": ratio(100 * ties, pairs),
-            "same_classes": np.where(with_classes > 0, ratio(100 * same, pairs), np.nan),
+            key: np.where(whole > 0, ratio(100 * part, whole), np.nan)
+            for key, (part, whole) in zip(self.columns, shares, strict=True)
         }
 
 
@@ -127,6 +149,8 @@ class Pautomac(StringMetric):
         "pautomac_excess": "excess %",
     }
     descriptive = ("pautomac_minimum",)
+    # Most of the score's spread is the minimum's, which is the same for every model.
+    interval_of = "pautomac_excess"
     higher_is_better, limits, style = False, (0, None), ".3f"
     needs = "a target that is a distribution over these strings, and a model with values"
 

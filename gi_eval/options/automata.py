@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from gi_eval.options.declaration import Option, PathLike
-from gi_eval.options.fitting import Display, Folds, Seeds, TrainLengths, Working
+from gi_eval.options.fitting import Display, Fit, Folds, Seeds, TrainLengths, Working
 from gi_eval.options.reading import Loading, Reading
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ class LanguageTest(Semiring, TrainLengths, Seeds, Folds, total=False):
     ]
 
 
-class LanguageOptions(LanguageTest, Loading, Working, Display, total=False):
+class LanguageOptions(LanguageTest, Loading, Fit, Working, Display, total=False):
     per_sentence: Annotated[
         bool, Option("Give each model's log_prob of each test string, in place of scores.", False)
     ]

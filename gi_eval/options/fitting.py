@@ -25,7 +25,14 @@ class TrainLengths(TypedDict, total=False):
     ]
 
 
-class TrainingData(Dev, TrainLengths, total=False):
+class Fit(TypedDict, total=False):
+    fit: Annotated[
+        bool,
+        Option("Call the fit of your own classes (the default); or score them as they are.", True),
+    ]
+
+
+class TrainingData(Dev, TrainLengths, Fit, total=False):
     train: Annotated[
         "Corpus | Source | None",
         Option("Fit the inducers on this corpus, not on the scored one.", metavar="CORPUS"),
@@ -36,10 +43,6 @@ class TrainingData(Dev, TrainLengths, total=False):
     train_max_length: Annotated[
         int | None,
         Option("Fit on sentences of at most N words, if that is not --max-length.", least=1),
-    ]
-    fit: Annotated[
-        bool,
-        Option("Call the fit of your own classes (the default); or score them as they are.", True),
     ]
 
 
@@ -54,7 +57,11 @@ class Folds(TypedDict, total=False):
 
 class Seeds(TypedDict, total=False):
     seeds: Annotated[
-        int | Sequence[int], Option("Fit each inducer with N seeds, and report their mean.", 1)
+        int | Sequence[int] | None,
+        Option(
+            "Fit each inducer with N seeds, and report their mean. Default: 1; for a built-in "
+            "inducer that uses its seed, 5 in `compare` and 3 in the scores of `run`."
+        ),
     ]
 
 

@@ -12,7 +12,7 @@ _CONTEST = ("signature", "subset", "size")
 # Likelihoods compare only over the same tokens.
 _SAME_TOKENS = dict.fromkeys(
     ("log_loss", "perplexity"),
-    ("gold_tags", "punctuation", "case", "unknown_words"),
+    ("gold_tags", "punctuation", "case", "unknown_words", "merged_words"),
 )
 
 
@@ -156,14 +156,19 @@ def is_ceiling(row: Row) -> bool:
     return bool(row.get("gold_trees")) and row.get("scored_on") in ("no fit", "training sentences")
 
 
+def events_of(row: Row, key: str) -> tuple[object, ...]:
+    """What a score is of, where that differs between systems. Only like scores are ranked."""
+    return tuple(row.get(each) for each in _SAME_TOKENS.get(key, ()))
+
+
 def cells_of(column: Column, rows: list[Row]) -> list[Cell]:
     cells = [_cell(column, row) for row in rows]
     if column.higher_is_better is None:
         return cells
-    contests, keys = defaultdict(list), (*_CONTEST, *_SAME_TOKENS.get(column.key, ()))
+    contests = defaultdict(list)
     for place, row in enumerate(rows):
         if cells[place].text and not is_ceiling(row) and not row.get("published"):
-            contests[tuple(row.get(key) for key in keys)].append(place)
+            contests[*map(row.get, _CONTEST), *events_of(row, column.key)].append(place)
     for places in contests.values():
         choose = max if column.higher_is_better else min
         best = cells[choose(places, key=lambda place: rows[place][column.key])].text

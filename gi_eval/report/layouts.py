@@ -103,6 +103,8 @@ def _lead_with_interval(table: Table) -> list[Column]:
 
 def _other_metrics(table: Table) -> list[Column]:
     lead, *others = (column for metric in metrics_of(table) for column in columns_of(metric))
+    if key := metrics_of(table)[0].interval_of:
+        others.insert([column.key for column in others].index(key) + 1, interval(key))
     return list({column.key: column for column in others if column.key != lead.key}.values())
 
 
@@ -270,7 +272,16 @@ _SCORES = Layout(
     ],
     figure="scores:scores_figure",
     is_scores=True,
-    test_keys=("mark", "beats", "p_vs_first", "p_holm_vs_first", "versus", "p"),
+    test_keys=(
+        "mark",
+        "beats",
+        "p_vs_first",
+        "p_holm_vs_first",
+        "versus",
+        "p",
+        "p_sentences",
+        "p_sentences_vs_first",
+    ),
 )
 LAYOUTS = {
     "comparison": replace(

@@ -3,7 +3,7 @@
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.registry import score_name
-from gi_eval.report.columns import is_ceiling
+from gi_eval.report.columns import events_of, is_ceiling
 from gi_eval.report.layouts import lead_column, metrics_of
 from gi_eval.runtime.feedback import plural
 
@@ -41,9 +41,10 @@ def overview_of(comparison: Table) -> Table:
     lead, about = lead_column(comparison), comparison.about
     sign = {True: -1, False: 1, None: 0}[lead.higher_is_better]
 
-    def place(row: Row) -> tuple[int, bool, float]:
+    def place(row: Row) -> tuple[int, bool, str, float]:
         score = row.get(lead.key)
-        return _SAW.index(row["saw"]), score is None, sign * (score or 0)
+        events = str(events_of(row, lead.key))
+        return _SAW.index(row["saw"]), score is None, events, sign * (score or 0)
 
     rows = [row | {"saw": what_it_saw(row), "remark": _remark(row)} for row in comparison.rows]
     measured = [row for row in rows if row.get("memorised_percent") is not None]
@@ -69,7 +70,7 @@ def conclusions(comparison: Table) -> list[str]:
 def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
     lead, score = lead_column(comparison), score_name(metrics_of(comparison)[0])
     rows = [row for row in rows if row.get(lead.key) is not None]
-    if not rows or lead.higher_is_better is None:
+    if len({events_of(row, lead.key) for row in rows}) != 1 or lead.higher_is_better is None:
         return ""
     best, *others = sorted(rows, key=lambda row: row[lead.key], reverse=lead.higher_is_better)
     name = best["inducer"] + " (on gold tags)" * (what_it_saw(best) == "gold tags")
@@ -77,8 +78,10 @@ def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
     if not others:
         return f"{opening}, {name} has {score} {lead.show(best)}."
     sentence = f"{opening}, {name} has the best {score}"
-    if best.get("beats") is None:
+    if "beats" not in best:
         return f"{sentence}."
+    if None in (best["beats"], others[0].get("beats", "")):
+        return f"{sentence} in these fits; a test against {others[0]['inducer']} needs more seeds."
     verdict = "" if others[0]["mark"] in best["beats"].split() else "but is not "
     return f"{sentence}, {verdict}significantly ahead of {others[0]['inducer']}."
 

@@ -29,6 +29,9 @@ def upgraded_settings(keys: dict[str, Any], path: Path) -> dict[str, Any]:
     if stored_format not in (None, 1):
         return keys
     if stored_format == 1:
+        if keys.get("inducers") == []:
+            # In format 1, that asked for the default suite.
+            del keys["inducers"]
         # Format 1 read in this encoding whatever was not Unicode.
         for table in (
             keys,

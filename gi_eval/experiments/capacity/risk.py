@@ -111,6 +111,8 @@ def _not_fixed_beforehand(evaluation: Evaluation, system: System) -> str | None:
         return "a file may have been fitted on this sample"
     if system.supervision == "oracle":
         return "it reads the gold trees"
+    if system.config.traits.pretrained:
+        return "it may have seen this sample in pretraining"
     if not system.config.is_built_in:
         return "an outside inducer may learn from the sentences that it parses"
     if system.learns and not evaluation.train:

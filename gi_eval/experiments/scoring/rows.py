@@ -66,6 +66,11 @@ class Scored:
         return [] if is_undefined else self.statistics.get(lead, [])
 
     @property
+    def is_fitted_once(self) -> bool:
+        """Whether another seed could give another figure, and none was tried."""
+        return self.system.uses_seed and len(self.outputs) == 1
+
+    @property
     def is_empty(self) -> bool:
         has_sentences = self.subset.has_whole_sentences and self._sentences
         return not has_sentences and not any(each.brackets.any() for each in self._counts)
@@ -74,9 +79,12 @@ class Scored:
     def reads(self) -> tuple[object, ...]:
         """What the system read; of a file, its length. Likelihoods compare where it is equal."""
         if self.evaluation.strings:
-            return (self.outputs[0].facts.get("unknown_words"),)
+            return tuple(map(self.outputs[0].facts.get, ("unknown_words", "merged_words")))
         if traits := self.system.traits:
-            return traits.tokens, traits.punctuation, traits.case, traits.unknown_words
+            saved = self.system.config and self.system.config.saved
+            # Which words are rare depends on the training text.
+            text = saved.trained_on if saved and traits.unknown_words else None
+            return traits.tokens, traits.punctuation, traits.case, traits.unknown_words, text
         counts = self.outputs[0].token_counts
         return (None if counts is None else counts.sum(),)
 
@@ -117,7 +125,7 @@ class Scored:
         wanted = [(lead, lead.key)] if self.leading else []
         if self.evaluation.strings:
             wanted = [(m, k) for m in self.statistics for k in m.columns if k not in m.descriptive]
-        for metric, key in wanted:
+        for metric, key in (each for each in wanted if each[1] in self._values):
             ends = interval(metric, self.statistics[metric], self.evaluation.seed, key)
             self.row[f"{key}_low"], self.row[f"{key}_high"] = ends
 
@@ -133,7 +141,9 @@ class Scored:
 
     @property
     def _is_only_priced(self) -> bool:
-        return not self._counts and [each.needs_text_bits for each in self.statistics] == [True]
+        are_losses = {each.needs_text_bits or each.needs_log_prob for each in self.statistics}
+        is_transductive = self.system.traits and self.system.traits.transductive
+        return are_losses == {True} and not (self._counts or is_transductive)
 
     @cached_property
     def _sentences(self) -> int:

@@ -16,7 +16,6 @@ from gi_eval.metrics.matching import crosses
 from gi_eval.metrics.registry import score_name
 from gi_eval.metrics.significance import LEVEL
 
-_SEEN_TEXT = ("fitted text", "training sentences", "unlabelled part")
 _TEST_KEYS = ("mark", "beats", "p")
 _COUNTS = f"two-sided, with Holm's correction for all pairs; a difference counts at p < {LEVEL}."
 _STAND_IN = Note(
@@ -70,32 +69,27 @@ def on_marks(lead: Metric, tested: list[Scored]) -> list[Note]:
         ]
     first, *others = on_tests(lead, tested)
     said = "beats: the rows that are significantly worse"
-    if not any(each.row["beats"] for each in tested):
+    if not any(each.row["beats"] or each.is_fitted_once for each in tested):
         said = "No row is significantly better than another"
     return [Note.on_column(f"{said} in {score_name(lead)}. {first}", *_TEST_KEYS), *others]
 
 
 def on_tests(lead: Metric, tested: list[Scored]) -> list[Note]:
-    single, evaluation = [each for each in tested if len(each.outputs) == 1], tested[0].evaluation
-    items = "strings" if evaluation.strings else "sentences"
-    if len(single) == len(tested):
-        notes = [
-            f"Paired randomisation tests over {items}, {_COUNTS}",
-            "Each system has one seed or file, so the tests do not cover the luck of a seed.",
-        ]
-    else:
+    items = "strings" if tested[0].evaluation.strings else "sentences"
+    if any(each.outputs[1:] for each in tested):
         notes = [f"Paired tests over {_what_varies(tested)}, {_COUNTS}"]
-        if single:
-            notes.append(
-                f"A system with one seed or file is compared over {items}, and the luck of its "
-                f"own seed is not covered: {_names(single)}."
-            )
+    else:
+        notes = [f"Paired randomisation tests over {items}, {_COUNTS}"]
+    if files := [each for each in tested if len(each.system.predictions) == 1]:
+        notes.append(f"A test of one file is of that file, not of its learner: {_names(files)}.")
     if lead.needs_log_prob and len({each.reads for each in tested}) > 1:
         notes.append(
-            "Only systems that read the same tokens, and merge the same rare words, are tested "
-            "against each other."
+            "Only systems that read the same tokens, and merge the same rare words, are ranked "
+            "and tested against each other."
         )
-    return [Note.on_column(note, *_TEST_KEYS) for note in notes]
+    said = [Note.on_column(note, *_TEST_KEYS) for note in notes]
+    text = "one fit depends on its seed, so it has only p_sentences; to test it, give --seeds 5."
+    return said + [Note(text).about(each.system.label) for each in tested if each.is_fitted_once]
 
 
 def _what_varies(scored: list[Scored]) -> str:
@@ -118,8 +112,6 @@ def _on_metrics(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
             for doubt in filter(None, map(metric.doubt, each.outputs)):
                 doubted[doubt].append(each)
         notes += [Note(f"{doubt}: {_names(rows)}.") for doubt, rows in doubted.items()]
-        if metric.needs_log_prob:
-            notes += on_fitted_likelihood(evaluation, [each.system for each in measured])
         cased = [each for each in measured if "case" in each.system.marks]
         if metric.needs_text_bits and cased and not evaluation.corpus.protocol.keep_case:
             text = f"All pay for lower-cased text, even {_names(cased)}; see --keep-case."
@@ -132,7 +124,7 @@ def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[
         system.label
         for system in systems
         if system.traits and system.traits.has_log_prob
-        if evaluation.provenance(system)["scored_on"] in _SEEN_TEXT
+        if evaluation.provenance(system)["scored_on"] != "held out"
     )
     note = (
         f"The likelihood of {', '.join(seen)} is of the text that was fitted, which flatters it; "
@@ -143,13 +135,6 @@ def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[
 
 def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
     notes = []
-    with_heads = [each for each in scored if each.outputs[0].parses.heads is not None]
-    are_unscored = with_heads and "attachment" not in evaluation.metric_names
-    if are_unscored and evaluation.corpus.heads is not None:
-        notes.append(
-            "Only brackets are scored, and wrong heads can give right brackets. To score the "
-            f"heads of {_names(with_heads)} against gold's, add --metric attachment."
-        )
     with_gaps = [each for each in scored if any(output.parses.gapped for output in each.outputs)]
     if with_gaps and evaluation.drops_gaps:
         notes.append(
@@ -162,7 +147,7 @@ def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
 
 def on_rows(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
     rows, notes, low = [each.row for each in scored], [], f"{evaluation.metrics[0].key}_low"
-    if any("seeds" in row and low in row for row in rows):
+    if any("seeds" in row and row.get(low) is not None for row in rows):
         text = f"The interval of a mean over seeds covers {_what_varies(scored)}."
         notes.append(Note.on_column(text, low))
     if any(row.get("fallbacks") and row["scored_on"] != "file" for row in rows):

@@ -13,7 +13,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.opening import asks_for_strings, open_experiment
+from gi_eval.experiments.opening import asks_for_strings, open_experiment, with_seeds
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.published import read_published
@@ -25,12 +25,13 @@ from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import NO_HEADS, as_pairs
 from gi_eval.metrics.base import Metric, Output
 from gi_eval.metrics.labels import Labels, label_counts
-from gi_eval.metrics.significance import LEVEL, Pair, PairedTest, paired_tests
+from gi_eval.metrics.significance import Pair, PairedTest, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset
 from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
 
 Outputs = dict[System, list[Output]]
+_SEEDS_TO_COMPARE = 5
 _TESTED_OVER = ("sentences", "sentences and one system's seeds", "sentences and seeds")
 _NOTE = Note.on_column(
     "Unlabelled F1 between two systems' brackets, as the mean over all pairs of their seeds. "
@@ -56,7 +57,7 @@ def compare(
     evaluation, systems = _open(corpus, inducers, predictions, options)
     if len(systems) < 2:
         raise InputError("a comparison needs at least two systems")
-    return execute(Pairs(evaluation, systems), options)
+    return execute(Pairs(evaluation, with_seeds(systems, options, _SEEDS_TO_COMPARE)), options)
 
 
 def agree(
@@ -98,10 +99,11 @@ class OfSystems:
         return outputs, failures
 
     def measurable(self, outputs: Outputs) -> Self:
-        """Itself, without the usual metrics of strings that none of these outputs has."""
+        """Itself, with the usual metrics that suit these outputs, if none was asked for."""
         evaluation = self.evaluation
         if not (evaluation.strings and evaluation.strings.has_usual_metrics):
-            return self
+            have_heads = [seeds[0].parses.heads is not None for seeds in outputs.values()]
+            return replace(self, evaluation=evaluation.with_heads(have_heads))
         lacking = [Scored(evaluation, *item, WHOLE).lacking for item in outputs.items()]
         names = [
             name for name in evaluation.metric_names if any(name not in own for own in lacking)
@@ -132,6 +134,8 @@ class Scores(OfSystems):
     def __post_init__(self) -> None:
         if self.strict:
             score_notes.require_measurable(self.evaluation, self.systems)
+        for system in () if self.per_seed else self.systems:
+            system.require_seeds()
         if self.by in BY_WORD and not any(self.by in each.by for each in self.evaluation.metrics):
             raise InputError(f"--by {self.by} divides the scores of heads; add --metric attachment")
         # Before any fit, refuse a corpus that lacks what the subsets need.
@@ -152,9 +156,9 @@ class Scores(OfSystems):
             # Seeds of one system are not rivals, and nor are its smaller training samples.
             rivals = [each for each in own if each.leading and each.system.size in (None, largest)]
             if self.tests and not self.per_seed and (tests := _paired_tests(evaluation, rivals)):
-                _mark([each.row for each in rivals], lead, tests)
+                _mark(rivals, lead, tests)
                 if evaluation.strings:
-                    _against_the_best([each.row for each in rivals], lead, tests)
+                    _against_the_best(rivals, lead, tests)
                 tested += rivals
             rows += self._in_order(own, failures, subset)
             scored += own
@@ -203,6 +207,8 @@ class Pairs(OfSystems):
 
     def __post_init__(self) -> None:
         score_notes.require_measurable(self.evaluation, self.systems)
+        for system in self.systems:
+            system.require_seeds()
 
     def finish(self, results: Results) -> Table:
         outputs, _ = self.outputs(results)
@@ -222,9 +228,9 @@ class Pairs(OfSystems):
             for key in means[i]:
                 row |= {key: means[i][key], f"versus_{key}": means[j][key]}
             row["difference"] = means[i][lead.key] - means[j][lead.key]
-            row |= {"p": test.p, "p_holm": test.p_holm, "significant": test.p_holm < LEVEL}
-            with_seeds = sum(len(leading[n].outputs) > 1 for n in (i, j))
-            row |= {"p_sentences": test.p_sentences, "tested_over": _TESTED_OVER[with_seeds]}
+            row |= {"p": test.p, "p_holm": test.p_holm, "significant": test.significant}
+            seeded = sum(len(leading[n].outputs) > 1 for n in (i, j))
+            row |= {"p_sentences": test.p_sentences, "tested_over": _TESTED_OVER[seeded]}
             rows.append(row)
         notes = score_notes.on_tests(lead, leading) + score_notes.on_scores(evaluation, scored)
         return self.table("pairs", rows, notes)
@@ -237,32 +243,37 @@ def _paired_tests(evaluation: Evaluation, scored: list[Scored]) -> dict[Pair, Pa
         for i, j in combinations(range(len(scored)), 2)
         if not lead.needs_log_prob or scored[i].reads == scored[j].reads
     ]
-    return paired_tests(lead, [each.leading for each in scored], pairs, evaluation.seed)
+    once = {place for place, each in enumerate(scored) if each.is_fitted_once}
+    return paired_tests(lead, [each.leading for each in scored], pairs, evaluation.seed, once)
 
 
-def _mark(rows: list[Row], metric: Metric, tests: dict[Pair, PairedTest]) -> None:
+def _mark(scored: list[Scored], metric: Metric, tests: dict[Pair, PairedTest]) -> None:
+    rows = [each.row for each in scored]
     scores = [row[metric.key] * (-1 if metric.higher_is_better is False else 1) for row in rows]
-    different = {frozenset(pair) for pair, test in tests.items() if test.p_holm < LEVEL}
+    different = {frozenset(pair) for pair, test in tests.items() if test.significant}
     for index, row in enumerate(rows):
         row["mark"] = ascii_lowercase[index % 26] + str(index // 26 or "")
     for index, row in enumerate(rows):
         if metric.higher_is_better is not None:
-            row["beats"] = " ".join(
+            beaten = " ".join(
                 other["mark"]
                 for place, other in enumerate(rows)
                 if scores[index] > scores[place] and frozenset((index, place)) in different
             )
-        first = tests.get((0, index))
-        row["p_vs_first"], row["p_holm_vs_first"] = first[:2] if first else (None, None)
+            row["beats"] = None if scored[index].is_fitted_once else beaten
+        first = tests.get((0, index), [None] * len(PairedTest._fields))
+        row |= {f"{key}_vs_first": p for key, p in zip(PairedTest._fields, first, strict=True)}
 
 
-def _against_the_best(rows: list[Row], metric: Metric, tests: dict[Pair, PairedTest]) -> None:
+def _against_the_best(scored: list[Scored], metric: Metric, tests: dict[Pair, PairedTest]) -> None:
     """Give each row its p against the best. The data chose that one, so all pairs are corrected."""
-    choose = max if metric.higher_is_better else min
-    best = choose(range(len(rows)), key=lambda place: rows[place][metric.key])
+    choose, rows = max if metric.higher_is_better else min, [each.row for each in scored]
     for place, row in enumerate(rows):
+        rivals = [other for pair in tests if place in pair for other in pair]
+        best = choose(sorted(rivals), key=lambda other: rows[other][metric.key], default=place)
         if test := tests.get((min(place, best), max(place, best))):
             row |= {"versus": rows[best]["inducer"], "p": test.p_holm}
+            row["p_sentences"] = test.p_sentences
 
 
 @dataclass(frozen=True)

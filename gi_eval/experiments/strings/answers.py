@@ -43,7 +43,7 @@ from gi_eval.metrics.strings import with_stand_ins
 # The strings to fit on, and those to ask about.
 Fold = tuple[Split, Split]
 _OF_TREES = "grammar of its trees"
-_FOR_EACH_STRING = {"logs", "accepts", "gains", "same_classes"}
+_FOR_EACH_STRING = {"logs", "accepts", "gains", "same_classes", "in_vocabulary", "merged"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,9 @@ class StringTest:
                 answers["target_logs"] = self.target_logs[split.rows]
             _, distinct = np.unique(StringCounts.of(strings).kind, return_index=True)
             log_mass = np.logaddexp.reduce(logs[distinct])
-            if answers.get("is_distribution", True) and log_mass <= np.log1p(MASS_TOLERANCE):
+            # Strings that differ only in merged words are one event, so their sum may exceed 1.
+            is_normal = log_mass <= np.log1p(MASS_TOLERANCE) or np.any(answers.get("merged"))
+            if answers.get("is_distribution", True) and is_normal:
                 log_probs = answers["filled_logs"]
                 if abs(log_mass) < 1e-4 and len(distinct) > 20:
                     notes.append(
@@ -166,7 +168,12 @@ class StringTest:
             return self._of_parser(Train(config, seed, training, dev=dev), asked)
         origins = Origins("own model", "own model") if config.is_built_in else Origins.of(traits)
         questions = self._asked(asked, seed, origins.probabilities is not None)
-        return [LearnerAnswers(questions, Train(config, seed, training, dev=dev))], origins
+        train = Train(config, seed, training, dev=dev)
+        tasks: list[Answers] = [LearnerAnswers(questions, train)]
+        if traits.unknown_words and self.questions.values and self.target_logs is None:
+            # Its log_prob allows for new words, and is what `score` takes.
+            tasks.append(OwnValues(train, asked))
+        return tasks, origins
 
     def _of_parser(self, train: Train, asked: Split) -> tuple[list[Answers], Origins]:
         """An inducer of trees learns from the accepted strings. Empty ones go to its grammar."""
@@ -247,6 +254,6 @@ class AnsweredOutput(PlannedOutput):
             if rules_out or origins.membership == "log_prob":
                 answers["accepts"], origins = is_possible, origins._replace(membership="log_prob")
         output = self.test.output(self.split, answers, origins)
-        if config and has_own_values:
-            output.facts["unknown_words"] = config.traits.unknown_words
+        if config and (merged := int(np.sum(answers.get("merged", 0)))):
+            output.facts.update(unknown_words=config.traits.unknown_words, merged_words=merged)
         return output

@@ -15,7 +15,7 @@ from gi_eval.experiments.capacity.curves import Curve
 from gi_eval.experiments.capacity.settings import Settings
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores, accuracy_alone
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
+from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems, with_seeds
 from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.examples import Examples, typical_sentences
 from gi_eval.experiments.scoring.published import read_published
@@ -52,6 +52,7 @@ SUITES = {
 
 # The report lists so many items of each category, counted on at most so many sentences.
 _CATEGORIES = 5, 5_000
+_SEEDS_TO_SCORE = 3
 
 
 def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list[str]]:
@@ -101,6 +102,8 @@ class CorpusSection:
 
         self.display = narrowed(Arranging, options)
         self.experiments: dict[str, Experiment[Table]] = {}
+        # Only the scores take more seeds: the other tables cost many fits for each.
+        systems = with_seeds(systems, options, _SEEDS_TO_SCORE)
         if is_text:
             refitting = None if options["scores_only"] else settings
             self.experiments["scores"] = text.TextScores(evaluation, systems, refitting)
@@ -255,11 +258,13 @@ class PlannedStudy:
         as_strings = asks_for_strings(configs, {"kind": study.options["kind"], **options})
         evaluation = open_evaluation(objects.get(source, source), options, False, as_strings)
         evaluation = accuracy_alone(evaluation)
+        if "metric" in study.options:
+            evaluation = replace(evaluation, may_lead_with_heads=False)
         if not (evaluation.has_gold or evaluation.strings):
             evaluation = text.on_plain_text(evaluation)
         if evaluation.signature in (other.evaluation.signature for other in self.sections):
             raise InputError(f"{evaluation.corpus.name} is listed twice")
-        suite = study.options["suite"] or (None if configs else "default")
+        suite = study.options["suite"] or ("default" if study.inducers is None else None)
         usual, notes = _suite_inducers(suite, evaluation) if suite else ([], [])
         if any(metric.needs_text_bits for metric in evaluation.metrics):
             usual.insert(0, text.BASELINE)

@@ -56,7 +56,8 @@ class Request:
         if classes := {key: settings.pop(key) for key in declared(Classes) if key in settings}:
             table = settings.get("bounds", True)
             settings["bounds"] = classes | table if isinstance(table, dict) else table and classes
-        if specs := [named(spec_of_built_in(i) or i, _import_path(i)) for i in as_list(inducers)]:
+        specs = [named(spec_of_built_in(i) or i, _import_path(i)) for i in as_list(inducers)]
+        if specs or isinstance(inducers, list):
             settings["inducers"] = specs
         files = [Path(s) for s in sources if isinstance(s, str) and s.lower().endswith(".toml")]
         if not files:

@@ -23,18 +23,22 @@ from gi_eval.report.merging import merge
 from gi_eval.report.sections import headline
 from gi_eval.runtime.feedback import log, plural
 
+# In a signature: the hash of a scored corpus, and its limit on length.
+_CORPUS = re.compile(r"corpus:.*? #([0-9a-f]+) \|.*? \| max-length:(\w+)")
+
 
 def run(corpora: object, inducers: object, options: RunOptions) -> list[Table]:
     keys = {name: value for name, value in options.items() if name not in declared(Launching)}
     request = Request.of(corpora, inducers, keys)
-    shown = Path(options["out"]).expanduser() if options["out"] else _usual_folder(request)
+    check_arranging(narrowed(Display, request.study.options), request.study.options["by"])
+    with chdir(request.directory):
+        study = PlannedStudy(request)
+    shown = Path(options["out"]).expanduser() if options["out"] else _usual_folder(study)
     folder = shown.absolute()
     run_folder.require_free(shown)
     results = ResultCache(Store(folder / run_folder.CELLS), options["refresh"], options["reuse"])
     runner = Runner(options["jobs"], options["scheduler"], results)
-    check_arranging(narrowed(Display, request.study.options), request.study.options["by"])
     with chdir(request.directory):
-        study = PlannedStudy(request)
         if options["dry_run"]:
             return [_task_list(study, runner)]
         with run_folder.claim(folder):
@@ -113,11 +117,20 @@ def _comparisons(tables: list[Table], attached: dict[str, Any]) -> list[Table]:
     return comparisons
 
 
-def _usual_folder(request: Request) -> Path:
-    """The folder of a run that names none. A run's own experiment file resumes in place."""
+def _usual_folder(study: PlannedStudy) -> Path:
+    """The folder of a run that names none: the first that holds no results on another corpus.
+
+    A run's own experiment file resumes in place.
+    """
+    request = study.request
     if request.file and run_folder.is_run_folder(request.file.parent):
         return request.file.parent
     names = (
         [request.file.stem] if request.file else [Path(s).name for s, _ in request.study.corpora]
     )
-    return Path("runs", re.sub(r"[^\w+]+", "-", "+".join(names)).strip("-")[:80] or "run")
+    name = re.sub(r"[^\w+]+", "-", "+".join(names)).strip("-")[:80] or "run"
+    folder, number, own = Path("runs", name), 1, set(_CORPUS.findall(study.signature))
+    while set(_CORPUS.findall(str(run_folder.read_manifest(folder).get("signature")))) - own:
+        number += 1
+        folder = Path("runs", f"{name}-{number}")
+    return folder

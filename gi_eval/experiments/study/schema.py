@@ -33,7 +33,8 @@ class StudyFile:
     options: Study
     # Each corpus, with the keys that apply to it alone.
     corpora: list[tuple[str, dict[str, Any]]]
-    inducers: list[Any]
+    # None where none were named, which asks for the default suite.
+    inducers: list[Any] | None
     languages: list[LanguageKeys] = field(default_factory=list)
 
     @classmethod
@@ -42,7 +43,7 @@ class StudyFile:
         if not keys.get("corpora") and not keys.get("languages"):
             raise InputError("missing the key `corpora`, which needs one corpus or more")
         listed = _converted("corpora", keys.pop("corpora", []), list[str | dict[str, Any]])
-        inducers = _converted("inducers", keys.pop("inducers", []), _INDUCERS)
+        inducers = _converted("inducers", keys.pop("inducers", None), _INDUCERS | None)
         if inducers and not listed:
             raise InputError("inducers: there are no `corpora`; each of `languages` names its own")
         tables = _converted("languages", keys.pop("languages", []), list[dict[str, Any]])
@@ -67,7 +68,7 @@ class StudyFile:
     def specs(self) -> list[str]:
         """The inducers, with each grid of options spelt out."""
         specs = []
-        for index, inducer in enumerate(self.inducers):
+        for index, inducer in enumerate(self.inducers or ()):
             if isinstance(inducer, str):
                 specs.append(inducer)
                 continue
@@ -85,8 +86,11 @@ class StudyFile:
         """The file, with its defaults written out so that it means the same to a later release."""
         keys: dict[str, Any] = {"format": FORMAT}
         keys["corpora"] = [{"source": s, **own} if own else s for s, own in self.corpora]
-        keys["inducers"] = self.inducers
+        keys |= {} if self.inducers is None else {"inducers": self.inducers}
         keys |= narrowed(CorpusKeys, self.options) | _complete(Study, self.options)
+        if "metric" not in self.options:
+            # The usual metric depends on the corpus and the systems.
+            del keys["metric"]
         keys["bounds"] = False if self.classes is None else _complete(Classes, self.classes)
         keys |= {"languages": self.languages} if self.languages else {}
         return tomli_w.dumps({_PLURALS.get(key, key): value for key, value in keys.items()})

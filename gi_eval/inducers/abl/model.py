@@ -47,6 +47,8 @@ class Abl(BuiltIn):
     ] = "default"
     merge: Annotated[bool, "a span takes the type of one that it is aligned with"] = True
 
+    uses_seed = True
+
     def __post_init__(self) -> None:
         if self.part != "unequal" and self.align not in ("default", "biased"):
             raise InputError(f"part={self.part} needs align=default or align=biased")

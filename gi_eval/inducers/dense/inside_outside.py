@@ -60,7 +60,7 @@ class InsideOutside(BuiltIn):
     min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 3
     longest: Annotated[int, "longer training sentences are cut into equal parts"] = 40
 
-    whole_text = True
+    whole_text = uses_seed = True
 
     weight = 100
 

@@ -32,7 +32,7 @@ class _GrammarsOfStretches(BuiltIn):
     """One or more PCFGs of the stretches between punctuation marks, and a model of the marks."""
 
     punctuation = "shown"
-    whole_text = True
+    whole_text = uses_seed = True
 
     def state(self) -> State:
         parts = map(np.stack, zip(*(each.weights for each in self._grammars), strict=True))

@@ -115,6 +115,7 @@ class Program(BuiltIn):
             has_accepts="accepts" in self._steps,
             has_automaton="automaton" in self._steps,
             needs_labels="labels" in self._uses,
+            uses_seed="seed" in self._uses,
             learns=bool(self._steps.keys() & {"parse", "train"} or self._uses & OF_TRAINING),
             can_save="train" in self._steps and not any(uses & OF_TRAINING for uses in later),
         )
@@ -249,7 +250,13 @@ class Program(BuiltIn):
             _warn_once(f"{program}: {note}")
         failed, numbers = int(found.empty.sum()), self._diagnostics()
         return Parses(
-            found.phrases, found.heads, None, failed, numbers, found.likelihood, found.gapped
+            found.phrases,
+            found.heads,
+            found.classes,
+            failed,
+            numbers,
+            found.likelihood,
+            found.gapped,
         )
 
     def _diagnostics(self) -> dict[str, float]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from gi_eval.data.decoding import DECODED, Decoder, decoded_from, log_prob_of, plain
 from gi_eval.data.gaps import Phrase, checked_phrases, contiguous, with_gaps
-from gi_eval.data.parses import Parses, likelihood_of, without_scores
+from gi_eval.data.parses import Parses, chosen_spans, likelihood_of, without_scores
 from gi_eval.data.spans import NO_LABEL, LabelledSpan, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG
@@ -91,7 +91,11 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
             log_probs.append(log_prob_of(record))
         except InputError as error:
             raise InducerError(f"sentence {sentence + 1} ({_quoted(words)}): {error}") from None
-    spans, failed = without_scores(Spans.from_lists(trees)), sum(p is None for p in parses)
+    spans, failed = Spans.from_lists(trees), sum(parse is None for parse in parses)
+    try:
+        spans = without_scores(spans.keep(chosen_spans(spans)))
+    except InputError as error:
+        raise InducerError(str(error)) from None
     spans = spans.union(contiguous(phrases)) if any(phrases) else spans
     likelihood = likelihood_of(log_probs, sentences.lengths)
     return Parses(spans, heads, classes, failed, likelihood=likelihood, gapped=with_gaps(phrases))
