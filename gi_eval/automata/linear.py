@@ -1,6 +1,5 @@
 """Vector norms that do not overflow, and linear algebra that gives the same bits every time."""
 
-import inspect
 import math
 import threading
 from collections.abc import Iterator
@@ -83,11 +82,9 @@ def gram_operator(matrix: Any) -> Any:
 def leading_eigenpairs(gram: Any, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
     from scipy.sparse.linalg import eigsh
 
-    # ARPACK restarts from a new vector when the rank is low. Recent scipy draws that one afresh
-    # unless it is given a generator, and its `svds` passes none on.
-    seeded: dict[str, Any] = {"rng": random} if "rng" in inspect.signature(eigsh).parameters else {}
+    # ARPACK restarts from a new vector when the rank is low, and `svds` would not seed that one.
     start = random.standard_normal(gram.shape[0])
-    values, vectors = eigsh(gram, count, v0=start, tol=1e-10, **seeded)
+    values, vectors = eigsh(gram, count, v0=start, tol=1e-10, rng=random)
     return np.maximum(values, 0), vectors
 
 

@@ -90,7 +90,7 @@ class Wfa(BuiltIn):
 
         def score(batch: tuple[int, int]) -> None:
             for sign, (ids, weights) in zip((1.0, -1.0), sides, strict=True):
-                _add_scores(*batch, ids, coded.offsets, chart.offsets, *weights, sign, scores)
+                _add_scores(batch, ids, coded.offsets, chart.offsets, weights, sign, scores)
 
         thread_map(score, cubic_batches(chart.lengths, self.states), "scoring spans")
         overlong = coded.lengths < sentences.lengths
@@ -131,14 +131,11 @@ def _signed_spans(lengths: Ints, brackets: Brackets, width: int) -> tuple[Spans,
 
 @kernel
 def _add_scores(
-    first: int,
-    stop: int,
+    batch: tuple[int, int],
     ids: Ints,
     offsets: Ints,
     cells: Ints,
-    initial: Floats,
-    matrices: Floats,
-    final: Floats,
+    weights: Weights,
     sign: float,
     scores: Floats,
 ) -> None:
@@ -147,9 +144,10 @@ def _add_scores(
     `ids` [token] and `offsets` [sentence + 1] are the text, and `cells` the offsets of the chart
     `scores` [cell]. The automaton is `initial`, `final` [state] and `matrices` [symbol, from, to].
     """
+    initial, matrices, final = weights
     states = len(initial)
     state, after = np.empty(states), np.empty(states)
-    for sentence in range(first, stop):
+    for sentence in range(batch[0], batch[1]):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
         for begin in range(length):
             log_scale = 0.0

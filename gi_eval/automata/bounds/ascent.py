@@ -1,6 +1,6 @@
 """A lower estimate for class A: projected gradient ascent on Σ z_x f(x).
 
-The ball is that of p = 1 and r = 1: ‖α‖_1, ‖β‖_∞ and each row's sum of sizes are at most 1.
+The ball is that of p = 1 and r = 1: ‖α‖_1, ‖β‖_∞ and each row's 1-norm are at most 1.
 """
 
 import numpy as np
@@ -27,17 +27,17 @@ def ascend(
     forward = np.zeros((int(strings.lengths.max()) + 1, states))
     best = (0.0, matrices, np.zeros(states))
     for _ in range(steps):
-        slope, final_slope = np.zeros(shape), np.zeros(states)
-        _gradient(strings.ids, strings.offsets, z, matrices, final, forward, slope, final_slope)
-        # The sum is linear in β too, so the signs of its slope are the best β for these matrices.
-        value = float(np.abs(final_slope).sum())
+        grad, grad_final = np.zeros(shape), np.zeros(states)
+        _gradient(strings.ids, strings.offsets, z, matrices, final, forward, grad, grad_final)
+        # The sum is linear in β too, so for these matrices the best β is the sign of its gradient.
+        value = float(np.abs(grad_final).sum())
         if value > best[0]:
-            best = (value, matrices, np.sign(final_slope))
+            best = (value, matrices, np.sign(grad_final))
         # Each symbol moves at the same pace, however rare it is.
-        pace = np.sqrt(np.einsum("aij,aij->a", slope, slope)) + _NEGLIGIBLE
-        velocity = _MOMENTUM * velocity + slope / pace[:, None, None]
+        grad_norm = np.sqrt(np.einsum("aij,aij->a", grad, grad)) + _NEGLIGIBLE
+        velocity = _MOMENTUM * velocity + grad / grad_norm[:, None, None]
         matrices = _project(matrices + velocity)
-        final = np.clip(final + np.sign(final_slope), -1, 1)
+        final = np.clip(final + np.sign(grad_final), -1, 1)
     return best
 
 
@@ -50,7 +50,7 @@ def _project(matrices: Floats) -> Floats:
 
 @kernel
 def _project_rows(rows: Floats, projected: Floats) -> None:
-    """The nearest point of the unit l1 ball: shrink all sizes by the one amount that fits."""
+    """Project `rows` [row, column] on the unit l1 ball, by soft thresholding, into `projected`."""
     width = rows.shape[1]
     for row in range(len(rows)):
         shrink = 0.0
@@ -64,8 +64,8 @@ def _project_rows(rows: Floats, projected: Floats) -> None:
                 break
             shrink = (total - 1) / count
         for column in range(width):
-            size = max(abs(rows[row, column]) - shrink, 0.0)
-            projected[row, column] = size if rows[row, column] > 0 else -size
+            magnitude = max(abs(rows[row, column]) - shrink, 0.0)
+            projected[row, column] = magnitude if rows[row, column] > 0 else -magnitude
 
 
 @kernel
@@ -76,9 +76,14 @@ def _gradient(
     matrices: Floats,
     final: Floats,
     forward: Floats,
-    slope: Floats,
-    final_slope: Floats,
+    grad: Floats,
+    grad_final: Floats,
 ) -> None:
+    """Add the gradient of Σ z_x f(x) to `grad` [symbol, from, to] and `grad_final` [state].
+
+    `offsets` [string + 1] index `ids` [token], and `z` is [string]. `forward` [position, state] is
+    work space.
+    """
     states = len(final)
     backward, earlier = np.empty(states), np.empty(states)
     forward[0, 0] = 1.0
@@ -95,14 +100,14 @@ def _gradient(
                 # Subnormal numbers are slow, and long strings would reach them.
                 forward[at + 1, j] = total if abs(total) > _NEGLIGIBLE else 0.0
         for i in range(states):
-            final_slope[i] += z[string] * forward[length, i]
+            grad_final[i] += z[string] * forward[length, i]
             backward[i] = z[string] * final[i]
         for at in range(length - 1, -1, -1):
             symbol = ids[start + at]
             for i in range(states):
                 total, weight = 0.0, forward[at, i]
                 for j in range(states):
-                    slope[symbol, i, j] += weight * backward[j]
+                    grad[symbol, i, j] += weight * backward[j]
                     total += matrices[symbol, i, j] * backward[j]
                 earlier[i] = total if abs(total) > _NEGLIGIBLE else 0.0
             for i in range(states):

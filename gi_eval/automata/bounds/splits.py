@@ -18,7 +18,7 @@ from gi_eval.runtime.feedback import progress
 from gi_eval.runtime.kernels import kernel
 
 _STEEPNESS = np.geomspace(4, 300, 40)
-_PRICE_UNITS = 2**24
+_COST_UNITS = 2**24
 _THRESHOLDS = (0.5, 0.75, 0.9, 0.97)
 _MOST_VARIABLES = 10_000
 _MOST_NODES = 50
@@ -60,7 +60,7 @@ def split_of(tally: StringCounts, quick: bool = False) -> StringSplit:
 
 
 def _balance(tally: StringCounts, affixes: Ints) -> StringSplit:
-    """Move each string to its cheapest cut, at prices that rise ever more steeply with load."""
+    """Move each string to its cheapest cut, at costs that rise ever more steeply with load."""
     starts = tally.cuts.offsets[tally.kind]
     lengths = tally.strings.lengths[tally.kind]
     cuts = lengths // 2
@@ -71,13 +71,13 @@ def _balance(tally: StringCounts, affixes: Ints) -> StringSplit:
         if lower == upper:
             break
         top = int(loads.max())
-        prices = np.exp(steepness * (np.arange(2 * top + 1) / top - 1))
-        _sweep(starts, lengths, affixes, prices, cuts, loads)
+        costs = np.exp(steepness * (np.arange(2 * top + 1) / top - 1))
+        _sweep(starts, lengths, affixes, costs, cuts, loads)
         if loads.max() < upper:
             best, upper = cuts.copy(), int(loads.max())
         if sweep % 4 == 3:
-            dearness = prices[np.minimum(loads, 2 * top)]
-            weights = (dearness / dearness.max() * _PRICE_UNITS).astype(np.int64)
+            load_costs = costs[np.minimum(loads, 2 * top)]
+            weights = (load_costs / load_costs.max() * _COST_UNITS).astype(np.int64)
             lower = max(lower, _proven_load(tally, affixes, weights))
     if lower < upper:
         loads = _loads(tally, affixes, best)
@@ -104,20 +104,24 @@ def _proven_load(tally: StringCounts, affixes: Ints, weights: Ints) -> int:
 
 @kernel
 def _sweep(
-    starts: Ints, lengths: Ints, affixes: Ints, prices: Floats, cuts: Ints, loads: Ints
+    starts: Ints, lengths: Ints, affixes: Ints, costs: Floats, cuts: Ints, loads: Ints
 ) -> None:
-    dearest = len(prices) - 1
+    """Move each string to its cheapest cut, updating `cuts` [string] and `loads` [affix].
+
+    `costs` is [load]. `affixes` is [side, cut], where a string's cuts begin at `starts` [string].
+    """
+    most_load = len(costs) - 1
     for string in range(len(starts)):
         start = starts[string]
         for side in range(2):
             loads[affixes[side, start + cuts[string]]] -= 1
         cheapest = np.inf
         for cut in range(lengths[string] + 1):
-            price = 0.0
+            cost = 0.0
             for side in range(2):
-                price += prices[min(loads[affixes[side, start + cut]], dearest)]
-            if price < cheapest:
-                cheapest, cuts[string] = price, cut
+                cost += costs[min(loads[affixes[side, start + cut]], most_load)]
+            if cost < cheapest:
+                cheapest, cuts[string] = cost, cut
         for side in range(2):
             loads[affixes[side, start + cuts[string]]] += 1
 

@@ -189,10 +189,10 @@ def track(weights: Weights, following: Ints) -> Track | None:
     visits = np.linalg.solve(np.eye(n) - weights.matrices.sum(axis=0).T, weights.initial)
     usual = visits @ weights.matrices / (visits @ completions or 1.0)
     outputs = np.vstack([weights.matrices @ completions, weights.final])
-    states, chances = np.zeros((len(following), n)), np.zeros(len(following))
-    _follow(weights.initial, weights.matrices, outputs, usual, following, states, chances)
+    states, probs = np.zeros((len(following), n)), np.zeros(len(following))
+    _follow(weights, outputs, usual, following, states, probs)
     log_loss = min(
-        -np.log2((1 - share) * np.nan_to_num(chances) + share / (symbols + 1)).mean()
+        -np.log2((1 - share) * np.nan_to_num(probs) + share / (symbols + 1)).mean()
         for share in _UNIFORM_SHARES
     )
     return Track(float(log_loss), np.nan_to_num(states, posinf=0, neginf=0))
@@ -200,18 +200,15 @@ def track(weights: Weights, following: Ints) -> Track | None:
 
 @vector_kernel
 def _follow(
-    initial: Floats,
-    matrices: Floats,
-    outputs: Floats,
-    usual: Floats,
-    following: Ints,
-    states: Floats,
-    chances: Floats,
+    weights: Weights, outputs: Floats, usual: Floats, following: Ints, states: Floats, probs: Floats
 ) -> None:
-    """Fill in the state, and the chance of the next symbol, at each position.
+    """Fill in the state, and the probability of the next symbol, at each position.
 
     After a symbol that it thought impossible, it goes on from that symbol's `usual` state.
+    `usual` is [symbol, state], and `outputs` [symbol or end, state] gives a state's predictions.
+    `following` and `probs` are [position], and `states` is [position, state].
     """
+    initial, matrices, _ = weights
     end, n = len(matrices), len(initial)
     state = initial.copy()
     for at in range(len(following)):
@@ -226,11 +223,11 @@ def _follow(
                 observed = weight
         total = above + below
         if observed * total > 0:
-            chances[at] = observed / (above if total > 0 else below)
+            probs[at] = observed / (above if total > 0 else below)
         for i in range(n):
             states[at, i] = state[i] / total
             state[i] = initial[i] if symbol == end else 1e-3 * usual[symbol, i]
-        if symbol != end and chances[at] > 0:
+        if symbol != end and probs[at] > 0:
             for i in range(n):
                 weight = states[at, i]
                 for j in range(n):

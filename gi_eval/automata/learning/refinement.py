@@ -104,32 +104,27 @@ def expected_counts(weights: Weights, strings: Strings, copies: Ints) -> Weights
     rows, lengths = np.flatnonzero(copies), strings.lengths
     forward = np.empty((lengths.max() + 1, len(weights.initial)), np.float32)
     room = forward, np.empty(len(forward), np.float32), np.empty_like(forward[:2])
-    slopes = [np.zeros(part.shape) for part in weights]
+    grads = [np.zeros(part.shape) for part in weights]
     for chunk in np.array_split(rows, 1 + (lengths[rows] + 1).sum() // _CHUNK):
-        found = Weights(*map(np.zeros_like, single))
-        _add_slopes(*single, strings.ids, strings.offsets, chunk, copies, *found, *room)
-        for total, part in zip(slopes, found, strict=True):
+        of_chunk = Weights(*map(np.zeros_like, single))
+        _add_gradient(single, strings.ids, strings.offsets, chunk, copies, of_chunk, room)
+        for total, part in zip(grads, of_chunk, strict=True):
             total += part
-    return Weights(*(slope * weight for slope, weight in zip(slopes, weights, strict=True)))
+    return Weights(*(grad * weight for grad, weight in zip(grads, weights, strict=True)))
 
 
 @vector_kernel
-def _add_slopes(
-    initial: Floats,
-    matrices: Floats,
-    final: Floats,
-    ids: Ints,
-    offsets: Ints,
-    rows: Ints,
-    copies: Ints,
-    initial_slope: Floats,
-    matrix_slopes: Floats,
-    final_slope: Floats,
-    forward: Floats,
-    scales: Floats,
-    backward: Floats,
+def _add_gradient(
+    weights: Weights, ids: Ints, offsets: Ints, rows: Ints, copies: Ints, grad: Weights, room: Any
 ) -> None:
-    """The derivative of the log-likelihood by each weight. Each row of `forward` sums to 1."""
+    """Forward-backward: add the gradient of the log-likelihood of the strings `rows` to `grad`.
+
+    `offsets` [string + 1] index `ids` [token], and `copies` is [string]. `room` holds `forward`
+    [position, state], whose rows sum to 1, `scales` [position] and `backward` [2, state].
+    """
+    initial, matrices, final = weights
+    grad_initial, grad_matrices, grad_final = grad
+    forward, scales, backward = room
     n, zero = len(initial), np.float32(0)
     for row in rows:
         start, length = offsets[row], offsets[row + 1] - offsets[row]
@@ -154,7 +149,7 @@ def _add_slopes(
             total += forward[length, j] * final[j]
         for j in range(n):
             backward[0, j] = copies[row] / total * final[j]
-            final_slope[j] += copies[row] / total * forward[length, j]
+            grad_final[j] += copies[row] / total * forward[length, j]
         for t in range(length - 1, -1, -1):
             symbol, scale = ids[start + t], scales[t]
             for j in range(n):
@@ -164,7 +159,7 @@ def _add_slopes(
                 if weight > _NEGLIGIBLE:
                     for j in range(n):
                         total += matrices[symbol, i, j] * backward[1, j]
-                        matrix_slopes[symbol, i, j] += weight * backward[1, j]
+                        grad_matrices[symbol, i, j] += weight * backward[1, j]
                 backward[0, i] = total
         for i in range(n):
-            initial_slope[i] += backward[0, i]
+            grad_initial[i] += backward[0, i]

@@ -130,7 +130,7 @@ def scan(
         np.empty(lines, np.int32),
     )
     stack = np.empty(max_depth, np.int32)
-    sizes = _scan(tokens, comments, leaf_words, margin_starts_tree, stack, *found)
+    sizes = _scan(tokens, comments, leaf_words, margin_starts_tree, stack, found)
     return Trees(*(rows[:size] for rows, size in zip(found, sizes, strict=True)))
 
 
@@ -164,17 +164,14 @@ def _scan(
     leaf_words: int,
     margin_starts_tree: bool,
     stack: Ints,
-    words: Ints,
-    nodes: Ints,
-    trees: Ints,
-    faults: Ints,
-    commented: Ints,
+    found: Trees,
 ) -> tuple[int, int, int, int, int]:
     """Trees are kept or dropped a block at a time: a line and the lines that continue it.
 
     `comments` [symbol] marks the symbols that start one, and `stack` [depth] holds the open nodes.
-    The other arrays are those of `Trees`, and their lengths in use are returned.
+    It returns how many rows it wrote into each array of `found`.
     """
+    words, nodes, trees, faults, commented = found
     labelled = leaf_words > 0
     at = line = depth = margin = first_word = tree_line = block_start = 0
     word_count = node_count = tree_count = fault_count = comment_count = 0
