@@ -113,7 +113,9 @@ def _table(rows: pd.DataFrame) -> Iterator[str]:
         own = rows[rows.inducer == name]
         if len(own):
             cells = (own.f1[own.language == language] for language in CORPORA)
-            texts = (f"{f1.mean():.1f}" + f" ± {f1.std():.1f}" * (len(f1) > 1) for f1 in cells)
+            texts = (
+                f"{f1.mean():.1f}" + (f" ± {f1.std():.1f}" if len(f1) > 1 else "") for f1 in cells
+            )
             yield f"| `{name}` | {' | '.join(texts)} |"
     sizes = rows.groupby("language").sentences.first()
     yield f"| Sentences | {' | '.join(f'{sizes[language]:,}' for language in CORPORA)} |"

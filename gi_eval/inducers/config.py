@@ -70,7 +70,8 @@ class InducerConfig:
         """A hash that is the same for any two spellings of one inducer."""
         made_of = (sorted(self.options.items()), self.saved and self.saved.folder.name)
         files = self.dependencies.digest if self.saved else self.dependencies.loaded
-        return arrays.digest(self.name, repr(made_of), files, *["frozen"] * self.is_frozen)
+        frozen = ["frozen"] if self.is_frozen else []
+        return arrays.digest(self.name, repr(made_of), files, *frozen)
 
     def frozen(self) -> "InducerConfig":
         """The same inducer, which parses as it is."""
@@ -191,7 +192,8 @@ def _class_in_memory(path: str) -> Any:
 
 
 def _built_in(name: str, options: dict[str, Any]) -> BuiltIn:
-    made: Any = BUILT_IN[name](**{key + "_" * iskeyword(key): v for key, v in options.items()})
+    arguments = {f"{key}_" if iskeyword(key) else key: value for key, value in options.items()}
+    made: Any = BUILT_IN[name](**arguments)
     inducer: BuiltIn = made.inducer() if name == "command" else made
     return inducer
 

@@ -225,7 +225,7 @@ class Sources:
         if not files:
             return
         shown = ", ".join(f"{Path(name).name} ({why})" for name, why in files[:_NAMES_SHOWN])
-        rest = " and more; `gi-eval corpus --files` lists them" * (len(files) > _NAMES_SHOWN)
+        rest = " and more; `gi-eval corpus --files` lists them" if len(files) > _NAMES_SHOWN else ""
         where = self._shown(location)
         may_be_data = any(why not in ("hidden", "documentation") for _, why in files)
         text = f"Passed over {plural(len(files), 'file')} in {where}: {shown}{rest}."

@@ -34,7 +34,7 @@ def test_span_scores_equal_the_automaton_run_on_each_yield():
     chart = Chart(sentences.lengths)
     scores, spans = np.zeros(chart.size), chart.all_spans()
     ids = sentences.ids_in("ab")
-    wfa._add_scores(0, 3, ids, sentences.offsets, chart.offsets, *weights, -1.0, scores)
+    wfa._add_scores((0, 3), ids, sentences.offsets, chart.offsets, weights, -1.0, scores)
     values = automaton.evaluate(sentences.substrings(spans.sentence, spans.begin, spans.end))
     assert scores == pytest.approx(-np.log1p(np.abs(values) / wfa._FLOOR) * (spans.widths > 0))
 

@@ -82,16 +82,17 @@ def as_trained(
     for config in configs:
         if not (saved := config.saved) or corpus.source.holds_strings:
             continue
-        name = saved.protocol + "+punctuation=keep" * (saved.punctuation == "shown")
-        rules = for_plain_text(_protocol_named(name + "+keep-case" * (saved.case == "kept")))
+        name = saved.protocol + ("+punctuation=keep" if saved.punctuation == "shown" else "")
+        name += "+keep-case" if saved.case == "kept" else ""
+        rules = for_plain_text(_protocol_named(name))
         own = replace(corpus, protocol=rules).keeping(rules.kept_tokens(corpus.source))
         wanted.append(own)
         if str(corpus.protocol) != saved.protocol and own.words.digest != corpus.words.digest:
-            listed = f"-list {' '.join(sorted(rules.listed))!r}" * bool(rules.listed)
+            listed = f"-list {' '.join(sorted(rules.listed))!r}" if rules.listed else ""
             warnings.append(
                 f"{config.label} was trained on text with other case or punctuation than "
                 f"these strings have; to match it, give --punctuation"
-                f"{listed or ' ' + rules.punctuation}{' --keep-case' * rules.keep_case}."
+                f"{listed or ' ' + rules.punctuation}{' --keep-case' if rules.keep_case else ''}."
             )
     is_raw = "all-strings" in corpus.protocol.changes
     are_alike = len(wanted) == len(configs) and len({own.words.digest for own in wanted}) == 1

@@ -130,10 +130,8 @@ def _checked(group: Any, table: Any, place: str, also: tuple[str, ...] = ()) -> 
     options, values = declared(group), {}
     for key, value in _converted(place, table, dict[str, Any]).items():
         if key not in options:
-            raise InputError(
-                f"{place}: " * bool(place)
-                + str(unknown("key", key, [*(_PLURALS.get(name, name) for name in options), *also]))
-            )
+            mistake = unknown("key", key, [*(_PLURALS.get(name, name) for name in options), *also])
+            raise InputError(f"{place}: {mistake}") if place else mistake
         option, where = options[key], f"{place}.{key}".strip(".")
         if isinstance(value, dict) and key == "predictions":
             values[key] = [_converted(where, value, dict[str, str | list[str]])]
