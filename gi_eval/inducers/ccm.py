@@ -35,6 +35,8 @@ _RULED_OUT = 1e-12
 _ABREAST = 16
 # A total weight outside this range may have lost some of its terms.
 _LEAST, _MOST = 1e-120, 1e120
+# The published counts were set for sentences of up to this many words.
+_TAPER_FROM = 10
 
 
 @dataclass
@@ -45,9 +47,9 @@ class Ccm(BuiltIn):
     constituent: Annotated[float, "count added to each event as a constituent"] = 2.0
     distituent: Annotated[float, "count added to each event as a non-constituent"] = 8.0
     smoothing: Annotated[
-        Literal["fixed", "width"],
-        "width pulls each yield toward the mean of its width, which helps on long sentences",
-    ] = "fixed"
+        Literal["tapered", "fixed", "width"],
+        "the prior that a yield is a constituent: falling past 10 words, flat, or its width's mean",
+    ] = "tapered"
 
     supervision = "optional"
     tokens = "tags"
@@ -75,10 +77,10 @@ class Ccm(BuiltIn):
             marked = np.bincount(brackets.spans.sentence, minlength=len(sentences)) > 0
             posterior = np.where(marked[spans.sentence], span_marginals(chart, allowed), posterior)
         for iteration in range(self.iterations + 1):
-            if self.smoothing == "width":
-                self._smooth_by_width(yields, yield_counts, spans.widths, posterior)
-            else:
+            if self.smoothing == "fixed":
                 self._yield_ratio = self._ratio(yields, yield_counts, posterior)
+            else:
+                self._smooth_by_width(yields, yield_counts, spans.widths, posterior)
             self._context_ratio = self._ratio(contexts, context_counts, posterior)
             if iteration < self.iterations:
                 weights = self._yield_ratio[yields]
@@ -115,7 +117,7 @@ class Ccm(BuiltIn):
         """For each cell, how much likelier its yield and context are as a constituent."""
         spans = Chart(sentences.lengths).all_spans()
         around, yields = self._around(sentences, spans), self._yields.of(sentences)
-        if self.smoothing == "width":
+        if self.smoothing != "fixed":
             yields = np.where(yields == self._yields.count, yields + spans.widths, yields)
         place = np.searchsorted(self._contexts, around)
         contexts = np.where(np.append(self._contexts, -1)[place] == around, place, -1)
@@ -141,7 +143,12 @@ class Ccm(BuiltIn):
         Most long yields occur once, so fixed counts would make them all as likely as short ones.
         """
         size, added = limits.CUBIC_WORDS + 1, self.constituent + self.distituent
-        mean = (np.bincount(widths, posterior, size) + 0.5) / (np.bincount(widths, None, size) + 1)
+        if self.smoothing == "width":
+            spans = np.bincount(widths, None, size)
+            mean = (np.bincount(widths, posterior, size) + 0.5) / (spans + 1)
+        else:
+            # Under uniform splits too, a span's probability falls with the square of its width.
+            mean = self.constituent / added * (_TAPER_FROM / np.arange(size).clip(_TAPER_FROM)) ** 2
         width_of = np.concatenate([np.zeros(len(counts), np.int64), np.arange(size)])
         width_of[yields] = widths
         inside = np.bincount(yields, posterior, len(width_of))
@@ -164,11 +171,11 @@ def _take(brackets: Brackets, rows: Ints) -> Brackets:
 
 
 def split_marginals(spans: Spans, lengths: Ints) -> Floats:
-    """The chance of each span if every node splits at a uniformly chosen point."""
+    """The probability of each span if every node splits at a uniformly chosen point."""
     width = np.maximum(spans.widths, 1)
     edges = (spans.begin == 0).astype(int) + (spans.end == lengths[spans.sentence])
-    chance: Floats = np.choose(edges, [2 / (width * (width + 1.0)), 1 / width, 1.0])
-    return np.where(spans.widths > 0, chance, 0.0)
+    probability: Floats = np.choose(edges, [2 / (width * (width + 1.0)), 1 / width, 1.0])
+    return np.where(spans.widths > 0, probability, 0.0)
 
 
 def allowance(chart: Chart, brackets: Brackets) -> Floats:
@@ -212,7 +219,18 @@ def span_marginals(chart: Chart, weights: Floats) -> Floats:
 def _unscaled(
     rows: Ints, lengths: Ints, cells: Ints, weights: Floats, marginals: Floats, done: Bools
 ) -> None:
-    """The quick way, for most sentences. Tables are indexed [width, begin × count + sentence]."""
+    """Inside-outside without scaling, on `count` sentences of one length at a time.
+
+    rows       (batch,) the sentences to do, sorted by length
+    lengths    (sentences,) their numbers of words
+    cells      (sentences + 1,) where each sentence's chart starts
+    weights    (chart size,) the weight of each span
+    marginals  (chart size,) output: the posterior probability of each span
+    done       (sentences,) output: False where the total weight is out of range
+
+    The tables `inside`, `splits` (inside, before the span's own weight) and `posterior` are
+    indexed [width, begin × count + lane], with a lane for each sentence of the group.
+    """
     first = 0
     while first < len(rows):
         length, count = lengths[rows[first]], 1
@@ -244,9 +262,9 @@ def _unscaled(
                     place = begin * count + lane
                     # Until here `posterior` holds the outside weight, over the total weight.
                     scale = 1.0 if width == length else inside[width, place]
-                    chance = posterior[width, place] * scale
-                    marginals[cells[group[lane]] + cell] = chance
-                    share[place] = chance / share[place] if share[place] > 1e-300 else 0.0
+                    marginal = posterior[width, place] * scale
+                    marginals[cells[group[lane]] + cell] = marginal
+                    share[place] = marginal / share[place] if share[place] > 1e-300 else 0.0
             for left in range(1, width):
                 right, shift, size = width - left, left * count, len(share)
                 _add_products(posterior[left, :size], share, inside[right, shift:])
@@ -261,7 +279,11 @@ def _add_products(total: Floats, one: Floats, other: Floats) -> None:
 
 @kernel
 def _scaled(rows: Ints, lengths: Ints, cells: Ints, weights: Floats, marginals: Floats) -> None:
-    """Tables are indexed [width, begin]. Each width has its own scale, against overflow."""
+    """Inside-outside with a scale for each width, against overflow. Arguments as in `_unscaled`.
+
+    `inside`, `splits` and `posterior` are indexed [width, begin]. `rescale[width, left]` brings
+    the product of two children, the first of width `left`, to their parent's scale.
+    """
     for sentence in rows:
         length, origin = lengths[sentence], cells[sentence]
         inside = np.zeros((length + 1, length))

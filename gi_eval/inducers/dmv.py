@@ -11,6 +11,7 @@ A word gathers each side by itself, so the tables are indexed [side, head, edge]
 
     halves    the head with its dependents out to the edge, before it chooses again
     stopped   that, and the choice to stop
+    going     that, and the choice to go on
     joined    the head, an arc to the word at the edge, and that word's inner side
 """
 
@@ -23,6 +24,7 @@ import numpy as np
 from gi_eval.data.arcs import Arcs
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses
+from gi_eval.data.protocol import UD_WORD_TAGS
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count
@@ -41,7 +43,11 @@ STOP, GO = 0, 1
 _TIE_BREAK = 1e-9
 # Keeps the choices of a symbol that is never used from being 0 / 0.
 _LEAST_COUNT = 1e-30
-_STORED = ("pairs", "pair_chances", "backoff", "unigram", "valence")
+# Each attribute that is saved, by its name in the file.
+_STORED = {name: name for name in ("pairs", "backoff", "unigram", "valence")}
+_STORED["pair_chances"] = "pair_probs"
+_UNIVERSAL_TAGS = UD_WORD_TAGS | {"CONJ", "PUNCT", "X"}
+_FUNCTION_TAGS = frozenset({"ADP", "AUX", "CCONJ", "CONJ", "DET", "PART", "SCONJ"})
 
 
 @dataclass
@@ -55,6 +61,7 @@ class Dmv(BuiltIn):
     ] = "head"
     smoothing: Annotated[float, "share of the choices that ignore the head"] = 1e-4
     min_count: Annotated[int, "rarer words are replaced by a class of their ending"] = 3
+    leaves: Annotated[bool, "with universal tags, function words take no dependents"] = True
 
     tokens = "tags"
     whole_text = True
@@ -80,8 +87,12 @@ class Dmv(BuiltIn):
         uses = np.bincount(symbols, minlength=len(self._vocabulary)) + 1
         self.unigram: Floats = uses / uses.sum()
         self.pairs, pair = np.unique(self._pairs_of(arcs, symbols), return_inverse=True)
+        # Text is likelier with prepositions as heads, which Universal Dependencies rule out.
+        has_leaves = self.leaves and _UNIVERSAL_TAGS.issuperset(sentences.vocabulary)
+        is_leaf = sentences.where(_FUNCTION_TAGS.__contains__) & has_leaves
 
         def totals(of_arcs: Floats, of_choices: Floats) -> tuple[Floats, Floats]:
+            of_choices[is_leaf, :, :, GO] = 0
             columns = [np.bincount(symbols, c, len(uses)) for c in of_choices.reshape(-1, 8).T]
             by_symbol = np.array(columns, float).T.reshape(-1, 2, 2, 2)
             return np.bincount(pair, of_arcs).astype(float), by_symbol
@@ -89,7 +100,7 @@ class Dmv(BuiltIn):
         self._maximise(*totals(*harmonic_counts(arcs, self.start)))
         before = -np.inf
         for rounds in progress(range(self.iterations + 1), "rounds of EM", self.iterations + 1):
-            drawn, chosen = self.pair_chances + self._ignoring_head(self.pairs), self._choices()
+            drawn, chosen = self.pair_probs + self._ignoring_head(self.pairs), self._choices()
             log_probs, *counts = expectations(arcs, drawn[pair], chosen[symbols])
             log_prob = float(log_probs[arcs.lengths > 0].sum()) / len(symbols)
             has_settled = self.tolerance and log_prob - before <= self.tolerance * -log_prob
@@ -97,17 +108,18 @@ class Dmv(BuiltIn):
                 break
             # Only the learnt part of each mixture is estimated, so the likelihood cannot fall.
             of_pairs, of_choices = totals(*counts)
-            self._maximise(of_pairs * self.pair_chances / drawn, of_choices * self.valence / chosen)
+            self._maximise(of_pairs * self.pair_probs / drawn, of_choices * self.valence / chosen)
             before = log_prob
-        return {"epochs": rounds, "train_bits": -log_prob / math.log(2)}
+        diagnostics = {"epochs": rounds, "train_bits": -log_prob / math.log(2)}
+        return diagnostics | ({"forced_leaves": int(is_leaf.sum())} if has_leaves else {})
 
     def state(self) -> State:
-        return self._vocabulary.state() | {name: getattr(self, name) for name in _STORED}
+        return self._vocabulary.state() | {key: getattr(self, _STORED[key]) for key in _STORED}
 
     def restore(self, state: State) -> None:
         self._vocabulary = Vocabulary.restored(state)
-        for name in _STORED:
-            setattr(self, name, state[name])
+        for key, name in _STORED.items():
+            setattr(self, name, state[key])
 
     def parse(self, sentences: Strings) -> Parses:
         return Parses(Spans.empty(len(sentences)), best_heads(*self.weights(sentences), self.seed))
@@ -123,7 +135,7 @@ class Dmv(BuiltIn):
         arcs, symbols = Arcs(sentences.lengths), self._vocabulary.ids(sentences)
         pairs = self._pairs_of(arcs, symbols)
         place = np.searchsorted(self.pairs, pairs).clip(max=len(self.pairs) - 1)
-        learnt = np.where(self.pairs[place] == pairs, self.pair_chances[place], 0)
+        learnt = np.where(self.pairs[place] == pairs, self.pair_probs[place], 0)
         return arcs, learnt + self._ignoring_head(pairs), self._choices()[symbols]
 
     def _pairs_of(self, arcs: Arcs, symbols: Ints) -> Ints:
@@ -138,18 +150,18 @@ class Dmv(BuiltIn):
 
     def _ignoring_head(self, pairs: Ints) -> Floats:
         context, dependent = np.divmod(pairs, len(self.unigram))
-        chances: Floats = self.backoff[context] * self.unigram[dependent]
-        return chances
+        probabilities: Floats = self.backoff[context] * self.unigram[dependent]
+        return probabilities
 
     def _choices(self) -> Floats:
         return self.valence + self.smoothing / 2
 
     def _maximise(self, of_pairs: Floats, of_choices: Floats) -> None:
-        """The M step. `pair_chances` and `valence` are the learnt parts, less the smoothing."""
+        """The M step. `pair_probs` and `valence` are the learnt parts, less the smoothing."""
         size, learnt = len(self.unigram), 1 - self.smoothing
         context, of_pairs = self.pairs // size, of_pairs + _LEAST_COUNT
         of_contexts = np.bincount(context, of_pairs, 2 * size + 1)
-        self.pair_chances: Floats = learnt * of_pairs / of_contexts[context]
+        self.pair_probs: Floats = learnt * of_pairs / of_contexts[context]
         self.backoff: Floats = np.where(of_contexts > 0, self.smoothing, 1.0)
         of_choices = of_choices + _LEAST_COUNT
         self.valence: Floats = learnt * of_choices / of_choices.sum(axis=-1, keepdims=True)
@@ -211,6 +223,14 @@ def _expect(
     arc_counts: Floats,
     valence_counts: Floats,
 ) -> None:
+    """The E step for the sentences from `first` up to `stop`.
+
+    tokens, cells   (sentences + 1,) where each sentence's words and arcs start
+    weights         (arcs,) a square [head, dependent] a sentence, with the root's on its diagonal
+    valence         (tokens, 2, 2, 2) the probability of each choice
+    log_totals      (sentences,) output: the logarithm of the total weight of the trees
+    arc_counts, valence_counts   output: expected counts, shaped as `weights` and `valence`
+    """
     for sentence in range(first, stop):
         words = slice(tokens[sentence], tokens[sentence + 1])
         own, length = slice(cells[sentence], cells[sentence + 1]), words.stop - words.start
@@ -223,8 +243,10 @@ def _expect(
 
 @vector_kernel
 def _inside(arc: Floats, valence: Floats) -> tuple[Floats, Floats]:
-    """Against underflow, the space before each word has a scale, which makes the weight of the
-    words so far about 1. Every tree spans each space once, so the scales change no share.
+    """The four tables (4, 2, n, n) and the scales (n,), from `arc` (n, n) and the words' `valence`.
+
+    Against underflow, the space before each word has a scale, which makes the weight of the
+    words so far about 1. Every tree spans each space once, so the scales change no posterior.
     """
     length = len(arc)
     tables, scale = np.zeros((4, 2, length, length)), np.ones(length)
@@ -261,38 +283,40 @@ def _inside(arc: Floats, valence: Floats) -> tuple[Floats, Floats]:
 def _outside(
     arc: Floats, valence: Floats, tables: Floats, scale: Floats, arcs: Floats, choices: Floats
 ) -> float:
-    """Fills in the expected counts of `arcs` and `choices`, and returns the total weight."""
+    """The backward pass of `_inside`. It returns the scaled total weight, and adds the expected
+    counts to `arcs` (n, n) and `choices` (n, 2, 2, 2).
+    """
     last = len(arc) - 1
     halves, stopped, going, joined = tables[0], tables[1], tables[2], tables[3]
-    # The derivative of the total's logarithm by each entry of those tables.
-    slopes = np.zeros((3, 2, last + 1, last + 1))
-    by_stopped, by_going, by_joined = slopes[0], slopes[1], slopes[2]
+    # The gradient of the total's logarithm with respect to those tables.
+    gradients = np.zeros((3, 2, last + 1, last + 1))
+    grad_stopped, grad_going, grad_joined = gradients[0], gradients[1], gradients[2]
     total = 0.0
     for root in range(last + 1):
         total += arc[root, root] * stopped[LEFT, root, 0] * stopped[RIGHT, root, last]
     for root in range(last + 1):
-        by_stopped[LEFT, root, 0] = arc[root, root] * stopped[RIGHT, root, last] / total
-        by_stopped[RIGHT, root, last] = arc[root, root] * stopped[LEFT, root, 0] / total
-        arcs[root, root] = by_stopped[LEFT, root, 0] * stopped[LEFT, root, 0]
+        grad_stopped[LEFT, root, 0] = arc[root, root] * stopped[RIGHT, root, last] / total
+        grad_stopped[RIGHT, root, last] = arc[root, root] * stopped[LEFT, root, 0] / total
+        arcs[root, root] = grad_stopped[LEFT, root, 0] * stopped[LEFT, root, 0]
     for end in range(last, -1, -1):
         for begin in range(end + 1):
             for side, head, edge in ((LEFT, end, begin), (RIGHT, begin, end)):
                 has_one = int(begin < end)
-                stops = by_stopped[side, head, edge] * valence[head, side, has_one, STOP]
-                goes = by_going[side, head, edge] * valence[head, side, has_one, GO]
+                stops = grad_stopped[side, head, edge] * valence[head, side, has_one, STOP]
+                goes = grad_going[side, head, edge] * valence[head, side, has_one, GO]
                 choices[head, side, has_one, STOP] += stops * halves[side, head, edge]
                 choices[head, side, has_one, GO] += goes * halves[side, head, edge]
                 for child in range(begin + side, end + side):
-                    by_joined[side, head, child] += (stops + goes) * stopped[side, child, edge]
-                    by_stopped[side, child, edge] += (stops + goes) * joined[side, head, child]
-                arcs[head, edge] += by_joined[side, head, edge] * joined[side, head, edge]
-            leftward = by_joined[LEFT, end, begin] * arc[end, begin]
-            rightward = by_joined[RIGHT, begin, end] * arc[begin, end]
+                    grad_joined[side, head, child] += (stops + goes) * stopped[side, child, edge]
+                    grad_stopped[side, child, edge] += (stops + goes) * joined[side, head, child]
+                arcs[head, edge] += grad_joined[side, head, edge] * joined[side, head, edge]
+            leftward = grad_joined[LEFT, end, begin] * arc[end, begin]
+            rightward = grad_joined[RIGHT, begin, end] * arc[begin, end]
             for k in range(begin + 1, end + 1):
-                by_stopped[RIGHT, begin, k - 1] += leftward * scale[k] * going[LEFT, end, k]
-                by_going[LEFT, end, k] += leftward * scale[k] * stopped[RIGHT, begin, k - 1]
-                by_going[RIGHT, begin, k - 1] += rightward * scale[k] * stopped[LEFT, end, k]
-                by_stopped[LEFT, end, k] += rightward * scale[k] * going[RIGHT, begin, k - 1]
+                grad_stopped[RIGHT, begin, k - 1] += leftward * scale[k] * going[LEFT, end, k]
+                grad_going[LEFT, end, k] += leftward * scale[k] * stopped[RIGHT, begin, k - 1]
+                grad_going[RIGHT, begin, k - 1] += rightward * scale[k] * stopped[LEFT, end, k]
+                grad_stopped[LEFT, end, k] += rightward * scale[k] * going[RIGHT, begin, k - 1]
     return total
 
 
@@ -300,6 +324,7 @@ def _outside(
 def _decode(
     first: int, stop: int, tokens: Ints, cells: Ints, scores: Floats, valence: Floats, heads: Ints
 ) -> None:
+    """Fills `heads` (tokens,), with -1 for a root. Arguments as in `_expect`, but logarithms."""
     for sentence in range(first, stop):
         words = slice(tokens[sentence], tokens[sentence + 1])
         length = words.stop - words.start

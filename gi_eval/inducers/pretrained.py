@@ -1,9 +1,10 @@
 """Trees from a pretrained language model, after Kim, Choi, Edmiston and Lee (2020)."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,14 +13,20 @@ import numpy as np
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
-from gi_eval.inducers.base import BuiltIn
+from gi_eval.inducers.base import BuiltIn, State
 from gi_eval.inducers.contract import Traits
 from gi_eval.inducers.outside.dependencies import Dependencies
 from gi_eval.runtime.feedback import progress_bar
 
 _BATCH_SUBWORDS = 1024
-_CAUSAL = ("ForCausalLM", "GPT2LMHeadModel", "GPTLMHeadModel")
 _NO_WORD = -1
+_PENN = {"``": '"', "''": '"', "`": "'", "\\/": "/", "\\*": "*"} | dict(
+    zip(("-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-"), "()[]{}", strict=True)
+)
+_ESCAPE = re.compile("|".join(map(re.escape, _PENN)), re.IGNORECASE | re.ASCII)
+# What parts documents in pretraining, in the vocabularies of chat models.
+_SEPARATORS = ("<|endoftext|>", "<|end_of_text|>", "<eos>", "</s>")
+_ATTENDING = ("full_attention", "sliding_attention", "chunked_attention", "attention")
 
 
 @dataclass
@@ -31,9 +38,9 @@ class Pretrained(BuiltIn):
     )
     layer: Annotated[int | None, "counted from 1; none is two thirds of the way up"] = None
     from_: Annotated[
-        Literal["hidden", "attention"],
-        "the Euclidean distance of hidden states, or the mean Hellinger distance of the heads",
-    ] = "hidden"
+        Literal["attention", "hidden"],
+        "the mean Hellinger distance of the heads, or the Euclidean distance of hidden states",
+    ] = "attention"
 
     learns = False
     pretrained = True
@@ -48,6 +55,14 @@ class Pretrained(BuiltIn):
         self._folder = folder if self.model and folder.is_dir() else None
         # The last sentences with their distances, so that another bias costs no second pass.
         self._last: tuple[str, list[Any]] = ("", [])
+        # False in a model that was saved when escapes and the marks of chat were read as they are.
+        self._reads_plain_text = True
+
+    def state(self) -> State:
+        return {"reads_plain_text": self._reads_plain_text}
+
+    def restore(self, state: State) -> None:
+        self._reads_plain_text = state.get("reads_plain_text", False)
 
     def traits(self) -> Traits:
         self._chosen_layer()
@@ -66,29 +81,37 @@ class Pretrained(BuiltIn):
         """A sentence past the model's window, or with a word that it cannot read, gets None."""
         if self._last[0] == sentences.digest:
             return self._last[1]
-        ids, owners = self._subwords(sentences)
+        ids, owners = self._subwords(self._unescaped(sentences))
         usable = {
             row: ids[row]
             for row, words in enumerate(sentences.lengths)
             if len(ids[row]) <= self._window and len(set(owners[row]) - {_NO_WORD}) == words > 0
         }
         parses: list[Any] = [None] * len(sentences)
-        network, layer = self._network.base_model, self._chosen_layer()
+        network = self._network.base_model
         network = network.get_encoder() if self._config.is_encoder_decoder else network
         is_hidden = self.from_ == "hidden"
         asked = {"output_hidden_states": is_hidden, "output_attentions": not is_hidden}
+        measure = hidden_distances if is_hidden else attention_distances
+        # A band of attention has an odd width, so on four subwords it cannot pass for a square.
+        for _, output in self._batches(network, {0: [0] * 4}, **asked):
+            self._states(output, 4)
         for rows, output in self._batches(network, usable, **asked):
-            states = output.hidden_states[layer] if is_hidden else output.attentions[layer - 1]
-            measure = hidden_distances if is_hidden else attention_distances
+            states = self._states(output, len(usable[rows[0]]))
             for row, own in zip(rows, states.float().cpu().numpy(), strict=True):
                 parses[row] = {"distances": measure(own, owners[row])}
         self._last = sentences.digest, parses
         return parses
 
-    def log_prob(self, sentences: Strings) -> Floats:
-        """Of each sentence as a whole text: after the start token, and with the end token."""
-        end = [token for token in [self._tokenizer.eos_token_id] if token is not None]
-        ids = {row: own + end for row, own in enumerate(self._subwords(sentences)[0])}
+    def log_prob(self, sentences: Strings, of_pairs: bool = False) -> Floats:
+        """Of each sentence as a whole text: after the start token, and with the end token.
+
+        The sentences of minimal pairs are read as they are, and without the end token.
+        """
+        last = self._outside_chat(self._tokenizer.eos_token_id)
+        end = [] if of_pairs or last is None else [last]
+        subwords, _ = self._subwords(sentences if of_pairs else self._unescaped(sentences))
+        ids = {row: own + end for row, own in enumerate(subwords)}
         for row, own in ids.items():
             if len(own) > self._window:
                 raise InputError(
@@ -98,25 +121,26 @@ class Pretrained(BuiltIn):
         values = np.zeros(len(ids))
         for rows, output in self._batches(self._network, ids):
             for row, logits in zip(rows, output.logits, strict=True):
-                following = ids[row][1:]
-                logs = logits[: len(following)].float().log_softmax(-1)
+                following = ids[row][len(self._start) :]
+                logs = logits[len(self._start) - 1 : len(ids[row]) - 1].float().log_softmax(-1)
                 values[row] = logs[range(len(following)), following].sum().item()
         return values
 
+    def _unescaped(self, sentences: Strings) -> Strings:
+        """The Penn Treebank's quotation marks, slashes and brackets, as a text has them."""
+        plain = sentences.map(partial(_ESCAPE.sub, lambda found: _PENN[found[0].lower()]))
+        return plain if self._reads_plain_text else sentences
+
     def _subwords(self, sentences: Strings) -> tuple[list[list[int]], list[Ints]]:
         """For each sentence, the model's input, and the word that each item of it is part of."""
-        tokenizer = self._tokenizer
-        encoded = tokenizer(
+        encoded = self._tokenizer(
             [" ".join(words) for words in sentences],
             add_special_tokens=not self._is_causal,
             return_offsets_mapping=True,
             return_special_tokens_mask=True,
             verbose=False,
         )
-        starts = [tokenizer.bos_token_id, tokenizer.eos_token_id] if self._is_causal else []
-        start = [token for token in starts if token is not None][:1]
-        if self._is_causal and not start:
-            raise InputError("its tokenizer has no token for the start or the end of a text")
+        start = self._start if self._is_causal else []
         owners: list[Ints] = []
         for row, words in enumerate(sentences):
             ends = np.cumsum([len(word) + 1 for word in words]) - 1
@@ -149,19 +173,85 @@ class Pretrained(BuiltIn):
                 yield rows, output
                 advance(len(rows))
 
+    def _states(self, output: Any, subwords: int) -> Any:
+        """The chosen layer's hidden states or attention, if the output has the usual layout."""
+        layers, layer = self._layers, self._chosen_layer()
+        if self.from_ == "hidden":
+            found, expected = output.hidden_states, [subwords]
+        else:
+            found, expected = getattr(output, "attentions", None), [subwords, subwords]
+        found = [each for each in found or () if each is not None]
+        if layer in layers and len(found) == len(layers):
+            states = found[layers.index(layer)]
+            if list(states.shape[1:-1] if self.from_ == "hidden" else states.shape[2:]) == expected:
+                return states
+        raise InputError(
+            "this model does not give a state for each subword and layer; use another"
+            if self.from_ == "hidden"
+            else "this model does not give attention between all subwords, layer by layer; "
+            "give from=hidden"
+        )
+
     def _chosen_layer(self) -> int:
-        layers: int = getattr(self._config.get_text_config(), "num_hidden_layers", 0)
-        if not layers:
-            raise InputError("this is not a language model with layers")
-        layer = round(2 * layers / 3) if self.layer is None else self.layer
-        # Layer 0 is the embeddings, which have no attention.
-        if not (least := int(self.from_ == "attention")) <= layer <= layers:
-            raise InputError(f"layer must be from {least} to {layers} in this model, not {layer}")
-        return layer
+        layers, usual = self._layers, round(2 * self._depth / 3)
+        if self.layer is None:
+            return min(layers, key=lambda layer: abs(layer - usual), default=usual)
+        if self.layer not in layers:
+            least = int(self.from_ == "attention")
+            if least <= self.layer <= self._depth:
+                raise InputError(f"only the layers {layers} have attention; or give from=hidden")
+            raise InputError(
+                f"layer must be from {least} to {self._depth} in this model, not {self.layer}"
+            )
+        return self.layer
 
     @property
+    def _depth(self) -> int:
+        if not (depth := getattr(self._config.get_text_config(), "num_hidden_layers", 0)):
+            raise InputError("this is not a language model with layers")
+        return int(depth)
+
+    @property
+    def _layers(self) -> list[int]:
+        """The layers that have what `from` asks for. Layer 0 is the embeddings."""
+        if self.from_ == "hidden":
+            return list(range(self._depth + 1))
+        kinds = getattr(self._config.get_text_config(), "layer_types", None)
+        kinds = kinds or ["attention"] * self._depth
+        return [layer for layer, kind in enumerate(kinds, 1) if kind in _ATTENDING]
+
+    @cached_property
     def _is_causal(self) -> bool:
-        return any(name.endswith(_CAUSAL) for name in self._config.architectures or ())
+        from transformers.models.auto import modeling_auto as auto
+
+        config, causal = self._config, auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+        with_head = {*causal.values(), *auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES.values()}
+        # The mapping also lists XLNet and the likes of BERT, which see the words ahead.
+        can_mask = config.model_type in {*auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES, "xlnet"}
+        sees_ahead = can_mask and not getattr(config, "is_decoder", False)
+        has_head = not with_head.isdisjoint(config.architectures or ())
+        return config.model_type in causal and has_head and not sees_ahead
+
+    @cached_property
+    def _start(self) -> list[int]:
+        """What precedes plain text: what the tokenizer puts there, or else one special token."""
+        tokenizer = self._tokenizer
+        probe = tokenizer("a", return_special_tokens_mask=True)
+        if count := probe["special_tokens_mask"].index(0):
+            return list(probe["input_ids"][:count])
+        for token in map(self._outside_chat, (tokenizer.bos_token_id, tokenizer.eos_token_id)):
+            if token is not None:
+                return [token]
+        raise InputError("its tokenizer has no token for the start or the end of a text")
+
+    def _outside_chat(self, token: int | None) -> int | None:
+        """A chat model's start or end token may mark a turn. Plain text has a separator there."""
+        tokenizer = self._tokenizer
+        template = str(tokenizer.chat_template or "") if self._reads_plain_text else ""
+        if token is None or tokenizer.convert_ids_to_tokens(token) not in template:
+            return token
+        added = tokenizer.get_added_vocab()
+        return next((added[name] for name in _SEPARATORS if name in added), token)
 
     @cached_property
     def _window(self) -> int:
@@ -227,7 +317,10 @@ class Pretrained(BuiltIn):
 
 
 def hidden_distances(states: Floats, owners: Ints) -> Floats:
-    """The Euclidean distances of neighbouring words, each the mean of its subwords' states."""
+    """The Euclidean distances of neighbouring words, each the mean of its subwords' states.
+
+    `states` is (padded subwords, width), and `owners` (subwords,) has the word of each subword.
+    """
     parts = _parts_of_words(owners)
     words = parts @ states[: len(owners)] / parts.sum(axis=1, keepdims=True)
     distances: Floats = np.linalg.norm(np.diff(words, axis=0), axis=1)
@@ -237,8 +330,8 @@ def hidden_distances(states: Floats, owners: Ints) -> Floats:
 def attention_distances(heads: Floats, owners: Ints) -> Floats:
     """The Hellinger distance between what neighbouring words attend to, as a mean over heads.
 
-    A word attends as the mean of its subwords, and is attended to as their sum. Attention to
-    the special tokens is left out.
+    `heads` is (heads, padded subwords, padded subwords). A word attends as the mean of its
+    subwords, and is attended to as their sum. Attention to the special tokens is left out.
     """
     parts = _parts_of_words(owners)
     attention = parts @ heads[:, : len(owners), : len(owners)] @ parts.T

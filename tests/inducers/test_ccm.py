@@ -77,9 +77,9 @@ def test_smoothing_by_width_is_that_of_a_plain_count():
     start = iter(split_marginals(chart.all_spans(), chart.lengths))
     by_yield, by_width = defaultdict(list), defaultdict(list)
     for sentence, spans in zip(words, chart.all_spans(), strict=True):
-        for (begin, end), chance in zip(spans, start, strict=False):
-            by_yield[tuple(sentence[begin:end])].append(chance)
-            by_width[end - begin].append(chance)
+        for (begin, end), probability in zip(spans, start, strict=False):
+            by_yield[tuple(sentence[begin:end])].append(probability)
+            by_width[end - begin].append(probability)
     model = Ccm(iterations=0, smoothing="width")
     model.fit(words, 0)
     model.restore(model.state() | {"context_ratio": np.ones_like(model.state()["context_ratio"])})
@@ -87,8 +87,8 @@ def test_smoothing_by_width_is_that_of_a_plain_count():
     weights = model.weights(Strings.from_lists([sentence]))
     for (begin, end), weight in zip(Chart(np.array([9])).all_spans()[0], weights, strict=True):
         own, alike = by_yield[tuple(sentence[begin:end])], by_width[end - begin]
-        chance = (sum(own) + 10 * (sum(alike) + 0.5) / (len(alike) + 1)) / (len(own) + 10)
-        assert weight == pytest.approx(chance / (1 - chance))
+        probability = (sum(own) + 10 * (sum(alike) + 0.5) / (len(alike) + 1)) / (len(own) + 10)
+        assert weight == pytest.approx(probability / (1 - probability))
 
 
 @pytest.mark.parametrize("labelled", [None, 0.5])
@@ -121,3 +121,18 @@ def test_a_sentence_whose_weight_overflows_does_not_disturb_its_neighbours():
     factors = np.repeat([1, 1e80, 1e-80] * 7 + [1, 1], np.diff(chart.offsets))
     found = span_marginals(chart, weights * factors)
     assert_marginals(chart, found, lambda i, tree: prod(weights[chart.cell(i, *s)] for s in tree))
+
+
+def test_the_default_is_the_published_smoothing_up_to_ten_words():
+    words = gi_eval.load_corpus(random_trees(random.Random(0), 30, lengths=(2, 10))).words
+    default, published = Ccm(), Ccm(smoothing="fixed")
+    default.fit(words, 0)
+    published.fit(words, 0)
+    # A factor on all spans changes no tree's probability.
+    factors = default.weights(words) / published.weights(words)
+    assert factors == pytest.approx(factors[0])
+
+
+def test_the_default_beats_right_branching_on_sentences_of_all_lengths(data):
+    ccm, right = gi_eval.score("ptb-sample", ["ccm", "right"], jobs=1).f1
+    assert ccm > 41 > right

@@ -38,11 +38,11 @@ def test_likelihood_counts_and_best_tree_equal_the_enumeration(seed):
         cells, words = slice(*arcs.offsets[row : row + 2]), slice(*arcs.tokens[row : row + 2])
         trees = projective_trees(length)
         used = np.array([uses(tree) for tree in trees])
-        chances = np.exp(used @ np.log(np.append(weights[cells], valence[words])))
-        assert log_totals[row] == pytest.approx(math.log(chances.sum()))
+        probabilities = np.exp(used @ np.log(np.append(weights[cells], valence[words])))
+        assert log_totals[row] == pytest.approx(math.log(probabilities.sum()))
         counts = np.append(of_arcs[cells], of_choices[words])
-        assert counts == pytest.approx(chances @ used / chances.sum())
-        assert tuple(heads[words]) == trees[chances.argmax()]
+        assert counts == pytest.approx(probabilities @ used / probabilities.sum())
+        assert tuple(heads[words]) == trees[probabilities.argmax()]
 
 
 @pytest.mark.parametrize("length", [100, 300])
@@ -81,7 +81,7 @@ def test_the_harmonic_start_of_three_words():
     assert 9 * harmonic_counts(arcs, "dependents")[0] == pytest.approx([3, 4, 2, 3, 3, 3, 2, 4, 3])
     of_arcs, of_choices = harmonic_counts(arcs, "head")
     assert 9 * of_arcs == pytest.approx([3, 3, 2, 4, 3, 4, 2, 3, 3])
-    # The first word has no left side. On its right it takes nothing with chance 6/9 × 7/9.
+    # The first word has no left side. On its right it takes nothing with probability 6/9 × 7/9.
     assert 81 * of_choices[0].ravel() == pytest.approx([81, 0, 0, 0, 42, 39, 39, 6])
 
 
@@ -112,7 +112,26 @@ def test_the_m_step_leaves_the_smoothing_its_share(smoothing):
     model = Dmv(smoothing=smoothing, min_count=1, iterations=3)
     model.fit(Strings.from_lists(["ab", "abb", "ba", "a"]), 0)
     contexts = model.pairs // len(model.unigram)
-    learnt = np.bincount(contexts, model.pair_chances, len(model.backoff))
+    learnt = np.bincount(contexts, model.pair_probs, len(model.backoff))
     assert learnt + model.backoff == pytest.approx(1)
     assert model.backoff[contexts] == pytest.approx(smoothing)
     assert model.valence.sum(axis=-1) == pytest.approx(1 - smoothing)
+
+
+def test_the_default_beats_the_baselines_on_universal_dependencies(data):
+    specs = ["dmv", "head-next", "dmv:leaves=false"]
+    table = gi_eval.score("ud-atis:test", specs, metric="attachment", jobs=1)
+    assert table.directed[0] > 45 > table.directed[1]
+    assert table.directed[2] == pytest.approx(17.5, abs=0.1)
+
+
+def test_function_words_are_leaves_only_among_universal_tags():
+    text = [["VERB", "ADP", "NOUN"], ["NOUN", "ADP", "DET", "NOUN"], ["ADP", "DET"]] * 5
+    model, sentences = Dmv(), Strings.from_lists(text)
+    assert model.fit(sentences, 0)["forced_leaves"] == 25
+    heads = model.parse(Strings.from_lists(text[:2])).heads
+    assert 1 not in heads[:3]
+    assert {1, 2}.isdisjoint(heads[3:])
+    # A sentence of function words alone still has a tree.
+    assert np.isfinite(model.log_prob(sentences)).all()
+    assert "forced_leaves" not in Dmv().fit(Strings.from_lists([*text, ["AUX", "VBN"]]), 0)

@@ -74,10 +74,8 @@ def test_compression_charges_a_causal_model_for_the_lower_cased_text_and_its_mar
 
 
 def test_rows_say_what_it_had_and_two_biases_share_one_pass(transformers, small, monkeypatch):
-    passes, batches = [], Pretrained._batches
-    monkeypatch.setattr(
-        Pretrained, "_batches", lambda *a, **k: passes.append(1) or batches(*a, **k)
-    )
+    passes, subwords = [], Pretrained._subwords
+    monkeypatch.setattr(Pretrained, "_subwords", lambda *a: passes.append(1) or subwords(*a))
     spec = f"pretrained:model={ENCODER},from=attention"
     table = gi_eval.score(small, [spec, f"{spec},bias=1000", "right"], jobs=1)
     assert list(table.pretrained) == [True, True, None]
@@ -88,7 +86,7 @@ def test_rows_say_what_it_had_and_two_biases_share_one_pass(transformers, small,
 def test_a_folder_its_window_and_its_stored_results(transformers, save, program):
     tokenizer = transformers.AutoTokenizer.from_pretrained(ENCODER)
     config = transformers.BertConfig(hidden_size=12, num_hidden_layers=1, max_position_embeddings=8)
-    gold, spec = save("owls.mrg", OWLS), "pretrained:model=folder"
+    gold, spec = save("owls.mrg", OWLS), "pretrained:model=folder,from=hidden"
     transformers.BertModel(config).save_pretrained("folder")
     assert "save the tokenizer" in program.error("score", gold, "-i", spec)
     tokenizer.save_pretrained("folder")
@@ -115,3 +113,141 @@ def test_an_unknown_model_is_one_message(transformers, program):
 def test_a_missing_extra_is_one_message(program, monkeypatch):
     monkeypatch.setitem(registry.EXTRAS, "pretrained", ["no_such_module"])
     assert "[pretrained]" in program.error("score", "flights", "-i", "pretrained")
+
+
+def test_penns_escapes_are_read_as_the_text_had_them(transformers):
+    lines = r"`` a ` 1\/2 ' -LCB- owl -rcb- \* ''", """ " a ' 1/2 ' { owl } * " """
+    penn, text = (Strings.from_lists([line.split()]) for line in lines)
+    model = Pretrained(CAUSAL)
+    assert model.parse(penn)[0]["distances"] == pytest.approx(model.parse(text)[0]["distances"])
+    assert model.log_prob(penn) == pytest.approx(model.log_prob(text))
+    # A model that release 0.3.0 saved has no such state, and reads the escapes as it did.
+    earlier = Pretrained(CAUSAL)
+    earlier.restore({"seed": 0})
+    assert earlier.log_prob(penn) < earlier.log_prob(text) - 15
+
+
+WORDS = ["a", "b", "a", "c", "b"]
+SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>", "<s>", "<unk>"]
+TINY = {"vocab_size": 8, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 4}
+TINY |= {"num_attention_heads": 2, "num_key_value_heads": 2, "initializer_range": 0.5}
+
+
+@pytest.fixture
+def saved(transformers, tmp_path):
+    """Saves a model with random weights beside a tokenizer of three words, and gives the folder."""
+    import tokenizers
+    import torch
+
+    torch.manual_seed(0)
+
+    def save(network, prefix=None, bos_token="<s>", **more):
+        vocabulary = {token: place for place, token in enumerate([*SPECIAL, *"abc"])}
+        backend = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+        backend.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+        backend.add_special_tokens(SPECIAL)
+        if prefix:
+            added = [(token, vocabulary[token]) for token in prefix]
+            backend.post_processor = tokenizers.processors.TemplateProcessing(
+                [*prefix, "$A"], special_tokens=added
+            )
+        transformers.PreTrainedTokenizerFast(
+            tokenizer_object=backend, bos_token=bos_token, **more
+        ).save_pretrained(tmp_path)
+        network.eval().save_pretrained(tmp_path)
+        return str(tmp_path)
+
+    return save
+
+
+def plain_log_prob(network, ids, given=1):
+    import torch
+
+    logs = network(input_ids=torch.tensor([ids])).logits[0].log_softmax(-1)
+    return sum(logs[place - 1, ids[place]].item() for place in range(given, len(ids)))
+
+
+def distances(model):
+    return model.parse(Strings.from_lists([WORDS]))[0]["distances"]
+
+
+def plain_distances(network, attention):
+    """From what one module of a causal network attends to, on `WORDS` after the start token."""
+    import torch
+
+    caught = []
+    attention.register_forward_hook(lambda _, __, output: caught.append(output[1]))
+    network.set_attn_implementation("eager")
+    network(input_ids=torch.tensor([[3, 5, 6, 5, 7, 6]]))
+    heads = caught[0][0, :, 1:, 1:].detach().numpy()
+    roots = np.sqrt(heads / heads.sum(-1, keepdims=True) / 2)
+    return pytest.approx(np.linalg.norm(np.diff(roots, axis=1), axis=2).mean(0), rel=1e-3)
+
+
+def test_a_hybrid_model_gives_the_attention_of_the_layer_that_is_named(transformers, saved):
+    kinds = ["conv", "full_attention", "conv", "full_attention"]
+    network = transformers.Lfm2ForCausalLM(transformers.Lfm2Config(layer_types=kinds, **TINY))
+    folder, layers = saved(network), network.model.layers
+    assert distances(Pretrained(folder, 4)) == plain_distances(network, layers[3].self_attn)
+    # Layer 3 is two thirds of the way up, and has no attention.
+    assert distances(Pretrained(folder)) == plain_distances(network, layers[1].self_attn)
+    with pytest.raises(gi_eval.InputError, match=r"layers \[2, 4\] have attention"):
+        Pretrained(folder, 1).traits()
+
+
+def test_a_sliding_window_within_a_square_of_attention_is_read(transformers, saved):
+    network = transformers.MistralForCausalLM(transformers.MistralConfig(sliding_window=3, **TINY))
+    folder = saved(network)
+    expected = plain_distances(network, network.model.layers[2].self_attn)
+    assert distances(Pretrained(folder)) == expected
+
+
+@pytest.mark.parametrize("kind", ["longformer", "mamba"])
+def test_a_band_of_attention_or_none_is_refused(transformers, saved, kind):
+    # This band is as wide as the sentence is long.
+    config = transformers.AutoConfig.for_model(kind, attention_window=4, **TINY)
+    folder = saved(transformers.AutoModel.from_config(config))
+    with pytest.raises(gi_eval.InputError, match="give from=hidden"):
+        distances(Pretrained(folder))
+    assert len(distances(Pretrained(folder, from_="hidden"))) == 4
+
+
+def test_gemma_3_is_causal(transformers, saved):
+    vision = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
+    vision |= {"num_attention_heads": 1, "image_size": 32}
+    config = transformers.Gemma3Config(
+        text_config=TINY | {"head_dim": 8}, vision_config=vision, mm_tokens_per_image=4
+    )
+    network = transformers.Gemma3ForConditionalGeneration(config)
+    model = Pretrained(saved(network, ["<s>"], eos_token="<|endoftext|>"))
+    assert model.traits().has_log_prob
+    expected = plain_log_prob(network, [3, 5, 6, 0])
+    assert model.log_prob(Strings.from_lists(["ab"])) == pytest.approx([expected], rel=1e-4)
+    attention = network.model.language_model.layers[2].self_attn
+    assert distances(model) == plain_distances(network, attention)
+
+
+@pytest.mark.parametrize("is_decoder", [False, True])
+def test_a_model_that_sees_the_words_ahead_is_not_causal(transformers, saved, is_decoder):
+    config = transformers.RobertaConfig(is_decoder=is_decoder, **TINY)
+    model = Pretrained(saved(transformers.RobertaForCausalLM(config)))
+    assert model.traits().has_log_prob == is_decoder
+
+
+@pytest.mark.parametrize(
+    ("start", "prefix", "expected"),
+    [
+        ("<|im_start|>", None, [0]),
+        (None, None, [0]),
+        ("<s>", None, [3]),
+        ("<s>", ["<unk>", "<s>"], [4, 3]),
+    ],
+)
+def test_a_chat_model_reads_plain_text_outside_any_turn(
+    transformers, saved, start, prefix, expected
+):
+    network = transformers.LlamaForCausalLM(transformers.LlamaConfig(**TINY))
+    template = "{% for m in messages %}<|im_start|>{{ m.content }}<|im_end|>{% endfor %}"
+    folder = saved(network, prefix, start, eos_token="<|im_end|>", chat_template=template)
+    found = Pretrained(folder).log_prob(Strings.from_lists(["ab"]))
+    assert found == pytest.approx([plain_log_prob(network, [*expected, 5, 6, 0], len(expected))])
