@@ -51,6 +51,8 @@ class Treebank:
     bias: float = 0.0
     # For each token, whether it is a trace or markup under another tag than TRACE.
     empty: Bools | None = None
+    # Of minimal pairs: each sentence as its file has it, as a single token.
+    raw: Strings | None = None
 
     def __len__(self) -> int:
         return len(self.words)

@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
+from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
@@ -14,8 +16,8 @@ PAIR_FORMATS = ("blimp", "zorro")
 _KEYS = ("sentence_good", "sentence_bad")
 _RECORD_START = re.compile(r"[^][,\s]")
 _JOINED_STOP = re.compile(rb"(?m)[\w\x80-\xff]{2}[.!?][ \t]*$")
-# A line's number, and its words.
-Sentence = tuple[int, list[str]]
+# A line's number, and its text.
+Sentence = tuple[int, str]
 
 
 def is_blimp(document: Document) -> bool:
@@ -32,17 +34,18 @@ def read_pairs(
             f"{count:,} minimal pairs are past the limit of {limits.MINIMAL_PAIRS:,}; "
             "score them in parts"
         )
-    builder = TreebankBuilder("pairs", ReadOptions())
+    builder, raw = TreebankBuilder("pairs", ReadOptions()), []
     for document in documents:
         is_zorro = format_name == "zorro" and not is_blimp(document)
-        split = _words if tokenise or _JOINED_STOP.search(document.data) else str.split
-        sentences = list(_zorro(document, split) if is_zorro else _blimp(document))
+        is_cut = is_zorro and not (tokenise or _JOINED_STOP.search(document.data))
+        sentences = list(_zorro(document) if is_zorro else _blimp(document))
         if not sentences:
             raise InputError(f"{document.name} has no pairs")
-        for number, words in sentences:
+        for number, text in sentences:
             with builder.sentence_at(document.name, number):
-                builder.add(words)
-    return builder.build(has_trees=False)
+                builder.add(text.split() if is_cut else _words(text))
+            raw.append([text])
+    return replace(builder.build(has_trees=False), raw=Strings.from_lists(raw))
 
 
 def _count(document: Document) -> int:
@@ -73,12 +76,11 @@ def _blimp(document: Document) -> Iterator[Sentence]:
                 f"{document.name}, line {number}: expected BLiMP's JSON, with sentence_good and "
                 "sentence_bad; for Zorro's plain lines, give --from zorro"
             )
-        yield from ((number, _words(sentence)) for sentence in texts)
+        yield from ((number, sentence) for sentence in texts)
 
 
-def _zorro(document: Document, split: Callable[[str], list[str]]) -> Iterator[Sentence]:
-    # As in BLiMP's sentences, a no-break space parts words too.
-    lines = [(n, words) for n, line in document.lines() if (words := split(line.decode()))]
+def _zorro(document: Document) -> Iterator[Sentence]:
+    lines = [(n, text) for n, line in document.lines() if (text := line.decode().strip())]
     if len(lines) % 2:
         raise InputError(
             f"{document.name} has an odd number of lines ({len(lines):,}), so a sentence has no "

@@ -68,6 +68,8 @@ class Text:
     tags: Strings | None = None
     # For any scores or distances. It is no part of `digest`, so that two biases share one fit.
     decoder: Decoder = field(default_factory=Decoder)
+    # `Treebank.raw`, for an inducer that reads case and punctuation.
+    raw: Strings | None = None
 
     @classmethod
     def of(cls, split: Split, traits: Traits, seed: int = 0) -> "Text":
@@ -75,14 +77,19 @@ class Text:
         shown = shown.with_case() if traits.case == "kept" else shown
         has_tags = traits.takes_tags and split.corpus.source.has_tags
         tags = shown.tokens("tags") if has_tags else None
-        return cls(shown.tokens(traits.tokens), tags, Decoder(seed, traits.bias))
+        reads_all = (traits.punctuation, traits.case) == ("shown", "kept")
+        raw = split.corpus.source.raw if reads_all else None
+        raw = raw and raw.take(split.corpus.rows[split.rows])
+        return cls(shown.tokens(traits.tokens), tags, Decoder(seed, traits.bias), raw)
 
     def take(self, rows: Ints) -> "Text":
-        return Text(self.tokens.take(rows), self.tags and self.tags.take(rows), self.decoder)
+        tags, raw = (each and each.take(rows) for each in (self.tags, self.raw))
+        return Text(self.tokens.take(rows), tags, self.decoder, raw)
 
     @property
     def digest(self) -> str:
-        return arrays.digest(self.tokens.digest, self.tags.digest if self.tags else "")
+        raw = [self.raw.digest] if self.raw else []
+        return arrays.digest(self.tokens.digest, self.tags.digest if self.tags else "", *raw)
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,7 +80,7 @@ class Model:
         return replace(parses, diagnostics=self.diagnostics | parses.diagnostics)
 
     def log_prob(self, text: Text) -> Floats:
-        returned = self._call("log_prob", text, {})
+        returned = self._call("log_prob", text, {"raw": text.raw} if self._is_built_in else {})
         try:
             values = np.array([float(value) for value in returned])
         except (TypeError, ValueError):

@@ -103,14 +103,14 @@ class Pretrained(BuiltIn):
         self._last = sentences.digest, parses
         return parses
 
-    def log_prob(self, sentences: Strings, of_pairs: bool = False) -> Floats:
+    def log_prob(self, sentences: Strings, raw: Strings | None = None) -> Floats:
         """Of each sentence as a whole text: after the start token, and with the end token.
 
-        The sentences of minimal pairs are read as they are, and without the end token.
+        Minimal pairs come with their `raw` text. By convention that is read, with no end token.
         """
         last = self._outside_chat(self._tokenizer.eos_token_id)
-        end = [] if of_pairs or last is None else [last]
-        subwords, _ = self._subwords(sentences if of_pairs else self._unescaped(sentences))
+        end = [] if raw or last is None else [last]
+        subwords, _ = self._subwords(raw or self._unescaped(sentences))
         ids = {row: own + end for row, own in enumerate(subwords)}
         for row, own in ids.items():
             if len(own) > self._window:

@@ -251,3 +251,20 @@ def test_a_chat_model_reads_plain_text_outside_any_turn(
     folder = saved(network, prefix, start, eos_token="<|im_end|>", chat_template=template)
     found = Pretrained(folder).log_prob(Strings.from_lists(["ab"]))
     assert found == pytest.approx([plain_log_prob(network, [*expected, 5, 6, 0], len(expected))])
+
+
+@pytest.mark.parametrize("layout", ["blimp", "zorro"])
+def test_minimal_pairs_are_read_raw_and_with_no_end(transformers, save, layout):
+    pairs = [
+        ("Most owls haven't slept.", "Most owls hasn't slept."),
+        ('Eve cannot say "hoot", can she?', "Eve’s owl  say ``hoot'' (twice)."),
+    ]
+    lines = [json.dumps({"sentence_good": good, "sentence_bad": bad}) for good, bad in pairs]
+    lines = lines if layout == "blimp" else [f"{bad}\n{good}" for good, bad in pairs]
+    file, spec = save("pairs.txt", "\n".join(lines)), f"pretrained:model={CAUSAL}"
+    table = gi_eval.language(file, (), spec, from_format=layout, per_sentence=True, jobs=1)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(CAUSAL)
+    network = transformers.AutoModelForCausalLM.from_pretrained(CAUSAL)
+    texts = [f"<|endoftext|>{sentence}" for pair in pairs for sentence in pair]
+    expected = [plain_log_prob(network, tokenizer.encode(text)) for text in texts]
+    assert list(table.log_prob) == pytest.approx(expected, rel=1e-4)
