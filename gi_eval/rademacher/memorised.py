@@ -26,6 +26,7 @@ class Run(NamedTuple):
     plus: Bools
     after_plus: Parses
     after_minus: Parses
+    seed: int = 0
 
 
 class Scored(NamedTuple):
@@ -48,12 +49,13 @@ class Share:
     margin: float
 
     @classmethod
-    def of(cls, scored: Sequence[Scored]) -> "Share":
+    def of(cls, scored: Sequence[Scored], seeds: Sequence[int] = ()) -> "Share":
         """The mean of D over the items of the runs' trees.
 
         The runs choose each other's trees, so their spread alone understates the error. What they
         share stays within a sentence. So the variance is that between sentences, plus as much of
-        that between runs as single cells do not explain: two-way clustering.
+        that between runs as single cells do not explain: two-way clustering. With several
+        `seeds`, the runs of each count as one.
         """
         from scipy.special import stdtrit
 
@@ -62,6 +64,8 @@ class Share:
         gains, counts = (each[:, counts.any(axis=0)] for each in (gains, counts))
         (runs, sentences), total = gains.shape, counts.sum()
         residuals = (gains - gains.sum() / total * counts) / total
+        if len(set(seeds)) > 1:
+            residuals = np.equal.outer(np.unique(seeds), seeds) @ residuals
         by_sentence, by_run, by_cell = (
             float(np.square(sums).sum()) * sums.size / max(sums.size - 1, 1)
             for sums in (residuals.sum(axis=0), residuals.sum(axis=1), residuals)
@@ -69,7 +73,7 @@ class Share:
         of_runs = max(by_run - by_cell, 0.0)
         variance = by_sentence + of_runs
         # Satterthwaite's degrees of freedom.
-        doubt = by_sentence**2 / max(sentences - 1, 1) + of_runs**2 / (runs - 1)
+        doubt = by_sentence**2 / max(sentences - 1, 1) + of_runs**2 / (len(residuals) - 1)
         margin = float(stdtrit(variance**2 / doubt, 0.975)) * sqrt(variance) if doubt else 0.0
         shares = Estimate.mean_of(gains.sum(axis=1) * runs / total)
         return cls(max(round(total / runs), 1), shares, sqrt(variance), margin)
@@ -94,8 +98,7 @@ class Memorised(Kind):
     explanation = (
         "memorised % is the share of a tree's brackets (or heads, if it gives heads) that an "
         "inducer gives only because it was trained on that sentence. It needs no gold trees. It "
-        "is a lower estimate, for fits with one seed on half of the sample: it rises with the "
-        "runs, and noise can take it a little below 0."
+        "is a lower estimate, and noise can take it a little below 0."
     )
     signs_sentences = True
     on_usual_scale = False
@@ -109,14 +112,17 @@ class Memorised(Kind):
         return stream(seed, "halves", sample, run).permutation(sentences) < sentences // 2
 
     def of_runs(self, runs: Sequence[Run], structures: Structures, seed: int) -> list[Scored]:
-        """For each run r, D_r on G_r = argmax over treebanks G of Σ_{s in G} Σ_{r' ≠ r} D_r'(s)."""
-        differences = [_difference(run, structures) for run in runs]
-        total, scored = np.zeros(structures.size), []
-        for items, values in differences:
-            total[items] += values
-        for items, values in differences:
-            own = np.zeros(structures.size, np.int8)
+        """For each run r, D_r on G_r = argmax over treebanks G of Σ_{s in G} Σ_{r' ≠ r} D_r'(s).
+
+        Another seed may memorise other spans, so its runs only break ties.
+        """
+        differences, scored = [_difference(run, structures) for run in runs], []
+        for run, (items, values) in zip(runs, differences, strict=True):
+            own, others = np.zeros(structures.size, np.int8), np.zeros(structures.size)
             own[items] = values
-            chosen, kept = structures.best(total - own, seed)
+            for other, (theirs, gains) in zip(runs, differences, strict=True):
+                if other is not run:
+                    others[theirs] += gains if other.seed == run.seed else gains / len(runs)
+            chosen, kept = structures.best(others, seed)
             scored.append(Scored(structures.as_spans(chosen), own[chosen] * kept))
         return scored

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from gi_eval.data.table import Table
 from gi_eval.report.arranging import joined
-from gi_eval.report.layouts import has_values
+from gi_eval.report.layouts import overfitting_key
 from gi_eval.report.page import page
-from gi_eval.report.plots.capacity import memorised_figure
+from gi_eval.report.plots.capacity import against_figure
 from gi_eval.report.plots.curve import curve_figure
 from gi_eval.report.plots.drawing import draw, picture_of
 from gi_eval.report.sections import Section, sections_of, summary_of
@@ -69,15 +69,17 @@ def _figures(section: Section) -> dict[str, Callable[[], Figure]]:
         for name in ("subsets", "agreement", "language")
         if section.rows(name)
     }
-    if has_values(section.rows("rademacher"), "memorised_percent"):
-        figures["memorised"] = partial(memorised_figure, section.comparison())
+    measure = overfitting_key(section.rows("overfit"))
+    if measure and section.has("scores"):
+        name = measure.removesuffix("_percent")
+        figures[name] = partial(against_figure, section.comparison(), measure)
     if section.rows("curve", unit="string"):
         figures["curve"] = picture_of(section.tables["curve"])
     elif "curve" in section.tables:
         kinds = list(dict.fromkeys(row["kind"] for row in section.rows("curve")))
-        leading = ["memorised"] if "memorised" in kinds else kinds
+        leading = [] if overfitting_key(section.rows("curve")) else kinds
         figures["curve"] = partial(curve_figure, section, leading)
-        if others := [kind for kind in kinds if kind not in (*leading, "none")]:
+        if others := [kind for kind in kinds if kind not in (*leading, "memorised", "none")]:
             figures["curve-kinds"] = partial(curve_figure, section, others, with_accuracy=False)
     if section.rows("growth"):
         figures["bounds"] = picture_of(section.tables["growth"])

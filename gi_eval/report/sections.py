@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
-from gi_eval.rademacher.registry import KINDS, kind_of, notes_on
+from gi_eval.rademacher.registry import kind_of, notes_on
 from gi_eval.report.arranging import arranged, corpus_of, display_of, protocol_of, require_keys
 from gi_eval.runtime.feedback import plural
 
@@ -49,7 +49,7 @@ class Section:
         if "scores" not in self.tables:
             return next(iter(self.tables.values()))
         rademacher = self.tables["rademacher"].rows if self.has("rademacher") else []
-        return comparison_of(self.tables["scores"], rademacher)
+        return comparison_of(self.tables["scores"], rademacher, self.tables.get("overfit"))
 
     def shown(self, name: str) -> Table:
         """A table as people see it. Subsets always get a column each, as papers print them."""
@@ -93,8 +93,8 @@ def as_asked(tables: Sequence[Table], display: Arranging) -> list[Table]:
     return arranged(tables, display_of(display | {"columns": columns})) if tables else []
 
 
-def comparison_of(scores: Table, rademacher: Sequence[Row]) -> Table:
-    """A study's main table: each system's scores, with its Rademacher scores beside them."""
+def comparison_of(scores: Table, rademacher: Sequence[Row], overfit: Table | None = None) -> Table:
+    """A study's main table: each system's scores, with its gap and Rademacher scores."""
     beside = [
         score
         for score in rademacher
@@ -106,15 +106,10 @@ def comparison_of(scores: Table, rademacher: Sequence[Row]) -> Table:
     ]
     done = [score for score in beside if not score.get("error")]
     own = _notes(done)
-    halved = {score["inducer"]: score for score in rademacher if score["kind"] == "memorised"}
-    rows = [
-        row | _memorised(halved[row["inducer"]]) if row["inducer"] in halved else row
-        for row in rows
-    ]
-    if measured := [score for score in halved.values() if score.get("mean") is not None]:
-        sample = f"{measured[0]['runs']} runs on {measured[0]['memorised_sentences']:,} sentences"
-        text = f"{KINDS['memorised'].explanation} Here it has {sample}."
-        own.insert(0, Note.on_column(text, "memorised"))
+    if overfit:
+        halved = {row["inducer"]: _of_halves(row) for row in overfit.rows}
+        rows = [row | halved.get(row["inducer"], {}) for row in rows]
+        own = [note for note in overfit.notes if note.keys and note not in scores.notes] + own
     notes = [*scores.notes, *own]
     if any(row.get("scored_on", "").endswith("folds") for row in scores.rows):
         notes.insert(0, CROSS_VALIDATED)
@@ -134,13 +129,11 @@ def summary_of(tables: Sequence[Table]) -> list[Table]:
     return arranged(comparisons, {"pivot": "corpus", "columns": columns, "mean": has_mean})
 
 
-def _memorised(score: Row) -> Row:
-    if score.get("error"):
-        return {"error": score["error"]}
-    own = {key: value for key, value in score.items() if key.startswith("memorised_")}
-    own |= {f"memorised_{key}": score[key] for key in ("se", "runs", "note")}
-    recalls = {key: score.get(key) for key in ("seen_recall", "unseen_recall", "recall_gap")}
-    return {"memorised": score["mean"]} | own | recalls
+def _of_halves(row: Row) -> Row:
+    if row.get("error"):
+        return {"error": row["error"]}
+    own = {key: value for key, value in row.items() if key not in ("sentences", "strings", "note")}
+    return own | {"gap_note": row["note"]}
 
 
 def _with_scores(row: Row, scores: list[Row]) -> Row:

@@ -9,11 +9,12 @@ import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.notes import Note
-from gi_eval.data.splits import Split, nested_samples
+from gi_eval.data.splits import Split, nested_samples, usual_sizes
 from gi_eval.data.table import Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
+from gi_eval.experiments.capacity.halves import Halves
 from gi_eval.experiments.capacity.measure import Measurement
 from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.capacity.tables import (
@@ -35,6 +36,9 @@ from gi_eval.metrics.subsets import WHOLE
 from gi_eval.options.capacity import CurveOptions
 from gi_eval.options.declaration import as_list
 from gi_eval.rademacher.registry import KINDS
+
+# On fewer sentences a gap's interval is too wide to be worth its fits.
+_LEAST_USUAL = 50
 
 
 def curve(
@@ -64,17 +68,16 @@ class Curve:
         require_points(evaluation, settings)
         self.evaluation, self.systems = evaluation, systems
         growing = _growing(evaluation, sizes, repeats)
+        self.points = [
+            (size, _shared_out(repeated, entry, settings.runs_of(entry, on_curve=True), settings))
+            for entry in _entries(evaluation, systems, settings)
+            for size, repeated in growing.items()
+        ]
         most = len(settings.affordable(evaluation, evaluation.train or evaluation.sample))
-        self.points: list[tuple[int, list[Measurement]]] = []
-        for entry in _entries(evaluation, systems, settings):
-            samples = growing
-            if entry.kind.signs_sentences and min(samples) > most:
-                samples = _growing(evaluation, [most], repeats) | samples
-            for size, repeated in samples.items():
-                # Past its limit `memorised` has no runs, and its row holds the scores alone.
-                is_affordable = size <= most or not entry.kind.signs_sentences
-                runs = settings.runs_of(entry) if is_affordable else 0
-                self.points.append((size, _shared_out(repeated, entry, runs, settings)))
+        self.halves: dict[tuple[tuple[System, ...], int], Halves] = {}
+        for size, (first, *_) in growing.items() if settings.has_halves else ():
+            runs, halved = settings.halvings if size <= most else 0, first.train or first.sample
+            self.halves |= {((s,), size): Halves(first, s, runs, halved, True) for s in systems}
         self.test = evaluation.sample
         if not evaluation.train:
             self.test = settings.affordable(evaluation, evaluation.sample)
@@ -85,6 +88,8 @@ class Curve:
         for measurement in (each for _, repeats in self.points for each in repeats):
             yield from measurement.tasks()
             yield from tasks_of(self.tested[output] for output in measurement.outputs)
+        for halves in self.halves.values():
+            yield from halves.tasks()
 
     def finish(self, results: Results) -> Table:
         rows = []
@@ -92,7 +97,9 @@ class Curve:
             entry = repeats[0].entry
             head: Row = {"inducer": entry.label, "kind": entry.name, "size": size}
             try:
-                rows.append(head | self._row(repeats, results))
+                halves = None if entry.is_family else self.halves.get((entry.members, size))
+                of_halves = halves.row(results) if halves else {}
+                rows.append(head | of_halves | self._row(repeats, results))
             except InducerError as error:
                 rows.append(head | {"error": str(error)})
         return table_of("curve", rows, self.evaluation, self.systems, self._notes(rows))
@@ -100,7 +107,7 @@ class Curve:
     def _notes(self, rows: list[Row]) -> list[Note]:
         evaluation = self.evaluation
         what = "of the training corpus" if evaluation.train else "the same for every inducer"
-        what += "; n is their mean" * any(row.get("runs") for row in rows)
+        what += "; n is their mean" if any(row.get("runs") for row in rows) else ""
         notes = [f"Each size is refitted on nested random subsets, {what}."]
         if not evaluation.train and self._is_cross_validated:
             notes.append(
@@ -184,6 +191,9 @@ def _growing(whole: Evaluation, sizes: Sequence[int], repeats: int) -> dict[int,
         training = replace(whole.training, corpus=split, subsample=(len(split), repeat))
         return replace(whole, training=training)
 
+    if not (sizes or whole.strings):
+        usual = usual_sizes(len(growing))
+        sizes = [size for size in usual if size >= _LEAST_USUAL or size in usual[-3:]]
     nested = nested_samples(growing, sizes, repeats, whole.seed)
     return {size: [on(*each) for each in enumerate(splits)] for size, splits in nested.items()}
 

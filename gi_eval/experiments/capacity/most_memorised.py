@@ -33,7 +33,7 @@ class MostMemorised:
         self.evaluation, self.systems, self.count = evaluation, systems, count
         self.halves = [Halves(evaluation, each, _RUNS, evaluation.sample) for each in systems]
         for each in self.halves:
-            if not each.fits:
+            if not each.is_fitted:
                 raise InputError(f"--memorised cannot show {each.system.label} ({each.note})")
 
     def tasks(self) -> Iterable[Task[Any]]:

@@ -13,11 +13,12 @@ from gi_eval.metrics.subsets import BY, BY_WORD
 from gi_eval.options.capacity import Signing
 from gi_eval.options.declaration import as_list, declared
 from gi_eval.rademacher.base import UNITS, Kind
+from gi_eval.rademacher.memorised import Memorised
 from gi_eval.rademacher.registry import KINDS
 from gi_eval.runtime import limits
 
-# A refit's spread shrinks as its cost grows, so a study gives a larger sample fewer runs.
-_STUDY_POINTS, _STUDY_RUNS = 50_000, (6, 20)
+# A refit's spread is small, so a study or a curve, which has many rows, gives each few runs.
+_FEW_REFITS = 6
 # The most sentences and words that a study halves, and that its curves are scored on.
 _STUDY_SAMPLE = 600, 11_000
 # Each run on strings is a fit, and their spread is small.
@@ -72,6 +73,8 @@ class Settings:
     # In `run`, a costly kind gets fewer runs and sentences, and its rows say how many.
     is_study: bool = False
     has_usual_runs: bool = False
+    # Whether `run` and `curve` also fit on halves, for the gap.
+    has_halves: bool = False
 
     @classmethod
     def of(cls, options: Signing) -> "Settings":
@@ -116,14 +119,15 @@ class Settings:
                 )
             if self.unit != "constituent" or self.resamples:
                 raise InputError("--unit and --resamples are for learners of trees, not of strings")
-            return replace(self, kinds=kinds)
+            return replace(self, kinds=kinds, has_halves="refit" in kinds)
+        own = replace(self, has_halves=is_usual or "memorised" in self.kinds)
         if evaluation.has_gold:
-            return self
+            return own
         if self.delta is not None or self.by == "label":
             evaluation.corpus.require_trees(
                 "--delta" if self.delta else "--by label", "leave it out"
             )
-        own = replace(self, kinds={"memorised": KINDS["memorised"]()}) if is_usual else self
+        own = replace(own, kinds={"memorised": KINDS["memorised"]()}) if is_usual else own
         for name in own.kinds.keys() - {"none", *own._kinds_on_sentences}:
             instead = (
                 "--kind memorised, `gi-eval overfit`, `induce` and `bounds` work on plain text"
@@ -131,23 +135,32 @@ class Settings:
             evaluation.corpus.require_trees(f"--kind {name}", instead)
         return own
 
-    def runs_of(self, entry: ScoreRow) -> int:
+    def runs_of(self, entry: ScoreRow, on_curve: bool = False) -> int:
         if entry.name == "none":
             return 0
-        strings, usual = entry.evaluation.strings, entry.kind.usual_runs
-        if not (entry.refits or entry.kind.signs_sentences or strings):
+        if entry.kind.signs_sentences:
+            return self.halvings
+        if not (entry.refits or entry.evaluation.strings):
             return self.runs
-        usual = _STRING_RUNS if strings else usual
-        runs = self.refit_runs or (self.has_usual_runs and usual) or self.runs
-        if self.is_study and not self.refit_runs:
-            least, most = _STUDY_RUNS
-            affordable = least if strings else usual
-            if affordable is None:
-                points = max(entry.evaluation.corpus.gold.total, 1)
-                affordable = max(min(_STUDY_POINTS // points, most), least)
-            runs = min(affordable, runs)
+        runs = _STRING_RUNS if entry.evaluation.strings and self.has_usual_runs else self.runs
+        if self.is_study or (on_curve and self.has_usual_runs):
+            runs = self.refit_runs or min(_FEW_REFITS, runs)
         require_count("--runs, where each is a fit,", runs, 1, limits.FITS)
         return runs
+
+    @property
+    def halvings(self) -> int:
+        """The number of runs on halves, each of which is two fits."""
+        runs = Memorised.usual_runs if self.has_usual_runs else self.runs
+        if self.is_study:
+            runs = self.refit_runs or min(Memorised.usual_runs, runs)
+        require_count("--runs, where each is a fit,", runs, 1, limits.FITS)
+        return runs
+
+    def without_memorised(self) -> "Settings":
+        """For a study, whose table of the gap has `memorised` too."""
+        kinds = {name: kind for name, kind in self.kinds.items() if not kind.signs_sentences}
+        return replace(self, kinds=kinds or {"none": KINDS["none"]()})
 
     def affordable(self, evaluation: Evaluation, split: Split) -> Split:
         """As many random sentences of `split` as may be parsed again after each of many fits."""
@@ -166,12 +179,7 @@ class Settings:
                 if systems:
                     entries.append(ScoreRow(name, kind, tuple(systems), evaluation, is_family=True))
                 continue
-            halved = (
-                self.affordable(evaluation, evaluation.sample) if kind.signs_sentences else None
-            )
-            entries += [
-                ScoreRow(name, kind, (each,), evaluation, halved=halved) for each in systems
-            ]
+            entries += [ScoreRow(name, kind, (each,), evaluation) for each in systems]
             # What cannot be refitted has a supremum only as a family.
             unfitted = tuple(system for system in systems if not _is_refitted(kind, system))
             outputs = sum(len(system.predictions) or len(evaluation.seeds) for system in unfitted)

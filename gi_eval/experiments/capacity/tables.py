@@ -12,6 +12,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError
 from gi_eval.experiments.capacity import labels, risk
+from gi_eval.experiments.capacity.halves import notes_on_halves
 from gi_eval.experiments.capacity.measure import Measured, Measurement, OnBrackets, OnHalves
 from gi_eval.experiments.capacity.settings import (
     ScoreRow,
@@ -112,7 +113,6 @@ class RademacherScores:
             except InducerError as error:
                 rows.append(head | {"error": str(error)})
         notes = [risk.NOTE] if self.risks else []
-        notes += _notes_on_limits([each.entry for each in self.measurements])
         return table_of("rademacher", rows, self.evaluation, self.systems, notes)
 
     def _rows(self, measurement: Measurement, results: Results) -> Iterable[Row]:
@@ -128,17 +128,6 @@ class RademacherScores:
             # Its note says why there is no figure.
             return [summary_row(measurement, [measurement.on(WHOLE, results)])]
         return rows
-
-
-def _notes_on_limits(entries: list[ScoreRow]) -> list[Note]:
-    limited = {e.name: len(e.halved) for e in entries if e.halved and not e.halved.is_whole}
-    return [
-        Note.on_column(
-            f"{name} is taken on {count:,} random sentences, to save time; "
-            f"`gi-eval rademacher --kind {name}` takes all."
-        )
-        for name, count in limited.items()
-    ]
 
 
 def summary_row(measurement: Measurement, repeats: list[Measured]) -> Row:
@@ -171,7 +160,7 @@ def _mean(values: Sequence[float | None], weights: list[int] | None = None) -> f
 def table_of(
     name: str, rows: list[Row], evaluation: Evaluation, systems: list[System], own: list[Note]
 ) -> Table:
-    notes = notes_on(rows)
+    notes = notes_on_halves(evaluation.metrics[0], rows) + notes_on(rows)
     if evaluation.corpus.protocol.labelled and any(row.get("recall") == 0 for row in rows):
         notes.append(
             Note(

@@ -18,6 +18,7 @@ from gi_eval.experiments.scoring.tables import OfSystems
 from gi_eval.experiments.systems import System
 from gi_eval.loading.load import Source
 from gi_eval.metrics.likelihood import rank_correlation
+from gi_eval.metrics.selection import best_columns, notes_on_best
 from gi_eval.metrics.subsets import WHOLE
 from gi_eval.options.capacity import CurveOptions, Draws, Kinds, Sizes
 from gi_eval.options.declaration import declared
@@ -85,16 +86,16 @@ class Checkpoints(OfSystems):
             each.row[f"test_{lead.key}"] = each.row[lead.key]
             each.add_intervals()
         rows = [{"inducer": None, "step": None} | each.row for each in scored]
-        notes = score_notes.on_rows(evaluation, scored)
+        notes = notes_on_best(lead, rows) + score_notes.on_rows(evaluation, scored)
         notes += score_notes.on_scores(evaluation, [e for e in scored if e.system.predictions])
         return self.table("checkpoints", rows, [*map(Note.on_column, self._notes(rows)), *notes])
 
     @property
     def _part(self) -> int:
         """The number of sentences whose gold trees choose a checkpoint."""
-        sentences, lead = len(self.evaluation.scored), self.evaluation.metrics[0]
-        can_choose = lead.needs_trees and lead.higher_is_better is not None and sentences > 1
-        return (self.select_on or max(sentences // 5, 1)) if can_choose else 0
+        lead = self.evaluation.metrics[0]
+        can_choose = lead.needs_trees and lead.higher_is_better is not None
+        return (self.select_on or len(self.evaluation.scored)) if can_choose else 0
 
     def _compare(self, run: list[Scored]) -> None:
         """Mark the checkpoints that each rule chooses, and score them on the same sentences."""
@@ -110,16 +111,23 @@ class Checkpoints(OfSystems):
         if self._part and (measured := [each for each in run if each.leading]):
             best = max if lead.higher_is_better else min
             chosen["best by gold"] = best(measured, key=lambda each: score(each, on_part=True))
+            if len(measured) > 1:
+                outputs = [each.leading[0] for each in measured]
+                columns = best_columns(lead, outputs, evaluation.seed, self.select_on)
+                chosen["best by gold"].row.update(columns)
         correlation = None if lead.needs_log_prob else rank_correlation(rows, lead.key, "log_loss")
         for each in run:
             rules = [rule for rule, choice in chosen.items() if choice is each]
-            rest = score(each, on_part=False) if rules and self._part and each.leading else None
+            has_rest = rules and self._part and self.select_on and each.leading
+            rest = score(each, on_part=False) if has_rest else None
             each.row["chosen_as"] = ", ".join(rules) or None
             each.row.update({f"rest_{lead.key}": rest, "rank_correlation": correlation})
 
     def _notes(self, rows: list[Row]) -> Iterator[str]:
         lead, rest = self.evaluation.metrics[0], len(self.evaluation.scored) - self._part
-        if self._part:
+        if self._part and not self.select_on:
+            yield "best by gold: on the trees of all the sentences, which is supervision."
+        elif self._part:
             yield (
                 f"best by gold: on the trees of {plural(self._part, 'random sentence')}, which is "
                 f"supervision. The choices are compared on the rest, {rest:,}."

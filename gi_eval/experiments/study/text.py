@@ -1,7 +1,6 @@
 """What a study measures on plain text, where there are no trees to score against."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -9,20 +8,17 @@ from typing import Any
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.errors import InducerError, InputError
-from gi_eval.experiments.capacity.overfitting import Overfitting
-from gi_eval.experiments.capacity.settings import Settings
+from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.systems import System
-from gi_eval.rademacher.memorised import Memorised
 
 SUITE = ("abl", "ccm", "chunker", "inside-outside", "neural-pcfg")
 BASELINE = "ngram"
 _LEAST_SENTENCES = 3
 _NOTE = Note.on_column(
-    "There are no gold trees, and no figure here shows a grammar to be right. stability: F1 "
-    "between two fits on different sentences. agreement: mean F1 with the other learners."
+    "There are no gold trees, and no figure here shows a grammar to be right. agreement: mean F1 "
+    "with the other learners."
 )
 
 
@@ -44,30 +40,15 @@ def on_plain_text(evaluation: Evaluation) -> Evaluation:
 
 
 class TextScores:
-    """The table of scores, with each system's `agreement` and, given settings, its `stability`."""
+    """The table of scores, with each system's `agreement`."""
 
-    def __init__(
-        self, evaluation: Evaluation, systems: list[System], settings: Settings | None
-    ) -> None:
+    def __init__(self, evaluation: Evaluation, systems: list[System]) -> None:
         self.scores = Scores(evaluation, systems)
         with_trees = [system for system in systems if system.gives_trees]
         self.agreement = Agreement(evaluation, with_trees)
-        self.splits: dict[str, Overfitting] = {}
-        if settings and "memorised" in settings.kinds:
-            # The sample and the runs of `memorised`, so that the two share its fits.
-            sample = settings.affordable(evaluation, evaluation.sample)
-            seeds = evaluation.seeds[:1]
-            own = replace(evaluation, sample=sample, seeds=seeds, metric_names=("f1",))
-            self.splits = {
-                system.label: Overfitting(own, [system], Memorised.usual_runs, 0)
-                for system in with_trees
-                if system.learns
-            }
 
     def tasks(self) -> Iterable[Task[Any]]:
-        yield from self.scores.tasks()
-        for each in self.splits.values():
-            yield from each.tasks()
+        return self.scores.tasks()
 
     def finish(self, results: Results) -> Table:
         table, pairs = self.scores.finish(results), self.agreement.finish(results).rows
@@ -81,9 +62,4 @@ class TextScores:
                 if pair[one] == name and pair[other] in learners - {name}
             ]
             row["agreement"] = fmean(others) if others else None
-            if name in self.splits:
-                # The row or the table of `memorised` reports a failure.
-                with suppress(InducerError):
-                    (found,) = self.splits[name].finish(results).rows
-                    row |= {key: v for key, v in found.items() if key.startswith("stability")}
         return replace(table, notes=[_NOTE, *table.notes])

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from gi_eval.data.table import Row, Table
 from gi_eval.report.columns import is_ceiling
-from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.layouts import has_values, metrics_of, overfitting_key
 from gi_eval.report.names import shortened
 from gi_eval.report.overview import what_is_memorised, what_it_saw
 from gi_eval.report.plots import chart
@@ -14,8 +14,8 @@ from gi_eval.report.plots.scores import subsets_figure
 from gi_eval.report.plots.strings import refit_figure
 
 _MEASURES = {
-    "memorised_percent": "memorised %",
     "gap": "F1 gap",
+    "memorised_percent": "memorised %",
     "log_loss_gap": "log loss gap, bits",
     "stability": "stability",
     "selection_optimism": "selection optimism",
@@ -57,7 +57,11 @@ def rademacher_figure(table: Table) -> Figure:
 
 
 def overfit_figure(table: Table) -> Figure:
+    if has_values(table.rows, "select_on"):
+        return _selection_figure(table)
     lead = metrics_of(table)[0]
+    if has_values(table.rows, "subset"):
+        return _gap_by_subset(table, lead.columns[lead.key])
     keys = [key for key in _MEASURES if has_values(table.rows, key)] or ["stability"]
     names = list(dict.fromkeys(row["inducer"] for row in table.rows))
     figure, panels = chart.new_panels(len(keys), chart.dots_height(len(names)))
@@ -69,24 +73,50 @@ def overfit_figure(table: Table) -> Figure:
     return chart.lay_out(figure, {"95% interval": chart.INTERVAL})
 
 
-def memorised_figure(comparison: Table) -> Figure:
-    """The leading score against what each system memorises.
+def _gap_by_subset(table: Table, score: str) -> Figure:
+    key = overfitting_key(table.rows) or "gap"
+    series = grouped(table.rows, "inducer", key)
+    names = list(dict.fromkeys(row["subset"] for row in table.rows if "subset" in row))
+    figure, (axes,) = chart.new_panels(1, chart.dots_height(len(names), len(series)))
+    points = {name: [Point.of(r["subset"], r, key) for r in rows] for name, rows in series.items()}
+    chart.dots(axes, names, points, _MEASURES[key].replace("F1", score) + " (95% interval)")
+    axes.axvline(0, **CHANCE, zorder=0)
+    axes.set_ylabel(next(row["by"] for row in table.rows if "by" in row))
+    return chart.lay_out(figure, chart.legend_of(chart.styles(series), linestyle=""))
 
-    The axis is logarithmic above 2, or the learners that memorise little would share a spot.
+
+def _selection_figure(table: Table) -> Figure:
+    """What to expect of the output that so many gold trees choose, beside the outputs' mean."""
+    lead, series = metrics_of(table)[0], grouped(table.rows, "inducer", "select_on")
+    (figure, (axes,)), style = chart.new_panels(1, 2.4), chart.styles(series)
+    for name, rows in series.items():
+        points = [Point(row["select_on"], row[f"{lead.key}_best_expected"]) for row in rows]
+        chart.line(axes, points, style[name])
+        axes.axhline(rows[0][lead.key], **_LEVEL | {"color": style[name]["color"]})
+    sizes = [row["select_on"] for rows in series.values() for row in rows]
+    chart.size_axis(axes, sizes, "gold sentences that choose the output")
+    axes.set_ylabel(f"{lead.columns[lead.key]} on new text")
+    return chart.lay_out(figure, chart.legend_of(style) | {"mean of the outputs": _LEVEL})
+
+
+def against_figure(comparison: Table, key: str) -> Figure:
+    """The leading score against each system's gap, or against what it memorises.
+
+    The axis is logarithmic above 2, or the learners that overfit little would share a spot.
     """
     figure, (axes,) = chart.new_panels(1, 3.3, PAGE)
-    rows, key = comparison.rows, "memorised_percent"
+    rows, lead = comparison.rows, metrics_of(comparison)[0]
     measured = [row for row in rows if row.get(key) is not None]
-    left = min(row[f"{key}_low"] for row in measured)
+    left = min(Point.of(None, row, key).ends[0] for row in measured)
     axes.set_xscale("symlog", linthresh=2, linscale=0.5)
-    ticks = [0, 1, 2, 5, 10, 20, 50, 100]
+    ticks = [-50, -20, -5, -2, 0, 1, 2, 5, 10, 20, 50, 100]
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.set_xlim(min(1.2 * left, -2), 115)
     axes.axvline(0, **CHANCE, zorder=0)
-    items = what_is_memorised(rows)
-    axes.set_xlabel(
-        f"memorised: % of {items} owed to having seen the sentence (95% interval; log above 2)"
-    )
+    label = f"memorised: % of {what_is_memorised(rows)} owed to having seen the sentence"
+    if key == "gap":
+        label = f"gap: how much better {lead.columns[lead.key]} is on seen sentences"
+    axes.set_xlabel(f"{label} (95% interval; log above 2)")
     across = {row["inducer"]: Point.of(None, row, key) for row in measured}
     legend, labels = _against(axes, comparison, rows, across)
     chart.lay_out(figure, legend)

@@ -67,6 +67,8 @@ def _choices(
             ranked = sorted(rows, key=lambda row: row[key], reverse=bool(lead.higher_is_better))
             chosen |= dict(zip(["best (optimistic)"], ranked, strict=False))
         series[name] = [Point(rule, r[drawn]) for rule, r in chosen.items()]
+        expected = (row.get(f"{key}_best_expected") for row in rows if not is_split)
+        series[name] += [Point("best, on new text", each) for each in expected if each is not None]
     rules = sorted({point.place for points in series.values() for point in points}, key=len)
     where = " on the other sentences" if is_split else " of the chosen step"
     chart.dots(axes, rules, series, lead.columns[key] + where, style)

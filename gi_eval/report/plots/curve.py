@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
 from gi_eval.rademacher.registry import kind_of
-from gi_eval.report.layouts import has_values, metrics_of
+from gi_eval.report.layouts import has_values, metrics_of, overfitting_key
 from gi_eval.report.names import shortened
 from gi_eval.report.overview import what_is_memorised
 from gi_eval.report.plots import chart
 from gi_eval.report.plots.chart import COLUMN, GREY, PAGE, Point, Style, Styles, grouped
 from gi_eval.report.plots.classes import class_bands, holds_inducers
-from gi_eval.report.plots.strings import refit_figure
+from gi_eval.report.plots.strings import gap_panel, refit_figure
 from gi_eval.report.sections import Section
 
 _CHANCE: Style = {"color": "black", "linewidth": 1.4}
@@ -32,13 +32,14 @@ def curve_picture(table: Table) -> Figure:
 
 
 def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True) -> Figure:
-    """A panel for the leading score, and one for each of these kinds."""
+    """Panels for the leading score and its gap, and one for each of these kinds."""
     rows, lead = section.rows("curve"), metrics_of(section.tables["curve"])[0]
     growth = [row for row in section.rows("growth") if holds_inducers(row)]
     tokens = growth[0]["tokens"] if growth else None
     scores = _panels([row for row in rows if row["kind"] in kinds], tokens)
-    halved = [row for row in rows if row.get("memorised_percent") is not None]
-    halved = halved if "memorised" in kinds else []
+    measure = overfitting_key(rows) if with_accuracy else None
+    # Every kind's row has the same figure.
+    halved = [*{(r["inducer"], r["size"]): r for r in rows if r.get(measure or "") is not None}.values()]
     files = section.rows("scores", scored_on="file")
     has_accuracy = with_accuracy and (bool(files) or has_values(rows, lead.key))
     has_accuracy = has_accuracy or not (scores or halved)
@@ -59,8 +60,11 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         title = lead.columns[lead.key] + "\n(not comparable across sizes)" * lead.needs_log_prob
         is_seen = has_values(rows, "test_seen_percent")
         titles.append(title + "\n(learners of text saw test sentences)" * is_seen)
-    if halved:
-        _memorised(panels[len(titles)], halved, style)
+    if measure == "gap":
+        gap_panel(panels[len(titles)], halved, style)
+        titles.append(f"{lead.columns[lead.key]} gap, seen against unseen")
+    elif measure:
+        gap_panel(panels[len(titles)], halved, style, measure)
         owed = f"{what_is_memorised(halved).capitalize()} owed to having seen the sentence"
         titles.append(owed if columns < 3 else "memorised")
     legend = chart.legend_of(style) | ({"chance": _CHANCE} if scores else {})
@@ -138,15 +142,6 @@ def _accuracy(
         room = 0.03 * max(len(label) for *_, label in labels) + 0.05
         axes.set_xlim(left, right * (right / left) ** room)
     return labels
-
-
-def _memorised(axes: Axes, rows: list[Row], style: Styles) -> None:
-    key = "memorised_percent"
-    for name, own in grouped([row for row in rows if row["learns"]], "inducer", key).items():
-        chart.line(axes, [Point.of(row["size"], row, key) for row in own], style[name])
-    axes.axhline(0, **_LEVEL, zorder=1)
-    axes.set_ylabel("memorised % (95% interval)")
-    chart.size_axis(axes, (row["size"] for row in rows), "sentences, of which each fit sees half")
 
 
 def _scores(axes: Axes, rows: list[Row], style: Styles) -> None:

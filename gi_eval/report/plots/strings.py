@@ -24,8 +24,18 @@ def refit_figure(table: Table) -> Figure:
     rows = [row | {"size": row.get("size") or row["n"]} for row in rows]
     largest = [row for row in rows if row["size"] == max(each["size"] for each in rows)]
     has_reals = any(row.get("values_mean") for row in rows)
-    figure = chart.new_figure(PAGE, 2.4 * (1 + has_reals))
-    panels = figure.subplots(1 + has_reals, 2, squeeze=False, sharex="col", sharey="row")
+    has_gap = has_values(rows, "gap_runs") and has_values(rows, "gap")
+    figure = chart.new_figure(PAGE, 2.4 * (1 + has_reals + has_gap))
+    grid = figure.add_gridspec(1 + has_reals + has_gap, 2)
+    lines = range(has_gap, grid.nrows)
+    panels = np.array([[figure.add_subplot(grid[line, side]) for side in (0, 1)] for line in lines])
+    for left, right in panels:
+        right.sharey(left)
+    for upper, lower in zip(panels[0], panels[-1], strict=True) if has_reals else ():
+        upper.sharex(lower)
+    if has_gap:
+        _accuracy(figure.add_subplot(grid[0, 0]), rows, "size", style)
+        gap_panel(figure.add_subplot(grid[0, 1]), rows, style, items="strings")
     by_size, by_states = panels[0]
     for axes, own, across in ((0, rows, "size"), (1, largest, "states")):
         _scores(panels[0, axes], own, across, "decisions", style)
@@ -40,9 +50,9 @@ def refit_figure(table: Table) -> Figure:
     legend = chart.legend_of(style) | {"ceiling: 2 R_inf": _CEILING, "chance": CHANCE}
     states, first = [row["states"] for row in largest if row.get("states")], largest[0]
     if states:
-        grid = np.unique(np.geomspace(1, max(states), 30).round()).astype(int).tolist()
-        bounds = [2 * theorem_1(first["n"], n, first["alphabet"], first["L"]) for n in grid]
-        by_states.plot(grid, bounds, **_CLASS_A)
+        counts = np.unique(np.geomspace(1, max(states), 30).round()).astype(int).tolist()
+        bounds = [2 * theorem_1(first["n"], n, first["alphabet"], first["L"]) for n in counts]
+        by_states.plot(counts, bounds, **_CLASS_A)
         legend["bound of class A, r = 1"] = _CLASS_A
         legend["bound of the learner's class"] = _BOUND | {"color": GREY}
     by_size.set(ylim=(0, 2.15), ylabel="score of decisions", title="(a) by sample size")
@@ -73,12 +83,26 @@ def _accuracy_figure(rows: list[Row], style: Styles) -> Figure:
     by_length = any("subset" in row for row in rows)
     if by_length:
         rows = [row for row in rows if row.get("size") == rows[-1].get("size")]
-    across = "subset" if by_length else "size"
+    _accuracy(axes, rows, "subset" if by_length else "size", style)
+    return chart.lay_out(figure, chart.legend_of(style))
+
+
+def _accuracy(axes: Axes, rows: list[Row], across: str, style: Styles) -> None:
     for name, own in grouped(rows, "inducer", "test_accuracy").items():
         chart.line(axes, [Point(row[across], row["test_accuracy"]) for row in own], style[name])
-    if by_length:
+    if across == "subset":
         axes.set_xlabel("length")
     else:
         chart.size_axis(axes, [row["size"] for row in rows], "training strings")
     axes.set_ylabel("held-out accuracy")
-    return chart.lay_out(figure, chart.legend_of(style))
+
+
+def gap_panel(
+    axes: Axes, rows: list[Row], style: Styles, key: str = "gap", items: str = "sentences"
+) -> None:
+    """Each learner's gap, or its `memorised_percent`, against the size of the sample."""
+    for name, own in grouped([row for row in rows if row["learns"]], "inducer", key).items():
+        chart.line(axes, [Point.of(row["size"], row, key) for row in own], style[name])
+    axes.axhline(0, **CHANCE, zorder=1)
+    axes.set_ylabel(f"{key.replace('_percent', ' %')} (95% interval)")
+    chart.size_axis(axes, (row["size"] for row in rows), f"{items}; each fit sees half")
