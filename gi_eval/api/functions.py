@@ -200,12 +200,11 @@ def overfit(
     predictions: object = (),
     **options: Unpack[OverfitOptions],
 ) -> pd.DataFrame:
-    """Measure overfitting without supervision, over random splits of the corpus.
+    """Measure how much a score is flattered by fitting, and by choosing the best of several.
 
     Returns:
-        A DataFrame with a row for each system: the `gap` between fitted and held-out F1, the
-        `stability` of two fits and the `log_loss_gap`; for several seeds or files, their
-        `selection_optimism`.
+        A DataFrame with a row for each system: its `gap`, `stability` and `memorised_percent`;
+        for several seeds or files, `f1_best`, `f1_best_expected` and `f1_best_low`.
     """
     return _frame("overfit", options, corpus, inducers, predictions)
 

@@ -6,14 +6,19 @@ from typing import Annotated, Literal, TypedDict
 from gi_eval.options.declaration import Option
 from gi_eval.options.fitting import Averaging, Dev, Display, Working
 from gi_eval.options.reading import Loading, Pairing
-from gi_eval.options.scoring import BracketsOrHeads, Evaluating, Metrics, Subsets
+from gi_eval.options.scoring import Evaluating, Metrics, Subsets
 
 KIND_HELP = "Kinds of Rademacher score; see `gi-eval list`."
 
 
 class Draws(TypedDict, total=False):
     runs: Annotated[
-        int, Option("Number of draws of the signs (8 for memorised, 20 on strings).", 100, least=1)
+        int,
+        Option(
+            "Number of draws of the signs (8 on halves, 6 refits on a curve, 20 on strings).",
+            100,
+            least=1,
+        ),
     ]
     unit: Annotated[
         Literal["constituent", "sentence"],
@@ -68,14 +73,21 @@ class RademacherOptions(Evaluating, Signing, Metrics, total=False):
 class CurveOptions(Evaluating, Kinds, Draws, Sizes, Metrics, total=False):
     select_on: Annotated[
         int | None,
-        Option("Number of sentences whose trees choose a checkpoint. Default: a fifth.", least=1),
+        Option("Number of sentences whose trees choose a checkpoint. Default: all.", least=1),
     ]
 
 
 class OverfitOptions(
-    Loading, Pairing, Dev, Averaging, BracketsOrHeads, Working, Display, total=False
+    Loading, Pairing, Dev, Averaging, Metrics, Subsets, Working, Display, total=False
 ):
-    splits: Annotated[int, Option("Number of random splits into halves.", 8)]
+    splits: Annotated[int, Option("Number of runs, each of which fits on both halves.", 8)]
     select_on: Annotated[
-        int, Option("Number of sentences on which the best seed or file is chosen.", 50, least=1)
+        int | Sequence[int],
+        Option(
+            "Numbers of sentences on which the best seed or file is chosen. Default: all.",
+            (),
+            "N,...",
+            many="commas",
+            least=1,
+        ),
     ]

@@ -40,10 +40,10 @@ class Study(
     ]
     kind: Annotated[
         str | Sequence[str],
-        Option(KIND_HELP, ("fixed", "refit", "memorised"), "KIND,...", many="commas"),
+        Option(KIND_HELP, ("refit", "memorised"), "KIND,...", many="commas"),
     ]
     scores_only: Annotated[
-        bool, Option("Fit once for each seed: no Rademacher scores, curves or bounds.", False)
+        bool, Option("Fit once for each seed: no gap, Rademacher scores, curves or bounds.", False)
     ]
     suite: Annotated[
         Literal["default", "unsupervised"] | None,
@@ -51,7 +51,7 @@ class Study(
     ]
     refit_runs: Annotated[
         int | None,
-        Option("Number of draws where each costs a fit. Default: 6 to 20, by size.", least=1),
+        Option("Number of draws where each costs a fit. Default: 6, and 8 on halves.", least=1),
     ]
     bounds: Annotated[
         bool | Mapping[str, Any], Option("Include the classes of automata (the default).", True)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from gi_eval.data.notes import Level
 from gi_eval.data.table import Table
 from gi_eval.errors import GiEvalError, InputError
-from gi_eval.report.upgrading import upgraded_table
+from gi_eval.report.upgrading import upgraded_tables
 from gi_eval.runtime.files import PARTIAL_SUFFIX, RUN_MARKER, write_together
 from gi_eval.version import __version__
 
@@ -99,10 +99,8 @@ def read_tables(folder: Path) -> list[Table]:
         stored = json.loads(path.read_bytes())
         if stored["format"] not in _READABLE:
             raise InputError(f"{path} has format {stored['format']}, not {FORMAT}; upgrade gi-eval")
-        found = [
-            each if stored["format"] == FORMAT else upgraded_table(each)
-            for each in stored["tables"]
-        ]
+        found = stored["tables"]
+        found = found if stored["format"] == FORMAT else upgraded_tables(found)
         tables = msgspec.convert([each | {"about": {}} for each in found], list[Table])
         return [replace(t, about=each["about"]) for t, each in zip(tables, found, strict=True)]
     except InputError:

@@ -49,6 +49,7 @@ _MEMORISED = [
 ]
 _WITHOUT_GOLD = [number("stability", style=".1f"), number("agreement", style=".1f")]
 CATEGORY_LISTS = [ranked(key) for key in ("words", "yields", "rules")]
+# Only a stored run has it.
 _RECALL_GAP = number("recall_gap", "recall gap", "+z.1f")
 _DRAWS = [if_drawn("n"), if_drawn("runs")]
 _SCORE = [
@@ -67,7 +68,6 @@ _OF_CLASS = [
     text("class"),
     number("class_bound", "class bound", ".4g"),
 ]
-_GAP = number("gap", style="+.3f")
 _WORDS = Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False)
 _CLASS = [text("class"), text("result"), text("kind"), count("states")]
 
@@ -96,6 +96,33 @@ def has_values(rows: list[Row], key: str) -> bool:
     return any(row.get(key) is not None for row in rows)
 
 
+def overfitting_key(rows: list[Row]) -> str | None:
+    """The measure of overfitting that leads: the gap where there is gold, else `memorised`."""
+    keys = ["gap"] if has_values(rows, "gap_runs") else []
+    keys.insert(0 if has_values(rows, "train_bits_per_word") else 1, "memorised_percent")
+    return next((key for key in keys if has_values(rows, key)), None)
+
+
+def _gap(table: Table) -> list[Column]:
+    """In points of the leading score. A stored run may have a fraction, with no runs."""
+    style = lead_column(table).style if "gap_runs" in table.columns else ".3f"
+    style = "+z.1f" if style == ".2f" else f"+z{style}"
+    return [number("gap", style=style), interval("gap", style[1:])]
+
+
+def _seen_and_unseen(table: Table) -> list[Column]:
+    lead = lead_column(table)
+    sides = {"train": "seen", "heldout": "unseen"}
+    return [number(f"{k}_{lead.key}", f"{v} {lead.header}", lead.style) for k, v in sides.items()]
+
+
+def _best(table: Table) -> list[Column]:
+    lead = lead_column(table)
+    limit = "at most" if lead.higher_is_better is False else "at least"
+    headers = {"best": "best", "best_expected": "expected", "best_low": limit}
+    return [number(f"{lead.key}_{key}", header, lead.style) for key, header in headers.items()]
+
+
 def _lead_with_interval(table: Table) -> list[Column]:
     lead = lead_column(table)
     return [lead, interval(lead.key, ".1f" if lead.style == ".2f" else lead.style), count("seeds")]
@@ -112,7 +139,7 @@ def _all_scores(table: Table) -> list[Column]:
     """The scores of the full table. What tells of seeds stands beside the leading score."""
     lead, *beside = _lead_with_interval(table)
     is_plain = table.about.get("metrics", ["f1"]) == ["f1"]
-    beside += [number(f"{lead.key}_best", "best", lead.style)]
+    beside += _best(table)
     beside += [number(f"self_{lead.key}", f"self-{lead.header}"), *_other_metrics(table)]
     if "strings" in table.columns:
         beside = [column for column in beside if column.key != "perplexity"]
@@ -153,8 +180,11 @@ def _kinds(table: Table) -> list[Column]:
 
 
 def _overfitting(table: Table) -> list[Column]:
-    """`memorised`, or in a run without it, the kinds that were asked for."""
-    return _MEMORISED if "memorised" in table.columns else _kinds(table)
+    """The leading measure of overfitting, or in a run without one, the kinds that it has."""
+    key = overfitting_key(table.rows)
+    if key == "gap":
+        return _gap(table) + (_kinds(table) if "strings" in table.columns else [])
+    return [*_MEMORISED, *_WITHOUT_GOLD] if key else [*_kinds(table), *_WITHOUT_GOLD]
 
 
 def _tested_lead(table: Table) -> list[Column]:
@@ -166,6 +196,11 @@ def _tested_lead(table: Table) -> list[Column]:
     return [tested, number("test_seen_percent", "% seen", ".0f")]
 
 
+def _is_memorised_unasked(table: Table) -> bool:
+    has_kind = any(row["kind"] == "memorised" for row in table.rows)
+    return overfitting_key(table.rows) == "gap" and not has_kind
+
+
 def _choice_of_checkpoint(table: Table) -> list[Column]:
     lead = lead_column(table)
 
@@ -175,6 +210,7 @@ def _choice_of_checkpoint(table: Table) -> list[Column]:
     return [
         text("chosen_as", "chosen as"),
         number(f"rest_{lead.key}", f"{lead.header} on the rest", lead.style),
+        *_best(table)[1:],
         Column("rank_correlation", "rank correlation", once_a_run),
     ]
 
@@ -292,6 +328,7 @@ LAYOUTS = {
             *GIVEN,
             _lead_with_interval,
             _other_metrics,
+            _gap,
             *_MEMORISED,
             *_WITHOUT_GOLD,
             _RECALL_GAP,
@@ -308,7 +345,6 @@ LAYOUTS = {
             _lead_with_interval,
             _other_metrics,
             _overfitting,
-            *_WITHOUT_GOLD,
             text("remark", "note"),
         ],
         sample=_comparison_sample,
@@ -350,13 +386,14 @@ LAYOUTS = {
             text("kind"),
             *GIVEN,
             *_MEMORISED,
+            _gap,
             _RECALL_GAP,
             *_SCORE,
             *_OF_CLASS,
             _unranked_lead,
             number("sample_error", "error", ".3f"),
             number("bound", style=".3f"),
-            _GAP,
+            number("heldout_error", "held-out error", ".3f"),
             text("bound_status", "the bound is"),
             text("note"),
         ],
@@ -372,10 +409,10 @@ LAYOUTS = {
             *GIVEN,
             count("size"),
             _tested_lead,
-            *_MEMORISED,
+            _gap,
+            lambda table: [] if _is_memorised_unasked(table) else _MEMORISED,
             *_SCORE,
             *_OF_CLASS,
-            _GAP,
         ],
         names=("inducer", "kind", "size"),
         leading=_first_with_values("mean", "test_accuracy"),
@@ -396,29 +433,24 @@ LAYOUTS = {
         figure="checkpoints:checkpoints_figure",
     ),
     "overfit": Layout(
-        "Gap and stability",
+        "Overfitting",
         [
             *_WHO,
             *GIVEN,
-            *map(count, ("splits", "seeds")),
+            _gap,
+            _seen_and_unseen,
             *_MEMORISED,
             _RECALL_GAP,
-            number("train_f1", "fitted F1"),
-            number("heldout_f1", "held-out F1"),
-            number("train_directed", "fitted directed"),
-            number("heldout_directed", "held-out directed"),
-            number("gap", style="+.2f"),
-            interval("gap"),
-            number("stability"),
-            interval("stability"),
-            number("train_log_loss", "fitted bits", ".3f"),
-            number("heldout_log_loss", "held-out bits", ".3f"),
-            number("log_loss_gap", "log loss gap", "+.3f"),
-            interval("log_loss_gap", ".3f"),
-            number("selection_optimism", "selection optimism", "+.2f"),
-            interval("selection_optimism", ".2f"),
+            _WITHOUT_GOLD[0],
+            number("log_loss_gap", "log loss gap", "+z.3f"),
+            interval("log_loss_gap", "z.3f"),
+            count("seeds", "outputs"),
+            count("select_on", "chosen on"),
+            _unranked_lead,
+            _best,
             text("note"),
         ],
+        names=("inducer", "subset", "select_on"),
         leading=_first_with_values("gap", "stability"),
         figure="capacity:overfit_figure",
     ),

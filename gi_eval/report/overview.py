@@ -1,12 +1,12 @@
 """The first screen of a run: its systems, grouped by what they saw, and what the figures show."""
 
-from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.registry import score_name
 from gi_eval.report.columns import events_of, is_ceiling
-from gi_eval.report.layouts import lead_column, metrics_of
+from gi_eval.report.layouts import lead_column, metrics_of, overfitting_key
 from gi_eval.runtime.feedback import plural
 
+_MOST_NAMED = 3
 # From the least help to the most.
 _SAW = (
     "not known",
@@ -46,15 +46,14 @@ def overview_of(comparison: Table) -> Table:
         events = str(events_of(row, lead.key))
         return _SAW.index(row["saw"]), score is None, events, sign * (score or 0)
 
-    rows = [row | {"saw": what_it_saw(row), "remark": _remark(row)} for row in comparison.rows]
-    measured = [row for row in rows if row.get("memorised_percent") is not None]
-    notes = [_on_memorised(measured)] if measured else []
-    notes += [note for note in comparison.notes if "memorised" not in note.keys]
-    return Table("overview", sorted(rows, key=place), comparison.signature, notes, about)
+    rows = [
+        row | {"saw": what_it_saw(row), "remark": _remark(row, lead.key)} for row in comparison.rows
+    ]
+    return Table("overview", sorted(rows, key=place), comparison.signature, comparison.notes, about)
 
 
 def conclusions(comparison: Table) -> list[str]:
-    """A sentence on the best of each kind of system, and one on which memorises most."""
+    """A sentence on the best of each kind of system, and one on which overfits most."""
     rows = [row for row in comparison.rows if "gold_trees" in row and not is_ceiling(row)]
     groups = {
         "Among the prediction files": [row for row in rows if row["scored_on"] == "file"],
@@ -64,7 +63,49 @@ def conclusions(comparison: Table) -> list[str]:
         "Trained on gold trees and scored on others": [row for row in rows if row["gold_trees"]],
     }
     sentences = [_on_best(comparison, opening, group) for opening, group in groups.items()]
-    return list(filter(None, [*sentences, _on_most_memorised(rows)]))
+    return list(filter(None, [*sentences, _on_overfitting(comparison, rows)]))
+
+
+def conclusions_on_overfit(table: Table) -> list[str]:
+    """A sentence on the gaps, and one on each best output."""
+    rows = [row for row in table.rows if not row.get("subset")]
+    systems = list({row["inducer"]: row for row in rows}.values())
+    lead = lead_column(table)
+    key, sentences = f"{lead.key}_best", [_on_overfitting(table, systems)]
+    for row in (row for row in rows if row.get(f"{key}_expected") is not None):
+        best, expected = (_brief(table, row[each]) for each in (key, f"{key}_expected"))
+        whose = "your" if len(systems) == 1 else f"{row['inducer']}'s"
+        outputs = f"{whose} {row['seeds']:,} outputs"
+        if row.get("select_on", row["sentences"]) < row["sentences"]:
+            sentences.append(
+                f"Chosen on {plural(row['select_on'], 'sentence')}, the best of {outputs} can "
+                f"expect {expected} on new text; their mean is {_brief(table, row[lead.key])}."
+            )
+            continue
+        limit, side = row[f"{key}_low"], "least" if lead.higher_is_better else "most"
+        bound = "" if limit is None else f", and at {side} {_brief(table, limit)}"
+        sentences.append(
+            f"The best of {outputs} scores {best} on these {row['sentences']:,} sentences. "
+            f"Expect {expected} on new text{bound}."
+        )
+    return list(filter(None, sentences))
+
+
+def _brief(table: Table, value: float) -> str:
+    style = lead_column(table).style
+    return format(value, ".1f" if style == ".2f" else style)
+
+
+def _on_overfitting(table: Table, rows: list[Row]) -> str:
+    if overfitting_key(rows) != "gap":
+        return _on_most_memorised(rows)
+    measured, score = [r for r in rows if r.get("gap_low") is not None], metrics_of(table)[0]
+    clear = sorted((row for row in measured if row["gap_low"] > 0), key=lambda row: -row["gap"])
+    if not clear:
+        return "No system is clearly better on what it saw." if measured else ""
+    gaps = [f"{row['inducer']} by {_brief(table, row['gap'])}" for row in clear[:_MOST_NAMED]]
+    gaps += [f"and {len(clear) - _MOST_NAMED} more"] if clear[_MOST_NAMED:] else []
+    return f"Better in {score_name(score)} on what they saw: {', '.join(gaps)}."
 
 
 def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
@@ -101,9 +142,9 @@ def _on_most_memorised(rows: list[Row]) -> str:
     return f"{sentence}."
 
 
-def _remark(row: Row) -> str:
-    # The rest of a reason, after its colon, is in the table of Rademacher scores.
-    remarks = [(row.get("memorised_note") or "").partition(":")[0]]
+def _remark(row: Row, lead: str) -> str:
+    # The rest of a reason, after its colon, is in the table of the gap.
+    remarks = [(row.get("gap_note") or "").partition(":")[0]] if row.get(lead) is not None else []
     for key, what in (("fallbacks", "no parse"), ("missing", "missing")):
         remarks += [f"{what}: {row[key]:,.0f}"] if row.get(key) else []
     remarks += [f"bias {row['bias']:g}"] if row.get("bias") else []
@@ -113,13 +154,3 @@ def _remark(row: Row) -> str:
 def what_is_memorised(rows: list[Row]) -> str:
     items = {row["memorised_of"] for row in rows if row.get("memorised_of")}
     return " or ".join(sorted(items)) or "brackets"
-
-
-def _on_memorised(rows: list[Row]) -> Note:
-    row, count = rows[0], rows[0]["memorised_sentences"]
-    sample = f"{count:,} random" if count < row["sentences"] else "the"
-    return Note.on_column(
-        f"memorised %: the share of its {what_is_memorised(rows)} that an inducer gives "
-        "only because it was trained on that sentence. A lower estimate, from "
-        f"{plural(row['memorised_runs'], 'run')} with one seed on halves of {sample} sentences."
-    )

@@ -19,9 +19,10 @@ _CAPTIONS = {
     "subsets": "Each system's score on each subset",
     "agreement": "Agreement between the systems' trees",
     "language": "Each model's score",
+    "gap": "Each system's score against its gap",
     "memorised": "Each system's score against how much it memorises",
     "curve": "Learning curves, with every size scored on the same test set",
-    "curve-kinds": "The other Rademacher scores as the sample grows",
+    "curve-kinds": "The Rademacher scores as the sample grows",
     "bounds": "The classes of automata as the sample grows. At radius 1, only R_inf can hold an "
     "inducer, so none is drawn here",
 }
@@ -114,8 +115,8 @@ def _caveats(section: Section) -> list[str]:
     found = [
         "A score holds for one corpus under one protocol. It cannot be set beside a figure with "
         "another signature.",
-        "Memorising little does not make an inducer good: one that learns nothing has 0.",
-    ][: 2 if section.rows("rademacher", kind="memorised") else 1]
+        "Overfitting little does not make an inducer good: one that learns nothing has 0.",
+    ][: 2 if section.rows("overfit") else 1]
     if _is_plain_text(section):
         found.insert(0, "None of these figures shows a grammar to be right. That takes gold trees.")
     if "(synthetic)" in section.title:

@@ -16,7 +16,7 @@ from gi_eval.report.arranging import joined
 from gi_eval.report.columns import Cell, Column
 from gi_eval.report.latex import as_latex
 from gi_eval.report.names import shortened
-from gi_eval.report.overview import conclusions, overview_of
+from gi_eval.report.overview import conclusions, conclusions_on_overfit, overview_of
 from gi_eval.report.sections import summary_of
 from gi_eval.report.sheets import Sheet, notes_as_asked, sheets_of
 from gi_eval.runtime.feedback import plural
@@ -53,6 +53,9 @@ def _noted(sheet: Sheet, table: Table) -> Sheet:
 
 def _first_screen(table: Table) -> list[Sheet]:
     """A comparison's overview, made to fit the screen as far as its rows and metrics allow."""
+    if table.name == "overfit" and not table.source:
+        said = " ".join(conclusions_on_overfit(table))
+        return [replace(sheet, conclusion=said) for sheet in sheets_of(table)]
     if table.name != "comparison" or table.source:
         return sheets_of(table)
     sheet, names = _overview(table, {}), [row["inducer"] for row in table.rows]

@@ -5,6 +5,7 @@ from typing import Any
 
 from gi_eval.data.notes import Level, Note
 from gi_eval.options.declaration import as_list
+from gi_eval.rademacher.memorised import Memorised
 from gi_eval.runtime.feedback import log
 
 # The metrics of a table of strings in format 1, by the key that shows each.
@@ -16,8 +17,14 @@ _METRICS_OF_KEYS = {
     "accuracy": "accuracy",
     "log_loss": "likelihood",
 }
+_RENAMED = {
+    "perplexity_with_end": "perplexity",
+    "memorised": "memorised_percent",
+    "recall_gap": "gap",
+}
 _REMARKS = {
     "taught": "taught is shown as it was stored; it predicts nothing, and is no longer computed.",
+    "gap": "gap is as stored: held-out error less training error, as a fraction.",
     "perplexity_with_end": "log loss and perplexity are as stored: they leave the ends uncounted.",
 }
 
@@ -49,8 +56,25 @@ def upgraded_settings(keys: dict[str, Any], path: Path) -> dict[str, Any]:
     return keys
 
 
-def upgraded_table(stored: dict[str, Any]) -> dict[str, Any]:
-    """A table of a run folder of format 1. Its rows stay as they are."""
+def upgraded_tables(stored: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The tables of a run folder of format 1, which had `memorised` among its kinds of score."""
+    tables = list(map(_upgraded_table, stored))
+    for table in [each for each in tables if each["name"] == "rademacher"]:
+        if rows := [_as_overfit(row) for row in table["rows"] if row["kind"] == "memorised"]:
+            notes = [Note.on_column(Memorised.explanation, "memorised")]
+            tables.append(table | {"name": "overfit", "rows": rows, "notes": notes})
+    return tables
+
+
+def _as_overfit(row: dict[str, Any]) -> dict[str, Any]:
+    kept = ("corpus", "protocol", "inducer", "error", "note", "memorised_")
+    own = {key: v for key, v in row.items() if key.startswith(kept) or "_recall" in key}
+    renamed = {"mean": "memorised", "se": "memorised_se", "runs": "memorised_runs"}
+    return own | {renamed.get(key, key): row.get(key) for key in (*renamed, "recall_gap")}
+
+
+def _upgraded_table(stored: dict[str, Any]) -> dict[str, Any]:
+    """Its rows stay as they are."""
     name, rows, about = stored["name"], stored["rows"], dict(stored.get("about") or {})
     keys = {key for row in rows for key in row} | {row.get("kind") for row in rows}
     if name == "refit":
@@ -79,5 +103,5 @@ def upgraded_table(stored: dict[str, Any]) -> dict[str, Any]:
 def _renamed(columns: list[Any], is_stored: bool) -> list[Any]:
     """Keys of --columns. `capacity` was refit or taught, and only a stored run has the latter."""
     gone = ("capacity",) if is_stored else ("capacity", "taught")
-    renamed = {"capacity": "refit"} | ({} if is_stored else {"perplexity_with_end": "perplexity"})
+    renamed = {"capacity": "refit"} | ({} if is_stored else _RENAMED)
     return [key for old in columns if not str(key := renamed.get(old, old)).startswith(gone)]

@@ -69,7 +69,7 @@ class Halves:
         with_log_probs: bool = False,
     ) -> None:
         self.evaluation, self.system, self.runs, self.kind = evaluation, system, runs, Memorised()
-        self.sample, self.lead = sample, evaluation.metrics[0]
+        self.sample = sample
         has_log_prob = bool(system.traits and system.traits.has_log_prob)
         self._with_log_probs = has_log_prob and (with_log_probs or self.lead.needs_log_prob)
         self.why_none = self._why_none()
@@ -93,6 +93,10 @@ class Halves:
         self._scored: list[Scored] = []
         # True for an inducer that gives heads, which is known once it has parsed.
         self.is_of_heads = evaluation.is_of_heads
+
+    @property
+    def lead(self) -> Metric:
+        return self.evaluation.metrics[0]
 
     @property
     def note(self) -> str | None:
@@ -188,7 +192,7 @@ class Halves:
         return [np.array(runs)[seeds == seed].mean(axis=0) for seed in distinct]
 
     def _stability(self, pairs: list[tuple[Output, Output]], subset: Subset) -> Row:
-        """The agreement of each run with the one before, in the fits that did not see a sentence."""
+        """How far each run agrees with the one before, in the fits that did not see a sentence."""
         answers = (
             "accepts" in pairs[0][0].answers if self.evaluation.strings else self.system.gives_trees
         )
@@ -276,20 +280,25 @@ class Halves:
         return None
 
 
-def notes_on_halves(lead: Metric, rows: list[Row]) -> list[Note]:
+def notes_on_halves(evaluation: Evaluation, rows: list[Row]) -> list[Note]:
     """What the measures in these rows are, and how many runs and sentences gave them."""
     measured = [row for row in rows if row.get("gap_runs")]
     if not measured:
         return []
     counts = {row["gap_sentences"] for row in measured}
-    sample = f"{max(counts):,} sentences" if len(counts) == 1 else "each sample"
+    items, score = (
+        "strings" if evaluation.strings else "sentences",
+        score_name(evaluation.metrics[0]),
+    )
+    sample = f"{max(counts):,} {items}" if len(counts) == 1 else "each sample"
+    runs = f"{measured[0]['gap_runs']} runs on halves of {sample}"
     texts = {
-        "gap": f"gap: how much better {score_name(lead)} is on the sentences that a fit saw than "
-        f"on the same ones unseen, over {measured[0]['gap_runs']} runs on halves of {sample}.",
+        "gap": f"gap: how much better {score} is on the {items} that a fit saw than on the same "
+        f"ones unseen, over {runs}.",
         "log_loss_gap": "log loss gap: bits a token on unseen sentences less those on seen ones, "
         "with the cost of words that the fit never saw.",
-        "stability": "stability: F1 between two fits that did not see the sentence.",
-        "memorised_percent": Memorised.explanation,
+        "stability": f"stability: how far two fits agree on {items} that neither saw.",
+        "memorised_percent": f"{Memorised.explanation} Here it has {runs}.",
     }
     return [
         Note.on_column(text, key.removesuffix("_percent"))

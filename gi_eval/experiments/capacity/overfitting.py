@@ -1,6 +1,7 @@
 """The command `overfit`: the measures from fits on halves, and the best of several outputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from statistics import fmean
 from typing import Any
 
@@ -12,7 +13,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.capacity.halves import Halves, notes_on_halves
-from gi_eval.experiments.capacity.tables import accuracy_alone
+from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, accuracy_alone
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
 from gi_eval.experiments.outputs import tasks_of
@@ -82,8 +83,10 @@ class Overfitting:
             yield from tasks_of(self.choices.get(halves.system, ()))
 
     def finish(self, results: Results) -> Table:
-        evaluation, rows = self.evaluation, []
+        evaluation, rows = self.evaluation.with_heads(list(self._have_heads(results))), []
+        self.lead = evaluation.metrics[0]
         for halves in self.halves:
+            halves.evaluation = evaluation
             head, seen = {"inducer": halves.system.label}, evaluation.provenance(halves.system)
             del seen["scored_on"]
             try:
@@ -91,17 +94,27 @@ class Overfitting:
                 rows += [head | row | seen for row in own]
             except InducerError as error:
                 rows.append(head | {"error": str(error)})
-        notes = notes_on_halves(self.lead, rows) + notes_on_best(self.lead, rows)
+        notes = notes_on_halves(evaluation, rows) + notes_on_best(self.lead, rows)
         notes += [] if self.has_gold else [_NO_GOLD]
+        if (evaluation.train or evaluation.training.relimited) and not evaluation.strings:
+            notes += [REFITTED_ON_SAMPLE] if any(each.is_fitted for each in self.halves) else []
         notes += [*notes_of(self.systems), *evaluation.notes]
         about: About = {"metrics": list(evaluation.metric_names)}
         return Table("overfit", rows, evaluation.signature, notes, about)
+
+    def _have_heads(self, results: Results) -> Iterator[bool]:
+        """Whether each system gives heads. A study asks its scores, so that one metric leads."""
+        for halves in () if self.evaluation.strings else self.halves:
+            planned = halves.fits[0] if halves.fits else self.choices.get(halves.system, [])
+            planned = self.evaluation.outputs(halves.system) if self.select_on is None else planned
+            with suppress(InducerError):
+                yield from (each.get(results).parses.heads is not None for each in planned[:1])
 
     def _rows(self, halves: Halves, subset: Subset, results: Results) -> list[Row]:
         sentences = len(subset.of_sentences(self.evaluation.sample.rows))
         if not sentences:
             return []
-        row = subset.columns | {"sentences": sentences} | halves.row(results, subset)
+        row: Row = {**subset.columns, "sentences": sentences, **halves.row(results, subset)}
         notes, choices = [row.pop("gap_note")], [Row()]
         outputs = [planned.get(results) for planned in self.choices.get(halves.system, ())]
         if outputs:

@@ -31,8 +31,8 @@ from gi_eval.options.scoring import Evaluating
 from gi_eval.rademacher.registry import notes_on
 
 REFITTED_ON_SAMPLE = Note(
-    "Fits to random signs use the scored sample, whatever --train and --train-max-length say; "
-    "those options change only F1 and the errors."
+    "Fits to random signs use the scored sample, and so does the gap, whatever --train and "
+    "--train-max-length say; those options change only F1 and the errors."
 )
 _UNLABELLED = Note(
     "Accuracy needs labels, and these strings have none. Each learner was fitted to random labels "
@@ -160,7 +160,9 @@ def _mean(values: Sequence[float | None], weights: list[int] | None = None) -> f
 def table_of(
     name: str, rows: list[Row], evaluation: Evaluation, systems: list[System], own: list[Note]
 ) -> Table:
-    notes = notes_on_halves(evaluation.metrics[0], rows) + notes_on(rows)
+    notes = notes_on_halves(evaluation, rows) + notes_on(
+        [r for r in rows if r["kind"] != "memorised"]
+    )
     if evaluation.corpus.protocol.labelled and any(row.get("recall") == 0 for row in rows):
         notes.append(
             Note(

@@ -14,21 +14,23 @@ from gi_eval.experiments.systems import System
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import as_pairs
 from gi_eval.metrics.base import Metric, NotMeasurable, Output
+from gi_eval.metrics.brackets import F1, SentenceF1
 from gi_eval.metrics.matching import Counts
 from gi_eval.metrics.registry import METRICS
+from gi_eval.metrics.selection import best_columns
 from gi_eval.metrics.significance import interval
 from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
 from gi_eval.rademacher.registry import KINDS
 
 BRACKET_SCORES = ("precision", "recall", "f1", "sentence_f1", "exact_match")
-_NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd", "f1_best"}
+_NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd"}
 # Keys that a row of scores has under some option, or that a report reads from any row.
 _OWN_KEYS = re.compile(
     r"corpus|protocol|signature|error|note|by|subset|seeds?|missing|mark|beats|versus|punctuation"
     r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
-    r"|bias|case|pretrained|published|file|words"
+    r"|gap|stability|bias|case|pretrained|published|file|words"
     r"|matched|gold|predicted|crossing|precision|recall|exact_match"
-    r"|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|runs|n|chance)"
+    r"|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|expected|optimism|runs|n|chance)"
 )
 
 
@@ -179,18 +181,28 @@ class Scored:
     def _spreads(self) -> Row:
         """The sample deviation over seeds, and for the main scores the best seed."""
         metrics = self.evaluation.metrics
-        best_of = dict.fromkeys(("f1", "sentence_f1") if self._counts else (), max)
-        if metrics[0].higher_is_better is not None:
-            best_of[metrics[0].key] = max if metrics[0].higher_is_better else min
+        ranked: list[Metric] = [F1(), SentenceF1()] if self._counts else []
+        ranked += [metrics[0]] if metrics[0].higher_is_better is not None else []
+        best_of = {metric.key: metric for metric in ranked}
         keys = [*best_of, *(key for metric in metrics for key in metric.columns)]
         unscored = {key for metric in metrics for key in (*metric.counts, *metric.descriptive)}
         keys = [key for key in keys if not key.startswith("gold_") and key not in unscored]
         row: Row = {}
-        for key in keys + ["recall"] * self._recall_only:
+        for key in dict.fromkeys([*keys, "recall"] if self._recall_only else keys):
             values = self._values.get(key)
             row[f"{key}_sd"] = stdev(values) if values else None
             if key in best_of:
-                row[f"{key}_best"] = best_of[key](values) if values else None
+                row |= self._best(best_of[key])
+        return row
+
+    def _best(self, metric: Metric) -> Row:
+        is_undefined = self._recall_only and metric.key in _NEED_PREDICTED_LABELS
+        if is_undefined or metric.key not in self._values:
+            return {f"{metric.key}_best": None}
+        outputs = [metric.measure(each, self.subset) for each in self.outputs]
+        row = best_columns(metric, outputs, self.evaluation.seed)
+        if metric is not self.evaluation.metrics[0]:
+            del row["selection_optimism"]
         return row
 
     def _of_strings(self) -> Row:

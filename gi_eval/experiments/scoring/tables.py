@@ -25,6 +25,7 @@ from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import NO_HEADS, as_pairs
 from gi_eval.metrics.base import Metric, Output
 from gi_eval.metrics.labels import Labels, label_counts
+from gi_eval.metrics.selection import notes_on_best
 from gi_eval.metrics.significance import Pair, PairedTest, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset
 from gi_eval.options.declaration import as_list
@@ -169,7 +170,7 @@ class Scores(OfSystems):
             places = {(each.label, each.size): at for at, each in enumerate(self.systems)}
             rows.sort(key=lambda row: places[row["inducer"], row.get("size")])
         notes = score_notes.on_marks(lead, tested) + score_notes.on_rows(evaluation, scored)
-        notes += score_notes.on_scores(evaluation, scored)
+        notes += score_notes.on_scores(evaluation, scored) + notes_on_best(lead, rows)
         about: About = {"diagnostics": []}
         if self.by is None:
             about["diagnostics"] = add_diagnostics(

@@ -12,6 +12,7 @@ from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, require_choice
 from gi_eval.experiments.capacity.curves import Curve
+from gi_eval.experiments.capacity.overfitting import Overfitting
 from gi_eval.experiments.capacity.settings import Settings
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores, accuracy_alone
 from gi_eval.experiments.evaluation import Evaluation
@@ -91,8 +92,8 @@ class CorpusSection:
     ) -> None:
         self.evaluation, self.systems, self.notes = evaluation, systems, notes
         options, corpus = study.options, evaluation.corpus
-        is_usual = tuple(options["kind"]) == declared(Study)["kind"].default
-        settings = _settings_of(options).suited_to(evaluation, is_usual)
+        is_usual = set(options["kind"]) - {"fixed"} == {*declared(Study)["kind"].default}
+        settings = _settings_of(options).suited_to(evaluation, is_usual).without_memorised()
         has_gold, is_text = evaluation.has_gold, not (evaluation.has_gold or evaluation.strings)
         with_trees = [system for system in systems if system.gives_trees and not evaluation.strings]
         inducers, repeats = [system for system in systems if system.config], options["repeats"]
@@ -105,8 +106,7 @@ class CorpusSection:
         # Only the scores take more seeds: the other tables cost many fits for each.
         systems = with_seeds(systems, options, _SEEDS_TO_SCORE)
         if is_text:
-            refitting = None if options["scores_only"] else settings
-            self.experiments["scores"] = text.TextScores(evaluation, systems, refitting)
+            self.experiments["scores"] = text.TextScores(evaluation, systems)
         elif has_gold or evaluation.sample.labels is not None or options["scores_only"]:
             self.experiments["scores"] = Scores(evaluation, systems)
         if options["by"]:
@@ -126,6 +126,11 @@ class CorpusSection:
             inducers = [
                 system for system in inducers if system.traits and system.traits.learns_strings
             ]
+        if settings.has_halves and "scores" in self.experiments:
+            whole = evaluation.train if evaluation.strings else None
+            halved = settings.affordable(evaluation, whole or evaluation.sample)
+            own = inducers if evaluation.strings else systems
+            self.experiments["overfit"] = Overfitting(evaluation, own, settings.halvings, halved)
         if "none" not in settings.kinds:
             signed = inducers if evaluation.strings else with_trees
             self.experiments["rademacher"] = RademacherScores(evaluation, signed, settings)
@@ -146,7 +151,7 @@ class CorpusSection:
         tables = {name: each.finish(results) for name, each in self.experiments.items()}
         name, first = next(iter(tables.items()))
         notes = [*first.notes, *map(Note, self.notes)]
-        if "rademacher" in tables and REFITTED_ON_SAMPLE in tables["rademacher"].notes:
+        if any(REFITTED_ON_SAMPLE in each.notes for key, each in tables.items() if key != "curve"):
             # The headline puts F1 beside the Rademacher scores, so it needs this warning too.
             notes.append(REFITTED_ON_SAMPLE)
         tables[name] = replace(first, notes=notes, about=first.about | {"display": self.display})

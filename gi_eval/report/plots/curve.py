@@ -39,7 +39,9 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     scores = _panels([row for row in rows if row["kind"] in kinds], tokens)
     measure = overfitting_key(rows) if with_accuracy else None
     # Every kind's row has the same figure.
-    halved = [*{(r["inducer"], r["size"]): r for r in rows if r.get(measure or "") is not None}.values()]
+    halved = [
+        *{(r["inducer"], r["size"]): r for r in rows if r.get(measure or "") is not None}.values()
+    ]
     files = section.rows("scores", scored_on="file")
     has_accuracy = with_accuracy and (bool(files) or has_values(rows, lead.key))
     has_accuracy = has_accuracy or not (scores or halved)
