@@ -57,7 +57,10 @@ def open_evaluation(
         corpus = open_test(source, own)
     else:
         corpus = open_corpus(source, options)
-        as_strings = as_strings is None and Split.whole(corpus).labels is not None
+        has_labels = Split.whole(corpus).labels is not None
+        as_strings = as_strings is None and (
+            has_labels or bool(asked and corpus.source.holds_strings)
+        )
     if needs_trees and not as_strings and any(METRICS[name].needs_trees for name in names):
         corpus.require_trees(
             "this score",

@@ -75,14 +75,20 @@ def test_an_object_is_called_held_out_only_with_fit(trees):
     assert len(gi_eval.induce(trees[:5], Memoriser(), train=trees[5:], jobs=1)) == 5
 
 
-def test_a_drawn_test_is_not_the_training_sample(program, save):
-    weights = {"initial": [1.0], "final": [1.0], "transitions": {"0": [[1.0]], "1": [[1.0]]}}
-    gi_eval.WFA(**weights).save("all.json")
-    sample = gi_eval.load_corpus("tomita7", sample_size=40)
+def test_a_drawn_test_is_not_the_training_sample(program):
+    steps = {"0": np.eye(2), "1": np.eye(2)[::-1]}
+    gi_eval.WFA(initial=[1.0, 0.0], final=[1.0, -1.0], transitions=steps).save("even.json")
     rows = program.rows("language", "tomita7", "-i", "ngram", "--sample-size", 40, "--per-sentence")
-    assert [row["tokens"] for row in rows] != list(sample.words)
-    arguments = "bounds tomita7 --automaton all.json --test tomita7 --sample-size 40 --delta 0.05"
-    print(program(*arguments.split()).stdout)
+    training = gi_eval.load_corpus("tomita7", sample_size=40)
+    assert sorted(row["tokens"] for row in rows) != sorted(training.words)
+    arguments = "tomita7", "--sample-size", 40
+    (tested,) = program.rows("language", *arguments, "even.json")
+    rows = program.rows("bounds", *arguments, "--automaton", "even.json", "--test", "tomita7")
+    risk = next(row for row in rows if row.get("heldout_error") is not None)
+    is_even = [words.count("1") % 2 == 0 for words in training.words]
+    assert risk["sample_error"] == pytest.approx(np.mean(is_even != (training.source.labels > 0)))
+    assert risk["heldout_error"] == pytest.approx(1 - tested["accuracy"] / 100)
+    assert risk["heldout_error"] != risk["sample_error"]
 
 
 def test_a_default_folder_never_holds_another_corpus(save, trees):
@@ -211,10 +217,10 @@ def test_the_interval_of_pautomac_is_of_the_excess(program, save):
 
 
 def test_the_default_kind_is_refit(small):
-    right, lookup = gi_eval.rademacher_score(
+    right, lookup = gi_eval.rademacher_scores(
         small, ["right", "lookup"], runs=10, jobs=1
     ).itertuples()
-    assert right.mean == gi_eval.rademacher_score(small, "right", kind="fixed", runs=10)["mean"][0]
+    assert right.mean == gi_eval.rademacher_scores(small, "right", kind="fixed", runs=10)["mean"][0]
     assert (lookup.kind, lookup.refitted) == ("refit", True) and lookup.mean > 3 * lookup.chance
 
 

@@ -50,7 +50,7 @@ def test_folds_come_back_in_the_corpus_order(small):
 
 def test_a_training_corpus_takes_the_place_of_folds(spy):
     table = gi_eval.score(DISTINCT[:8], spy[0], train=DISTINCT[6:])
-    assert (table.matched[0], table.scored_on[0], len(spy[1])) == (2, "held out", 1)
+    assert (table.matched[0], table.scored_on[0], len(spy[1])) == (0, "held out", 1)
     assert "train:" in table.attrs["signature"]
 
 
@@ -105,9 +105,9 @@ def test_seeds_give_a_mean_and_a_spread(small):
 
 
 def test_training_on_the_scored_sentences_is_not_called_held_out(save):
-    table = gi_eval.score(DISTINCT[:8], "lookup", train=DISTINCT[2:])
+    table = gi_eval.score(DISTINCT[:8], "chunker", train=DISTINCT[2:])
     assert table.scored_on[0] == "training sentences"
-    assert "also has 6 of the 8" in table.attrs["notes"][-1]
+    assert "also has 6 of the 8" in " ".join(table.attrs["notes"])
     grammar = save("grammar", "S -> A S [0.9] | A A [0.1]\nA -> 'a' [0.5] | 'b' [0.5]")
     assert (
         gi_eval.score(grammar, "lookup:tokens=words", train=grammar, sample_size=30).scored_on[0]

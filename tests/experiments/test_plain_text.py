@@ -36,7 +36,7 @@ def test_a_study_of_text_gives_the_figures_of_the_single_commands(small):
     assert list(rows.index) == ["ngram", *inducers]
     alone = gi_eval.score(text, "chunker", metric="compression", jobs=1)
     assert rows["bits_per_word"]["chunker"] == alone["bits_per_word"][0]
-    assert rows["agreement"]["abl"] == gi_eval.agree(text, inducers, jobs=1)["f1"][0]
+    assert rows["agreement"]["abl"] == gi_eval.agree(text, inducers, seeds=3, jobs=1)["f1"][1]
     overfit = gi_eval.overfit(text, "abl", splits=int(rows["memorised_runs"]["abl"]), jobs=1)
     for key in ("stability", "memorised_percent"):
         assert rows[key]["abl"] == overfit[key][0]
@@ -56,7 +56,7 @@ def test_stability_on_a_sample_of_a_long_text_compares_the_same_sentences():
             return [[(len(words) - 2, len(words))] for words in sentences]
 
     text = [["a"] * (3 + number % 7) for number in range(700)]
-    rows = gi_eval.run(text, Rightmost(), sizes=[20], repeats=1, out="run", jobs=1)
+    rows = gi_eval.run(text, Rightmost, sizes=[20], repeats=1, out="run", jobs=1)
     assert list(rows["memorised_sentences"].dropna()) == [600]
     assert list(rows["stability"].dropna()) == [100]
     assert not list(Path("run").glob("categories.*"))

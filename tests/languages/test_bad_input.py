@@ -53,7 +53,8 @@ def test_values_that_are_not_probabilities_have_no_log_loss(program, save):
 def test_an_unknown_symbol(program, save):
     arguments = "language", "test", "-i", "spectral", "-i", "ngram", "--train", "halves.pcfg"
     rows = program.rows(*arguments, "halves.pcfg", "--jobs", 1)
-    assert [row["nonpositive"] for row in rows] == [1, 1, 1]
+    assert [row["nonpositive"] for row in rows] == [1, 1, 0]
+    assert rows[2]["merged_words"] == 1
     assert all(math.isfinite(row["log_loss"]) for row in rows)
     assert "such as 'b'" in program(*arguments, "--jobs", 1).stdout
 
@@ -106,4 +107,5 @@ def test_a_broken_fit_is_called_one():
 @pytest.mark.parametrize("sample", [[["a"]], [[], [], ["a"]], [["a", "b"]] * 20], ids=str)
 def test_a_tiny_sample(sample):
     found = gi_eval.language(sample, (), ["spectral", "ngram"], train=sample, jobs=1)
-    assert found.log_loss.between(0, 2).all()
+    # On text, an n-gram keeps a share for new words.
+    assert 0 <= found.log_loss[0] <= 2 and 0 <= found.log_loss[1] <= 3

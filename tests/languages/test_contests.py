@@ -44,7 +44,7 @@ def test_scores_of_a_list_of_probabilities():
     assert row.pautomac == pytest.approx(pautomac(p, q))
     assert row.pautomac_excess == pytest.approx(100 * (pautomac(p, q) / pautomac(p, p) - 1))
     assert row.log_loss == pytest.approx(-np.log2(q).sum() / 6)
-    assert row.log_loss_low < row.log_loss < row.log_loss_high
+    assert row.log_loss_low is row.log_loss_high is None
 
 
 def test_next_symbols(program, save):

@@ -67,8 +67,12 @@ def test_both_formats_by_hand(blimp, save):
         [blimp, zorro], (), "ngram:order=2", train="text", from_format="zorro", jobs=1
     )
     assert found.file.tolist() == ["pairs.jsonl", "pairs.txt", "all"]
-    assert found.pair_accuracy.tolist() == [62.5] * 3
-    assert found.same_classes.tolist() == found.ties.tolist() == [25] * 3
+    assert found.pair_accuracy.tolist() == [75] * 3
+    # Only their spelling tells "dreams" from "dream".
+    assert found.same_classes.tolist() == [25] * 3
+    assert found.ties.tolist() == [0] * 3
+    assert found.in_vocabulary.tolist() == [75] * 3
+    assert found.in_vocabulary_accuracy.tolist() == pytest.approx([200 / 3] * 3)
 
 
 def test_a_note_counts_the_pairs_that_were_trained_on(blimp):

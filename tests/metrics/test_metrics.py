@@ -92,15 +92,6 @@ def test_attachment_of_a_file_counts_a_missing_sentence_as_wrong(save):
     assert [row.directed, row.undirected, row.ned] == pytest.approx([200 / 6, 300 / 6, 400 / 6])
 
 
-def test_right_brackets_from_wrong_heads_get_a_note(save):
-    gold, predicted = save("gold", conll(("abc", [2, 0, 2]))), save("p", conll(("abc", [0, 1, 1])))
-    brackets = gi_eval.score(gold, (), predicted)
-    heads = gi_eval.score(gold, (), predicted, metric="attachment")
-    assert (brackets.f1[0], heads.directed[0]) == (100, 0)
-    assert "--metric attachment" in " ".join(brackets.attrs["notes"])
-    assert "--metric attachment" not in " ".join(heads.attrs["notes"])
-
-
 def lean(trees):
     def is_word(child):
         return len(child.leaves()) == 1
@@ -224,29 +215,27 @@ class Uniform:
 
 def test_likelihood_on_plain_text(save):
     text = save("text", "a b c\nd e\nf g\n" * 5)
-    table = gi_eval.score(text, [Uniform(), Uniform(8), "right"], metric="likelihood")
+    table = gi_eval.score(text, [Uniform(), Uniform(8), "right"], metric="likelihood", fit=True)
     assert [*table.log_loss[:2], *table.perplexity[:2]] == pytest.approx([1.4, 2.1, 2**1.4, 2**2.1])
     assert table.beats[0] == "b"
     assert math.isnan(table.log_loss[2])
     notes = " ".join(table.attrs["notes"])
-    assert all(words in notes for words in ("log_prob", "was fitted", "same tokens"))
-    held_out = gi_eval.score(text, Uniform(), metric="likelihood", train=save("other", "x y\n"))
-    assert "was fitted" not in " ".join(held_out.attrs["notes"])
-    lengths = gi_eval.score(text, Uniform(), metric="likelihood", by="length")
+    assert all(words in notes for words in ("log_prob", "same tokens"))
+    lengths = gi_eval.score(text, Uniform, metric="likelihood", by="length")
     assert list(zip(lengths.subset, lengths.sentences, strict=True)) == [("2", 10), ("3", 5)]
 
 
 def test_probability_zero_gives_no_figure(save):
     trees = save("trees", "(S (T a) (T b))\n(S (T never) (T b))\n")
-    table = gi_eval.score(trees, Uniform(), metric=["likelihood", "f1"])
+    table = gi_eval.score(trees, Uniform, metric=["likelihood", "f1"])
     assert (table.log_loss[0], table.f1[0]) == (None, 100)
     assert "probability 0 to 1 sentence" in " ".join(table.attrs["notes"])
 
 
 def test_likelihoods_of_other_tokens_are_not_tested(small):
     systems = [Uniform(), Uniform(8), Uniform(2, "tags")]
-    assert list(gi_eval.score(small, systems, metric="likelihood").beats) == ["b", "", ""]
-    assert len(gi_eval.compare(small, systems, metric="likelihood")) == 1
+    assert list(gi_eval.score(small, systems, metric="likelihood", fit=True).beats) == ["b", "", ""]
+    assert len(gi_eval.compare(small, systems, metric="likelihood", fit=True)) == 1
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,7 @@ def test_the_table_says_what_was_tested(small):
     ]
     assert table.p[1] > table.p_sentences[1]
     assert table.p[5] == table.p_sentences[5]
-    assert any(note.endswith("left, right.") for note in table.attrs["notes"])
+    single = gi_eval.compare(small, "left", {"a": seeds[0]})
+    assert any(note.endswith("not of its learner: a.") for note in single.attrs["notes"])
     alone = gi_eval.compare(small, ["left", "right"])
     assert "over seeds" not in " ".join(alone.attrs["notes"])

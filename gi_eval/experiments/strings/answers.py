@@ -170,7 +170,8 @@ class StringTest:
         questions = self._asked(asked, seed, origins.probabilities is not None)
         train = Train(config, seed, training, dev=dev)
         tasks: list[Answers] = [LearnerAnswers(questions, train)]
-        if traits.unknown_words and self.questions.values and self.target_logs is None:
+        is_text = self.target_logs is None and not asked.corpus.source.holds_strings
+        if traits.unknown_words and self.questions.values and is_text:
             # Its log_prob allows for new words, and is what `score` takes.
             tasks.append(OwnValues(train, asked))
         return tasks, origins
