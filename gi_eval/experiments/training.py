@@ -122,20 +122,18 @@ class TrainingSources:
         assert options["dev"] is not None
         seed = derive(options["seed"], "dev")
         corpus = _cleaned_like(scored, options["dev"], options, "dev", seed, as_strings)
-        shared = Split.whole(corpus).also_in(Split.whole(scored))
+        whole = Split.whole(corpus)
+        shared = whole.also_in(Split.whole(scored))
+        training = Split.whole(self.relimited) if self.relimited else self.corpus
+        if training and not self.draw:
+            shared |= whole.also_in(training)
         if shared.all():
-            raise InputError("every sentence of --dev is also scored; it must hold other ones")
+            raise InputError("every sentence of --dev is also scored or trained on; give others")
         notes = [note.about("Dev corpus") for note in corpus.notes_on_use()]
         if shared.any():
-            notes.append(
-                Note(f"Left out {plural(int(shared.sum()), 'dev sentence')}, also scored.")
-            )
-        dev = Split.whole(corpus).within(np.flatnonzero(~shared), "dev")
-        training = Split.whole(self.relimited) if self.relimited else self.corpus
-        if training and (count := int(dev.also_in(training).sum())):
-            notes.append(
-                Note(f"Not held out: the training corpus has {plural(count, 'dev sentence')}.")
-            )
+            count = plural(int(shared.sum()), "dev sentence")
+            notes.append(Note(f"Left out {count}, also scored or trained on."))
+        dev = whole.within(np.flatnonzero(~shared), "dev")
         return replace(
             self,
             dev=dev,

@@ -209,8 +209,8 @@ def test_dev_sentences_are_not_called_held_out(save):
     save("side", "left")
     gi_eval.train("train", "d.py:M:file=side", "saved", dev="a")
     assert gi_eval.score("a", "model:path=saved").scored_on[0] == "training sentences"
-    notes = gi_eval.score("a", "right", train="train", dev="train").attrs["notes"]
-    assert "Not held out: the training corpus has 30 dev sentences." in notes
+    with pytest.raises(gi_eval.InputError, match="--dev is also scored or trained on"):
+        gi_eval.score("a", "right", train="train", dev="train")
 
 
 class Flat:

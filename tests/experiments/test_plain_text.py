@@ -83,10 +83,10 @@ def test_a_study_of_text_refuses_what_it_cannot_do(save, text, options, message)
         gi_eval.run(save("text.txt", text), **options)
 
 
-def test_a_likelihood_curve_warns_and_keeps_its_labels_inside(small):
+def test_a_likelihood_curve_is_of_compression_and_keeps_its_labels_inside(small):
     options = {"metric": "likelihood", "kind": "none", "sizes": [20, 60], "seeds": 2, "jobs": 1}
     rows = gi_eval.curve(small, "chunker", **options)
-    assert any("not comparable across sizes" in note for note in rows.attrs["notes"])
+    assert rows.test_bits_per_word[1] < rows.test_bits_per_word[0] and "log_loss" not in rows
     figure = gi_eval.plot(rows)
     figure.draw_without_rendering()
     label = figure.axes[0].yaxis.label.get_window_extent()

@@ -27,7 +27,7 @@ from gi_eval.experiments.capacity.tables import (
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.scoring.checkpoints import checkpoints
-from gi_eval.experiments.scoring.score_notes import on_fitted_likelihood, require_measurable
+from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System
 from gi_eval.inducers.contract import Traits
 from gi_eval.loading.load import Source
@@ -49,9 +49,15 @@ def curve(
     if options["select_on"]:
         raise InputError("--select-on chooses among checkpoints; give their files, as 'NAME=GLOB'")
     evaluation, systems, settings = open_scored(corpus, inducers, (), options)
-    require_measurable(evaluation, systems)
+    require_measurable(_across_sizes(evaluation), systems)
     sizes, repeats = as_list(options["sizes"]), options["repeats"]
     return execute(Curve(evaluation, systems, settings, sizes, repeats), options)
+
+
+def _across_sizes(evaluation: Evaluation) -> Evaluation:
+    """Compression in place of a log loss, which can rise as a model merges fewer rare words."""
+    is_loss = evaluation.metrics[0].needs_log_prob and not evaluation.strings
+    return replace(evaluation, metric_names=("compression",)) if is_loss else evaluation
 
 
 class Curve:
@@ -65,6 +71,7 @@ class Curve:
         sizes: Sequence[int],
         repeats: int,
     ) -> None:
+        evaluation = _across_sizes(evaluation)
         require_points(evaluation, settings)
         self.evaluation, self.systems = evaluation, systems
         growing = _growing(evaluation, sizes, repeats)
@@ -120,14 +127,7 @@ class Curve:
                 f"Every size is tested on the same {len(self.test):,} sentences. No learner saw "
                 f"their trees{seen if any('test_seen_percent' in row for row in rows) else ''}."
             )
-        said = list(map(Note.on_column, notes))
-        if evaluation.metrics[0].needs_log_prob and not evaluation.strings:
-            warning = (
-                "Log loss is not comparable across sizes. With more text a model merges fewer rare "
-                "words, so its loss can rise as it improves; use --metric compression."
-            )
-            said += [Note(warning), *on_fitted_likelihood(evaluation, self.systems)]
-        return said
+        return list(map(Note.on_column, notes))
 
     @property
     def _is_cross_validated(self) -> bool:

@@ -59,7 +59,7 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
     titles, labels = [], []
     if has_accuracy:
         labels = _accuracy(panels[0], rows, files, lead, style)
-        title = lead.columns[lead.key] + "\n(not comparable across sizes)" * lead.needs_log_prob
+        title = lead.columns[lead.key]
         is_seen = has_values(rows, "test_seen_percent")
         titles.append(title + "\n(learners of text saw test sentences)" * is_seen)
     if measure == "gap":
