@@ -39,11 +39,16 @@ class Treebank:
     has_trees: bool = True
     ids: tuple[int | None, ...] = ()
     broken: tuple[str, ...] = ()
+    # For each broken tree, the number of sentences before it.
+    broken_before: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
     # For each token, the position of its head in the sentence; -1 for the root, NO_HEAD for none.
     heads: Ints | None = None
     # For each token, the label of the arc from its head.
     relations: Strings | None = None
+    # Where there are multiword tokens: for each token, its part of the raw text. The first word of
+    # a multiword token has all of it, and the others have "".
+    surface: Strings | None = None
     # For each string: 1 if it is in the language, -1 if it is not, 0 if that is unknown.
     labels: Ints | None = None
     # Of predictions: as in `Parses`, and the bias with which their distances were decoded.

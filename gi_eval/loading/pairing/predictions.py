@@ -9,7 +9,7 @@ import numpy as np
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
 from gi_eval.data.empties import mark_empty, untagged_leaves, with_empty
-from gi_eval.data.gaps import Phrases, gapped_nodes
+from gi_eval.data.gaps import Phrases
 from gi_eval.data.notes import Note
 from gi_eval.data.parses import without_scores
 from gi_eval.data.spans import Spans
@@ -20,9 +20,20 @@ from gi_eval.formats.base import Reading
 from gi_eval.formats.registry import detect, readings
 from gi_eval.formats.shared.builder import ReadOptions
 from gi_eval.formats.shared.documents import Document
-from gi_eval.loading.pairing.projection import Projection, Requoted, requote
-from gi_eval.loading.pairing.sentences import UNPAIRED, pair, pair_by_position, stray_error
+from gi_eval.loading.pairing.characters import Aligner
+from gi_eval.loading.pairing.generated import mended
+from gi_eval.loading.pairing.projection import Alignment, Projection, Requoted, WordForWord, requote
+from gi_eval.loading.pairing.sentences import (
+    UNPAIRED,
+    OtherWords,
+    copied_rows,
+    pair,
+    pair_by_position,
+    stray_error,
+)
 from gi_eval.loading.pairing.words import WordMatcher
+
+_BY_CHARACTERS = Note("its words or sentences are not gold's, and were aligned by characters.")
 
 
 @dataclass(frozen=True)
@@ -44,35 +55,84 @@ class Predictions:
     likelihood: Floats | None = None
     bias: float = 0.0
     gapped: Phrases | None = None
+    relations: Strings | None = None
+    # As in `Parses`.
+    fidelity: Bools | None = None
+    # For each sentence, how many of its words the prediction has as words.
+    aligned: Ints | None = None
+    # Where it has other words or sentences than gold, as in `Alignment`.
+    unfit: Spans | None = None
+    predicted_words: Ints | None = None
 
     def brackets(self, corpus: Corpus) -> Spans:
         spans = corpus.protocol.brackets(self.phrases, corpus.lengths)
         return spans.keep(~self.empty[spans.sentence]) if self.empty.any() else spans
 
 
+@dataclass(frozen=True)
+class Tolerance:
+    """What is accepted besides gold's text."""
+
+    allow_missing: bool = False
+    skip_bad: bool = False
+    by_position: bool = False
+    lenient: bool = False
+
+    def most_strays(self, corpus: Corpus, predicted: Treebank) -> int:
+        """How many predictions may be of no gold sentence. More than half are of another text."""
+        skipped = len(predicted) // 2 if self.skip_bad and self.allow_missing else 0
+        return len(corpus.source.broken) + skipped
+
+
+STRICT = Tolerance()
+
+
 def read_predictions(
-    corpus: Corpus, documents: list[Document], format_name: str | None, options: ReadOptions
-) -> Predictions:
-    ways = readings_of(documents, format_name, options)
-    return pair_best_reading(corpus, ways, documents[0].name)
-
-
-def pair_best_reading(
     corpus: Corpus,
-    ways: Iterator[Reading],
-    name: str,
-    allow_missing: bool = False,
-    pair_by: str = "words",
+    documents: list[Document],
+    format_name: str | None,
+    options: ReadOptions,
+    tolerance: Tolerance = STRICT,
 ) -> Predictions:
-    """Pair a file's predictions with the gold sentences.
+    name = documents[0].name
+    if not tolerance.lenient:
+        options = replace(options, skip_bad=tolerance.skip_bad)
+        return _best_reading(corpus, _readings(documents, format_name, options), name, tolerance)
+    # Only brackets can be mended. In other formats, a sentence that is at fault scores as empty.
+    skips = (format_name or detect(documents)) == "conll"
+    plain = replace(tolerance, allow_missing=skips, skip_bad=skips, lenient=False)
+    try:
+        found = read_predictions(corpus, documents, format_name, options, plain)
+    except InputError:
+        if skips:
+            raise
+        with suppress(InputError):
+            if (format_name or detect(documents)) == "jsonl":
+                plain = replace(plain, allow_missing=True, skip_bad=True)
+                return _as_generated(corpus, read_predictions(corpus, documents, "jsonl", options, plain))
+        trees, fidelity = mended(corpus, documents)
+        found = pair_predictions(corpus, trees, name)
+        aligned = fidelity[corpus.rows, 2]
+        notes = [*trees.notes, *found.notes]
+        return replace(found, notes=notes, fidelity=fidelity[corpus.rows, :2] > 0, aligned=aligned)
+    return _as_generated(corpus, found)
 
-    Where the text can be read in several ways, the gold words settle which.
-    """
+
+def _as_generated(corpus: Corpus, found: Predictions) -> Predictions:
+    """Predictions that needed no mending, with the figures of those that do."""
+    is_parsed = ~found.empty & (found.phrases.total > 0 or found.heads is not None)
+    return replace(found, fidelity=np.stack([is_parsed, found.aligned == corpus.lengths], axis=1))
+
+
+def _best_reading(
+    corpus: Corpus, ways: Iterator[Reading], name: str, tolerance: Tolerance
+) -> Predictions:
+    """Where the text can be read in several ways, the gold words settle which."""
     errors = []
     for read in ways:
         try:
             predicted = read()
-            found = pair_predictions(corpus, predicted, name, allow_missing, pair_by)
+            found = pair_predictions(corpus, predicted, name, tolerance)
         except InputError as error:
             errors.append(error)
         else:
@@ -84,7 +144,7 @@ def _most_telling(errors: list[InputError]) -> InputError:
     return next((error for error in errors if isinstance(error, MissingPrediction)), errors[0])
 
 
-def readings_of(
+def _readings(
     documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Iterator[Reading]:
     """The ways to read predictions. What looks like text may be a chunker's sparse brackets."""
@@ -108,21 +168,69 @@ class MissingPrediction(InputError):
 
 
 def pair_predictions(
-    corpus: Corpus,
-    predicted: Treebank,
-    name: str,
-    allow_missing: bool = False,
-    pair_by: str = "words",
+    corpus: Corpus, predicted: Treebank, name: str, tolerance: Tolerance = STRICT
 ) -> Predictions:
     if not len(predicted) and not predicted.broken:
         raise InputError(f"no trees in {name}")
-    errors = []
+    predicted = replace(predicted, nodes=without_scores(predicted.nodes))
+    projection, notes = _projection(corpus, predicted, name, tolerance)
+    if predicted.heads is not None and (forests := projection.extra_roots()).any():
+        if not tolerance.skip_bad:
+            first = int(forests.argmax())
+            raise InputError(
+                f"{predicted.origin(first)}: {predicted.excerpt(first)} has more than one root; for "
+                "a word without a head, write _ (in JSON, null). --skip-bad scores it as empty"
+            )
+        failed = with_empty(predicted, np.repeat(forests, predicted.words.lengths))
+        return pair_predictions(corpus, failed, name, tolerance)
+    empty, missing = projection.coverage()
+    if len(missing) and not tolerance.allow_missing:
+        row, source = corpus.rows[missing[0]], corpus.source
+        others = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
+        raise MissingPrediction(
+            f"{name} has no prediction for sentence {row + 1} ({source.origin(row)}: "
+            f"{source.excerpt(row)}){others}"
+        )
+    return _projected(projection, empty, len(missing), notes)
+
+
+def _projection(
+    corpus: Corpus, predicted: Treebank, name: str, tolerance: Tolerance
+) -> tuple[Projection, list[Note]]:
+    """Word for word if that can be done, and else by characters."""
+    errors, aligners, most_strays = [], [], tolerance.most_strays(corpus, predicted)
+    found: list[tuple[Projection, list[Note]]] = []
     for trees in _tokenisations(corpus, predicted):
+        matcher = WordMatcher(corpus, trees)
+        aligner, rows, notes = Aligner(corpus, trees, matcher), None, []
         try:
-            return _paired(corpus, trees, name, allow_missing, pair_by)
+            if tolerance.by_position and not aligner.is_recut:
+                rows, notes = pair_by_position(corpus, trees, matcher, name)
+            elif (rows := copied_rows(corpus, trees, matcher)) is None and not aligner.is_recut:
+                rows, notes = pair(corpus, trees, matcher, most_strays)
+            if rows is not None:
+                notes += _on_masks(matcher)
+                found.append((_word_for_word(corpus, trees, matcher, rows, most_strays), notes))
+                if not found[-1][0].strays and not len(found[-1][0].coverage()[1]):
+                    return found[-1]
+                if not found[-1][0].strays:
+                    continue
         except InputError as error:
             errors.append(error)
-    raise _most_telling(errors)
+        aligners.append(aligner)
+    for aligner in aligners:
+        try:
+            alignment = aligner.align(most_strays)
+        except OtherWords as error:
+            if not errors or error.place > getattr(errors[0], "place", error.place):
+                errors.insert(0, error)
+        else:
+            if not (tolerance.by_position and len(alignment.coverage()[1])):
+                found.append((alignment, [_BY_CHARACTERS]))
+                break
+    if not found:
+        raise errors[0]
+    return min(found, key=lambda each: (each[0].strays, len(each[0].coverage()[1])))
 
 
 def _tokenisations(corpus: Corpus, predicted: Treebank) -> Iterator[Treebank]:
@@ -169,50 +277,42 @@ def _joined(trees: Treebank, spaced: set[str]) -> Treebank:
     )
 
 
-def _paired(
-    corpus: Corpus, predicted: Treebank, name: str, allow_missing: bool, pair_by: str
-) -> Predictions:
-    predicted = replace(predicted, nodes=without_scores(predicted.nodes))
-    matcher = WordMatcher(corpus, predicted)
-    if pair_by == "position":
-        rows, notes = pair_by_position(corpus, predicted, matcher, name)
-    else:
-        rows, notes = pair(corpus, predicted, matcher)
-    has_words = matcher.written.lengths > 0
-    strays = np.flatnonzero((rows == UNPAIRED) & has_words)
-    if len(strays) > len(corpus.source.broken):
+def _word_for_word(
+    corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints, most_strays: int
+) -> WordForWord:
+    """`rows` has the sentence of the corpus's source for each prediction."""
+    strays = np.flatnonzero((rows == UNPAIRED) & (matcher.written.lengths > 0))
+    if len(strays) > most_strays:
         raise stray_error(corpus, predicted, matcher, rows, int(strays[0]))
     paired = np.flatnonzero(rows != UNPAIRED)
-
     owner = np.full(len(corpus.source), len(predicted))
     owner[rows[paired]] = paired
-    owner = owner[corpus.rows]
-    absent = np.flatnonzero(owner == len(predicted))
-    missing = max(len(absent) - len(predicted.broken), 0)
-    if missing and not allow_missing:
-        row = corpus.rows[absent[0]]
-        others = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
-        raise MissingPrediction(
-            f"{name} has no prediction for sentence {row + 1} ({corpus.source.origin(row)}: "
-            f"{corpus.source.excerpt(row)}){others}"
-        )
-    empty = ~np.append(has_words, False)[owner]
-    projection = Projection(corpus, predicted, _links(corpus, predicted, matcher, rows), owner)
-    if len(forests := projection.extra_roots()):
-        raise InputError(
-            f"{predicted.origin(forests[0])}: {predicted.excerpt(forests[0])} has more than one "
-            "root; for a word without a head, write _ (in JSON, null)"
-        )
-    nodes, shortened = projection.nodes()
-    requoted = requote(projection)
-    phrases = requoted.phrases if requoted else corpus.protocol.phrases(nodes, corpus.lengths)
+    links = matcher.as_source_tokens(matcher.links)
+    if len(strays):
+        links[np.repeat(rows == UNPAIRED, predicted.words.lengths)] = -1
+    return WordForWord(corpus, predicted, links, len(strays), owner[corpus.rows])
 
+
+def _on_masks(matcher: WordMatcher) -> list[Note]:
+    count = matcher.masked_words()
+    return [Note.counting(count, "word", "masked as unknown, so not checked.")] if count else []
+
+
+def _projected(projection: Projection, empty: Bools, missing: int, notes: list[Note]) -> Predictions:
+    corpus, predicted = projection.corpus, projection.predicted
+    requoted, shortened, unfit, words = None, 0, None, None
+    if isinstance(projection, Alignment):
+        unfit, words = projection.unfit, projection.predicted_words()
+    elif isinstance(projection, WordForWord):
+        requoted = requote(projection)
+        shortened = int(((projection.aligned < corpus.lengths) & ~empty).sum())
+    phrases = corpus.protocol.phrases(projection.nodes(), corpus.lengths)
+    phrases = requoted.phrases if requoted else phrases
     counted = (
         (missing, "missing prediction", "scored as empty"),
         (int(empty.sum()) - missing, "failed or broken parse", "scored as empty"),
-        (len(strays), "prediction", "left out, taken to be for broken gold trees"),
-        (int((shortened & ~empty).sum()), "prediction", "without punctuation that counts here"),
-        (matcher.masked_words(), "word", "masked as unknown, so not checked"),
+        (projection.strays, "prediction", "left out, with the words of no gold tree that was read"),
+        (shortened, "prediction", "without punctuation that counts here"),
         (requoted.quotes if requoted else 0, "quote", "kept on both sides, as QUOTE_LABEL asks"),
         (
             _doubled_roots(corpus, phrases),
@@ -222,12 +322,11 @@ def _paired(
     )
     notes += [Note.counting(count, noun, f"{fate}.") for count, noun, fate in counted if count]
     if not predicted.has_trees:
-        keys = ', under "spans", "scores" or "distances"' * (predicted.format == "jsonl")
+        keys = ', under "spans", "scores" or "distances"' if predicted.format == "jsonl" else ""
         notes.append(Note(f"it holds no brackets{keys}."))
     if corpus.protocol.evalb and (wrappers := counted_wrappers(phrases, corpus.lengths)):
         notes.append(wrappers)
-    if (likelihood := predicted.likelihood) is not None:
-        likelihood = np.vstack([likelihood, [np.nan, 0]])[owner]
+    likelihood = predicted.likelihood
     return Predictions(
         phrases,
         empty,
@@ -236,20 +335,14 @@ def _paired(
         projection.heads(),
         projection.classes(),
         requoted,
-        likelihood=likelihood,
+        likelihood=None if likelihood is None else projection.likelihood(likelihood),
         bias=predicted.bias,
-        gapped=gapped_nodes(predicted, projection.position, owner),
+        gapped=projection.gapped(),
+        relations=predicted.relations and projection.symbols(predicted.relations),
+        aligned=projection.aligned,
+        unfit=unfit,
+        predicted_words=words,
     )
-
-
-def _links(corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints) -> Ints:
-    """For each predicted token, its token of the corpus's source, or -1."""
-    links = np.full(len(predicted.words.ids), -1, np.int64)
-    tokens = np.append(np.flatnonzero(corpus.source.is_not_trace), -1)
-    links[predicted.is_not_trace] = tokens[matcher.links]
-    if (rows == UNPAIRED).any():
-        links[np.repeat(rows == UNPAIRED, predicted.words.lengths)] = -1
-    return links
 
 
 def _doubled_roots(corpus: Corpus, phrases: Spans) -> int:

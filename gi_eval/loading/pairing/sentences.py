@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Ints
@@ -22,13 +23,20 @@ _CONTEXT_WORDS = 3
 _LONGEST_WORD = 40
 
 
-def pair(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> tuple[Ints, list[Note]]:
+def copied_rows(corpus: Corpus, predicted: Treebank, matcher: WordMatcher) -> Ints | None:
+    """The row of `corpus.source` for each prediction, if they are the same letter for letter."""
+    return next(filter(matcher.is_copy, _countings(corpus, predicted)), None)
+
+
+def pair(
+    corpus: Corpus, predicted: Treebank, matcher: WordMatcher, most_strays: int
+) -> tuple[Ints, list[Note]]:
     """The row of `corpus.source` for each prediction, or UNPAIRED; and notes on how."""
     everyone = np.arange(len(predicted))
     for rows in _countings(corpus, predicted):
-        if matcher.is_copy(rows) or matcher.all_agree(rows, everyone):
+        if matcher.all_agree(rows, everyone):
             return rows, []
-    rows, ambiguous = _by_words(matcher, give_up_after=len(corpus.source.broken))
+    rows, ambiguous = _by_words(matcher, give_up_after=most_strays)
     paired = rows[rows != UNPAIRED]
     # The search leaves the links of the last sentence that it tried, not of the one it chose.
     matcher.all_agree(paired, everyone[rows != UNPAIRED])
@@ -70,6 +78,10 @@ def _countings(corpus: Corpus, predicted: Treebank) -> Iterator[Ints]:
             for rows in counted:
                 if first <= ids.min() and ids.max() - first < len(rows):
                     yield rows[ids - first]
+    if before := predicted.broken_before:
+        # A broken prediction keeps its place.
+        places, total = np.arange(len(before)) + before, len(predicted) + len(before)
+        yield from (np.delete(rows, places) for rows in counted if len(rows) == total)
     yield from (rows for rows in counted if len(rows) == len(predicted))
 
 
@@ -149,6 +161,7 @@ def pair_by_position(
     for rows in _countings(corpus, predicted):
         unfit = _link(corpus, matcher, rows)
         if not len(unfit):
+            _require_unshifted(corpus, predicted, matcher, rows)
             return rows, [_differing(matcher)]
         failures.append((int(unfit[0]), int(rows[unfit[0]])))
     if not failures:
@@ -175,13 +188,35 @@ def _link(corpus: Corpus, matcher: WordMatcher, rows: Ints) -> Ints:
     unsettled = ~matcher.agreeing(rows, np.arange(len(rows)))
     classic = source.tags.where(CLASSIC_WORD_TAGS.__contains__)[source.is_not_trace]
     everything = np.ones(len(gold.ids), bool)
+    marks = arrays.row_sums(matcher.sides[1].optional, predicted.offsets)
     for shown in (everything, ~matcher.dropped, ~matcher.gold_punctuation, classic):
         offsets = arrays.offsets_of(shown)[gold.offsets]
-        fitting = np.flatnonzero(unsettled & (np.diff(offsets)[rows] == predicted.lengths))
+        fits = unsettled & (np.diff(offsets)[rows] == predicted.lengths)
+        if shown is not everything:
+            # One that has kept its punctuation is short of a word, and not of a mark.
+            fits &= marks <= arrays.row_sums(shown & matcher.sides[0].optional, gold.offsets)[rows]
+        fitting = np.flatnonzero(fits)
         tokens = np.flatnonzero(shown)[arrays.take_rows(offsets, rows[fitting])[0]]
         matcher.links[arrays.take_rows(predicted.offsets, fitting)[0]] = tokens
         unsettled[fitting] = False
     return np.flatnonzero(unsettled)
+
+
+def _require_unshifted(
+    corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints
+) -> None:
+    """Refuse a prediction that has gold's words in other places, for which fewer edits will do."""
+    ours, theirs = matcher.gold.ids[matcher.links], matcher.predicted.ids_in(matcher.gold.vocabulary)
+    offsets = matcher.predicted.offsets
+    differing = arrays.row_sums((ours != theirs) & (matcher.links >= 0), offsets)
+    for index in np.flatnonzero(differing > 2).tolist():
+        own = np.flatnonzero(matcher.links[offsets[index] : offsets[index + 1]] >= 0) + offsets[index]
+        if Levenshtein.distance(ours[own].tolist(), theirs[own].tolist()) < differing[index]:
+            raise InputError(
+                f"{predicted.origin(index)}: the words of {predicted.excerpt(index)} are shifted "
+                f"against those of gold ({corpus.source.origin(rows[index])}), so position cannot "
+                "pair them; --lenient pairs words by edit distance"
+            )
 
 
 def _differing(matcher: WordMatcher) -> Note:
@@ -199,6 +234,9 @@ def _differing(matcher: WordMatcher) -> Note:
 
 class OtherWords(InputError):
     """A prediction differs from its gold sentence."""
+
+    # The prediction, and the word in it, at which the two part.
+    place = (0, 0)
 
 
 def stray_error(
@@ -218,12 +256,26 @@ def stray_error(
         )
     row = _nearest(matcher, unclaimed if len(unclaimed) else corpus.rows, rows, stray)
     at_gold, at_predicted = _first_difference(matcher, row, stray)
+    return other_words(corpus, predicted, matcher, (row, at_gold), (stray, at_predicted))
+
+
+def other_words(
+    corpus: Corpus,
+    predicted: Treebank,
+    matcher: WordMatcher,
+    in_gold: tuple[int, int],
+    in_predicted: tuple[int, int],
+) -> OtherWords:
+    """The error that shows where the two part, given a sentence and a word of each."""
+    (row, at_gold), (stray, at) = in_gold, in_predicted
     ours, theirs = matcher.written_gold[row], matcher.written[stray]
-    return OtherWords(
-        f"{origin}: the prediction has {_word(theirs, at_predicted)} where gold sentence "
-        f"{row + 1} ({source.origin(row)}) has {_word(ours, at_gold)}:\n"
-        f"  predicted: {_around(theirs, at_predicted)}\n  gold:      {_around(ours, at_gold)}"
+    error = OtherWords(
+        f"{predicted.origin(stray)}: the prediction has {_word(theirs, at)} where gold sentence "
+        f"{row + 1} ({corpus.source.origin(row)}) has {_word(ours, at_gold)}:\n"
+        f"  predicted: {_around(theirs, at)}\n  gold:      {_around(ours, at_gold)}"
     )
+    error.place = in_predicted
+    return error
 
 
 def _nearest(matcher: WordMatcher, candidates: Ints, rows: Ints, stray: int) -> int:

@@ -26,6 +26,13 @@ _SAME = {
     "\\*": "*",
     "\u00a0": " ",
 }
+_PLAIN = {
+    **dict.fromkeys('"“”', "''"),
+    **dict.fromkeys("`‘’", "'"),
+    **dict.fromkeys("–—", "--"),
+    "…": "...",
+}
+_SPACE = re.compile(r"[^\S\n]")
 _RESPELT = re.compile("|".join(map(re.escape, _SAME)))
 _UNKNOWN = re.compile(r"<(unk|oov).*>|\[unk\]|[_*@-]*unk(nown)?[_*@-]+|unk(-.*)?")
 _UNKNOWN_LINE = re.compile(f"^({_UNKNOWN.pattern})$", re.MULTILINE)
@@ -59,6 +66,20 @@ def normaliser(equal_words: Iterable[frozenset[str]] = ()) -> Callable[[str], st
         return same.get(word) or _RESPELT.sub(lambda found: _SAME[found[0]], word)
 
     return normal
+
+
+def as_characters(words: Sequence[str]) -> list[str]:
+    """Normalised words without white space, and with one form of each quote, dash and letter.
+
+    Each character is changed by itself, so it does not matter where words were cut.
+
+    >>> as_characters(["new york", "don\u2019t"])
+    ['newyork', "don't"]
+    """
+    text = _SPACE.sub("", "\n".join(words).casefold())
+    for character, plain in _PLAIN.items():
+        text = text.replace(character, plain)
+    return text.split("\n") if words else []
 
 
 def is_unknown_mark(word: str) -> bool:

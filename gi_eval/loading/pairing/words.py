@@ -36,7 +36,8 @@ class WordMatcher:
 
     def __init__(self, corpus: Corpus, predicted: Treebank) -> None:
         self._source, parameters = corpus.source, corpus.protocol.evalb
-        self._normal = spelling.normaliser(parameters.equal_words if parameters else ())
+        self.normal = spelling.normaliser(parameters.equal_words if parameters else ())
+        self._is_word = predicted.is_not_trace
         self.written_gold = _without_traces(corpus.source)
         self.written = _without_traces(predicted)
         self.dropped = ~corpus.kept[corpus.source.is_not_trace]
@@ -45,11 +46,11 @@ class WordMatcher:
 
     @cached_property
     def gold(self) -> Strings:
-        return self.written_gold.map(self._normal)
+        return self.written_gold.map(self.normal)
 
     @cached_property
     def predicted(self) -> Strings:
-        return self.written.map(self._normal)
+        return self.written.map(self.normal)
 
     @cached_property
     def gold_punctuation(self) -> Bools:
@@ -91,6 +92,12 @@ class WordMatcher:
             return False
         self.links = tokens
         return True
+
+    def as_source_tokens(self, links: Ints) -> Ints:
+        """The same links, with the traces of both sides counted again."""
+        found = np.full(len(self._is_word), -1, np.int64)
+        found[self._is_word] = np.append(np.flatnonzero(self._source.is_not_trace), -1)[links]
+        return found
 
     def first_agreeing(self, gold_rows: Ints, predicted_row: int) -> int:
         """The place of the first of these sentences that agrees, or their number."""

@@ -1,0 +1,181 @@
+"""Pairing a language model's trees with gold: sentences by likeness, and words by edit distance."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.process import cdist
+
+from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.corpus import Corpus
+from gi_eval.data.notes import Note
+from gi_eval.data.spans import LabelledSpan
+from gi_eval.data.treebank import NO_TAG, Treebank
+from gi_eval.errors import InputError
+from gi_eval.formats.shared.answers import Answer, trees_in
+from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
+from gi_eval.formats.shared.documents import Document
+from gi_eval.loading.pairing import spelling
+
+# The likeness of two sentences is the share of their words that they have in common, in order.
+# A tree needs this much to be used, and a file's trees need it on average.
+LEAST_LIKENESS = 0.5
+# The limit on the pairs of a sentence and a tree that are compared between exact copies.
+_MOST_PAIRS = 25_000_000
+_normal = spelling.normaliser()
+
+
+class Moved(NamedTuple):
+    """A tree over the words of its gold sentence."""
+
+    spans: list[LabelledSpan]
+    tags: list[str]
+    is_well_formed: bool
+    is_faithful: bool
+    # For each gold word, whether the tree has it as a word.
+    is_aligned: list[bool]
+
+
+def moved_answer(text: str, words: list[str]) -> Moved | None:
+    """The tree in one answer that is most like the sentence, if any is usable."""
+    trees = list(trees_in(text, set(map(_normal, words))))
+    likeness = _likeness([_spelt(words)], [_spelt(tree.words) for tree in trees])[0]
+    is_usable = likeness.max(initial=0) >= LEAST_LIKENESS
+    return _moved(trees[likeness.argmax()], words) if is_usable else None
+
+
+def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
+    """A tree for each sentence of the source, over gold's words, or a failed parse.
+
+    Also for each: whether it is well formed, whether it is faithful, and its aligned words.
+    """
+    source, name = corpus.source, documents[0].name
+    gold = source.words.keep_tokens(source.is_not_trace)
+    sentences, vocabulary = list(gold), set(map(_normal, gold.vocabulary))
+    trees = [tree for document in documents for tree in trees_in(document.text, vocabulary)]
+    if not trees:
+        raise InputError(f"no trees in {name}")
+    ours, theirs = list(map(_spelt, sentences)), [_spelt(tree.words) for tree in trees]
+    blocks = list(_blocks(ours, theirs))
+    is_feasible = sum(len(rows) * len(own) for rows, own in blocks) <= _MOST_PAIRS + len(ours)
+    pairs = [pair for block in blocks if is_feasible for pair in _in_order(ours, theirs, *block)]
+    # Remarks in brackets have no structure, and are not expected to find a sentence.
+    expected = min(sum(bool(tree.spans[1:]) or any(tree.tags) for tree in trees), len(corpus))
+    if sum(likeness for *_, likeness in pairs) < LEAST_LIKENESS * max(expected, 1):
+        rows, own = max(blocks, key=lambda block: (len(block[1]), len(block[0])))
+        tree, row = trees[own.start], min(rows.start, len(source) - 1)
+        why = "are not of this text" if is_feasible else "copy too few sentences to be paired quickly"
+        raise InputError(
+            f"the trees of {name} {why}. The two part at its line {tree.line}:\n"
+            f"  predicted: {' '.join(tree.words[:12])[:200]!r}\n"
+            f"  gold:      {source.excerpt(row)} ({source.origin(row)})"
+        )
+    chosen = {row: trees[place] for row, place, _ in pairs}
+    builder, kept = TreebankBuilder("ptb", ReadOptions()), corpus.kept[source.is_not_trace]
+    fidelity = np.zeros((len(source), 3), np.int64)
+    for row, words in enumerate(sentences):
+        with builder.sentence_at(name, chosen[row].line if row in chosen else 0):
+            if row not in chosen:
+                builder.add([])
+                continue
+            tree = _moved(chosen[row], words)
+            builder.add(words, tree.tags, [(range(*span[:2]), span[2]) for span in tree.spans])
+            aligned = np.count_nonzero(kept[gold.offsets[row] :][: len(words)] & tree.is_aligned)
+            fidelity[row] = tree.is_well_formed, tree.is_faithful, aligned
+    unused = len(trees) - len(pairs)
+    note = Note.counting(unused, "bracketed text", "passed over, as no sentence was left to fit.")
+    return builder.build(notes=[note] if unused else []), fidelity
+
+
+def _spelt(words: Sequence[str]) -> tuple[str, ...]:
+    """The words as they are compared: normalised, and without punctuation unless it is all."""
+    normal = tuple(map(_normal, words))
+    return tuple(word for word in normal if any(map(str.isalnum, word))) or normal
+
+
+def _likeness(ours: Sequence[tuple[str, ...]], theirs: Sequence[tuple[str, ...]]) -> Floats:
+    """For each sentence and each tree. It is nearly 1 where only the cuts between words differ."""
+    found = cdist(ours, theirs, scorer=Indel.normalized_similarity, dtype=np.float32)
+    texts = (np.array([hash("".join(words)) for words in side]) for side in (ours, theirs))
+    found[np.equal.outer(*texts) & (found < 1)] = 0.99
+    return found
+
+
+def _blocks(
+    ours: list[tuple[str, ...]], theirs: list[tuple[str, ...]]
+) -> Iterator[tuple[range, range]]:
+    """Each exact copy and its sentence, in order, and the stretches between those."""
+    codes = Levenshtein.opcodes(list(map("".join, ours)), list(map("".join, theirs)))
+    for is_copy, group in groupby(codes, lambda code: code.tag == "equal"):
+        first, *_, last = [*(own := list(group)), own[-1]]
+        rows, places = range(first.src_start, last.src_end), range(first.dest_start, last.dest_end)
+        if is_copy:
+            yield from ((rows[at : at + 1], places[at : at + 1]) for at in range(len(rows)))
+        else:
+            yield rows, places
+
+
+def _in_order(
+    ours: list[tuple[str, ...]], theirs: list[tuple[str, ...]], rows: range, places: range
+) -> Iterator[tuple[int, int, float]]:
+    """The pairs of a sentence and a tree that keep the order and have the most likeness in all."""
+    likeness = _likeness(ours[rows.start : rows.stop], theirs[places.start : places.stop])
+    likeness[likeness < LEAST_LIKENESS] = 0
+    best = np.zeros((len(rows) + 1, len(places) + 1), np.float32)
+    for row, own in enumerate(likeness):
+        best[row + 1, 1:] = np.maximum.accumulate(np.maximum(best[row, 1:], best[row, :-1] + own))
+    row, place = len(rows), len(places)
+    while row and place:
+        if best[row, place] == best[row, place - 1]:
+            place -= 1
+        elif best[row, place] == best[row - 1, place]:
+            row -= 1
+        else:
+            row, place = row - 1, place - 1
+            yield rows[row], places[place], float(likeness[row, place])
+
+
+def _moved(tree: Answer, words: list[str]) -> Moved:
+    """Each bracket goes to the gold words that its words are paired with.
+
+    >>> (tree,) = trees_in("(S (NP a gray owl) (VP didn't sleep))", ())
+    >>> _moved(tree, ["a", "big", "grey", "owl", "did", "n't", "sleep"]).spans
+    [(0, 7, 'S'), (0, 4, 'NP'), (4, 7, 'VP')]
+    """
+    ours, theirs = (spelling.as_characters(list(map(_normal, side))) for side in (words, tree.words))
+    partners = _partners(ours, theirs)
+    paired = [word for word, own in enumerate(partners) if own]
+    spans = []
+    for begin, end, label in tree.spans:
+        inside = paired[bisect_left(paired, begin) : bisect_left(paired, end)]
+        if len(inside) == len(paired):
+            spans.append((0, len(words), label))
+        elif inside:
+            spans.append((partners[inside[0]].start, partners[inside[-1]].stop, label))
+    tags, is_aligned = [NO_TAG] * len(words), [False] * len(words)
+    for word in paired:
+        first = partners[word].start
+        tags[first], is_aligned[first] = tree.tags[word], ours[first] == theirs[word]
+    return Moved(spans, tags, tree.is_well_formed, _spelt(words) == _spelt(tree.words), is_aligned)
+
+
+def _partners(ours: list[str], theirs: list[str]) -> list[range]:
+    """For each predicted word, its gold words: one or none, or several that it has joined."""
+    partners = [range(0)] * len(theirs)
+    for is_equal, group in groupby(Levenshtein.opcodes(ours, theirs), lambda c: c.tag == "equal"):
+        codes = list(group)
+        start, first = codes[0].src_start, codes[0].dest_start
+        gold, own = ours[start : codes[-1].src_end], theirs[first : codes[-1].dest_end]
+        if not is_equal and "".join(gold) == "".join(own):
+            # A gold word goes to the predicted one that holds its first character.
+            starts = list(accumulate(map(len, gold), initial=0))[:-1]
+            edges = [start + bisect_left(starts, at) for at in accumulate(map(len, own), initial=0)]
+            partners[first : first + len(own)] = map(range, edges, edges[1:])
+            continue
+        for code in codes:
+            for step in range(min(code.src_end - code.src_start, code.dest_end - code.dest_start)):
+                partners[code.dest_start + step] = range(code.src_start + step, code.src_start + step + 1)
+    return partners
