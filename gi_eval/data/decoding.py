@@ -27,6 +27,8 @@ class Decoder:
 
     seed: int = 0
     bias: float = 0.0
+    # Whether text may stand for a parse, as with --lenient.
+    lenient: bool = False
 
     def spans(self, record: Mapping[str, Any], words: int, sentence: int) -> list[tuple[int, int]]:
         """The tree of a record with `scores` or `distances`. `sentence` names its ties."""

@@ -32,12 +32,18 @@ class Parses:
     likelihood: Floats | None = None
     # The phrases with gaps, which `spans` cannot hold.
     gapped: Phrases | None = None
+    # For each token, the label of the arc from its head.
+    relations: Strings | None = None
+    # For each generated parse: whether it was well formed, and whether it kept the words.
+    fidelity: Bools | None = None
 
     @classmethod
     def concat(cls, parts: Sequence["Parses"]) -> "Parses":
         """The parses of several fits, whose diagnostics are averaged."""
         heads = [part.heads for part in parts if part.heads is not None]
         classes = [part.classes for part in parts if part.classes is not None]
+        relations = [part.relations for part in parts if part.relations is not None]
+        fidelities = [part.fidelity for part in parts if part.fidelity is not None]
         likelihoods = [part.likelihood for part in parts if part.likelihood is not None]
         return cls(
             Spans.concat([part.spans for part in parts]),
@@ -47,6 +53,8 @@ class Parses:
             mean_diagnostics(parts),
             np.concatenate(likelihoods) if len(likelihoods) == len(parts) else None,
             with_gaps(own for part in parts for own in part.gapped or [()] * len(part.spans)),
+            Strings.concat(relations) if len(relations) == len(parts) else None,
+            np.concatenate(fidelities) if len(fidelities) == len(parts) else None,
         )
 
     def take(self, rows: Ints, lengths: Ints) -> "Parses":
@@ -56,7 +64,10 @@ class Parses:
             heads = heads[arrays.take_rows(arrays.offsets_of(lengths), rows)[0]]
         own = None if self.likelihood is None else self.likelihood[rows]
         spans, gapped = self.spans.take(rows), self.gapped and [self.gapped[row] for row in rows]
-        return Parses(spans, heads, classes, self.fallbacks, self.diagnostics, own, gapped)
+        taken = Parses(spans, heads, classes, self.fallbacks, self.diagnostics, own, gapped)
+        fidelity = None if self.fidelity is None else self.fidelity[rows]
+        relations = self.relations and self.relations.take(rows)
+        return replace(taken, relations=relations, fidelity=fidelity)
 
 
 def likelihood_of(log_probs: Sequence[float], lengths: Ints) -> Floats | None:
@@ -152,7 +163,8 @@ class Punctuation:
             position = before[:-1] - np.repeat(before[self.offsets[:-1]], np.diff(self.offsets))
             among = heads_among(heads, self.offsets, np.where(self.is_word, position, -1))
             heads = np.where(heads[self.is_word] == NO_HEAD, NO_HEAD, among)
-        return replace(parses, spans=moved, heads=heads, classes=classes)
+        relations = parses.relations and parses.relations.keep_tokens(self.is_word)
+        return replace(parses, spans=moved, heads=heads, classes=classes, relations=relations)
 
     def _among_words(self, positions: Ints, first: int, before: Ints) -> tuple[int, ...]:
         tokens = first + positions

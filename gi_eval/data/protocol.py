@@ -20,6 +20,7 @@ from gi_eval.errors import InputError, require_choice, unknown
 _RECOGNISED = 0.8
 # A tag is taken for what this share of its tokens look like.
 NEARLY_ALL = 0.9
+_RARE = 5
 Pairs = frozenset[frozenset[str]]
 # The words that QUOTE_LABEL applies to.
 QUOTES = frozenset({"'", '"', "/"})
@@ -88,6 +89,11 @@ def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
     kinds = _kinds_by_tag(treebank)
     uses = Counter({tag: counts.total() for tag, counts in kinds.items()})
     judged = set(uses) - CLASSIC_WORD_TAGS - UD_WORD_TAGS - {NO_TAG, "X"}
+    if named := set(filter(_NAMED_PUNCTUATION.fullmatch, judged)):
+        # Beside those, a rare tag that is only seen on marks such as / may be a preposition's.
+        of_others = tags.ids[~words.where(_MAY_BE_WORDS.__contains__)]
+        sure = named.union(tags.vocabulary[tag] for tag in np.unique(of_others))
+        judged = {tag for tag in judged if tag in sure or uses[tag] >= _RARE}
 
     def given_to(*wanted: str, share: float = NEARLY_ALL) -> set[str]:
         return {t for t in judged if sum(kinds[t][kind] for kind in wanted) >= share * uses[t]}
@@ -104,7 +110,7 @@ def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
     is_known = has(_UNIVERSAL, evident) or not _TELLING.isdisjoint(uses)
     if not is_known:
         evident &= with_marks
-    evident |= set(filter(_NAMED_PUNCTUATION.fullmatch, judged))
+    evident |= named
     # The Penn Treebank counts $ as punctuation, under whatever name.
     as_in_penn = evident | given_to("mark", "currency")
     if has(CLASSIC_WORD_TAGS | _PENN, as_in_penn):
@@ -261,6 +267,8 @@ class Protocol:
     listed: frozenset[str] = frozenset()
     empty_tags: frozenset[str] = frozenset()
     evalb: EvalbParameters | None = None
+    # Whether `nmod:poss` is another relation than `nmod`.
+    subtypes: bool = True
     changes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
@@ -368,6 +376,14 @@ PROTOCOLS = {
             min_length=1,
             labelled=True,
             evalb=COLLINS,
+        ),
+        Protocol(
+            "conll18",
+            "The CoNLL 2018 scorer: every word and sentence counts; relations lose their subtypes",
+            punctuation="keep",
+            min_length=1,
+            empty_tags=frozenset({"none"}),
+            subtypes=False,
         ),
     )
 }

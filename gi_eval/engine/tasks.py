@@ -137,6 +137,8 @@ class Parse(UsesModel[Parses]):
         yield from super().inputs()
         if bias := self.config.traits.bias:
             yield f"bias {bias}"
+        if self.config.traits.lenient:
+            yield "lenient"
 
     def job(self) -> Job:
         return partial(_stored_parses, Text.of(self.split, self.config.traits, self.train.seed))
@@ -144,13 +146,15 @@ class Parse(UsesModel[Parses]):
     def decode(self, stored: Arrays) -> Parses:
         rest = from_json(stored["rest"])
         begin, end, label, offsets = (stored[key] for key in ("begin", "end", "label", "offsets"))
-        classes = None
-        if "classes" in stored:
-            classes = Strings(stored["classes"], stored["class_offsets"], tuple(rest["classes"]))
+        classes, relations = (
+            Strings(stored[key], stored["word_offsets"], tuple(rest[key])) if key in rest else None
+            for key in ("classes", "relations")
+        )
         spans = Spans(begin, end, label, offsets, tuple(rest["labels"]))
         parses = Parses(spans, stored.get("heads"), classes, rest["fallbacks"], rest["diagnostics"])
         gapped = msgspec.convert(rest.get("gapped"), Phrases | None)
         parses = replace(parses, likelihood=stored.get("likelihood"), gapped=gapped)
+        parses = replace(parses, relations=relations, fidelity=stored.get("fidelity"))
         shown = self.config.traits.punctuation == "shown"
         return self.split.punctuation.take_out(parses) if shown else parses
 
@@ -173,13 +177,12 @@ def _stored_parses(text: Text, model: Model) -> Arrays:
     stored: Arrays = {"begin": spans.begin.astype(np.int16), "end": spans.end.astype(np.int16)}
     stored |= {"label": spans.label, "offsets": spans.offsets}
     rest = {"labels": spans.labels, "fallbacks": parses.fallbacks, "gapped": parses.gapped}
-    if parses.heads is not None:
-        stored["heads"] = parses.heads
-    if parses.likelihood is not None:
-        stored["likelihood"] = parses.likelihood
-    if parses.classes:
-        stored |= {"classes": parses.classes.ids, "class_offsets": parses.classes.offsets}
-        rest["classes"] = parses.classes.vocabulary
+    optional = {"heads": parses.heads, "likelihood": parses.likelihood, "fidelity": parses.fidelity}
+    stored |= {key: values for key, values in optional.items() if values is not None}
+    for key, symbols in (("classes", parses.classes), ("relations", parses.relations)):
+        if symbols:
+            stored |= {key: symbols.ids, "word_offsets": symbols.offsets}
+            rest[key] = symbols.vocabulary
     return stored | {"rest": as_json(rest | {"diagnostics": parses.diagnostics})}
 
 

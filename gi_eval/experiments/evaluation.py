@@ -78,7 +78,7 @@ class Evaluation:
 
     @property
     def is_of_heads(self) -> bool:
-        return self.metric_names[0] == "attachment"
+        return "directed" in self.metrics[0].columns
 
     def with_heads(self, have_heads: list[bool]) -> "Evaluation":
         """Attachment leads if gold and all the systems have heads; if some have, it follows F1."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
@@ -15,9 +16,8 @@ from gi_eval.engine.tasks import LogProb, Parse, Results, Task, UsesModel
 from gi_eval.engine.training import Train
 from gi_eval.inducers.shared.charts import Chart, best_trees
 from gi_eval.loading.pairing.predictions import Predictions
-from gi_eval.loading.pairing.projection import Requoted
 from gi_eval.metrics.base import Output
-from gi_eval.metrics.matching import Match
+from gi_eval.metrics.matching import Match, crosses
 
 T = TypeVar("T", bound=UsesModel[Any])
 
@@ -135,25 +135,34 @@ class AveragedOutput(PlannedOutput):
 
 
 def output_of(file: Predictions, scored: Split) -> Output:
-    corpus, failed = scored.corpus, int(file.empty.sum()) - file.missing
-    parses = Parses(
-        file.phrases, file.heads, file.classes, failed, {}, file.likelihood, file.gapped
-    )
+    corpus, parses, words = scored.corpus, file.parses, file.predicted_words
     spans = file.brackets(corpus)
     if not scored.is_whole:
         parses, spans = parses.take(scored.rows, corpus.lengths), spans.take(scored.rows)
-    if file.requoted:
-        return _RequotedOutput(scored, spans, parses, *_given(parses), requoted=file.requoted)
-    return Output(scored, spans, parses, *_given(parses))
+    if words is not None:
+        words = words[arrays.take_rows(arrays.offsets_of(corpus.lengths), scored.rows)[0]]
+    facts = {"aligned_percent": float(100 * file.aligned[scored.rows].sum() / scored.lengths.sum())}
+    return _FileOutput(
+        scored, spans, parses, *_given(parses), facts=facts, predicted_words=words, file=file
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _RequotedOutput(Output):
-    requoted: Requoted
+class _FileOutput(Output):
+    file: Predictions
 
     @cached_property
     def match(self) -> Match:
-        """Brackets are compared with the quotes in place, and reported over the corpus's words."""
-        split, both = self.split, (self.requoted.gold, self.requoted.predicted)
-        match = Match.under(split.corpus.protocol, *(spans.take(split.rows) for spans in both))
-        return replace(match, gold=split.gold, predicted=self.spans)
+        split, protocol = self.split, self.split.corpus.protocol
+        if requoted := self.file.requoted:
+            # Brackets are compared with the quotes in place, and reported over the corpus's words.
+            both = (spans.take(split.rows) for spans in (requoted.gold, requoted.predicted))
+            return replace(Match.under(protocol, *both), gold=split.gold, predicted=self.spans)
+        match = Match.under(protocol, split.gold, self.spans)
+        if self.file.unfit is None:
+            return match
+        # A bracket that does not fit gold's words is predicted, and wrong.
+        unfit = self.file.unfit.take(split.rows)
+        predicted = self.spans.union(unfit)
+        correct = np.insert(match.correct, self.spans.offsets[unfit.sentence + 1], False)
+        return Match(split.gold, predicted, match.found, correct, crosses(predicted, split.gold))

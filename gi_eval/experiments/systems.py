@@ -30,9 +30,9 @@ from gi_eval.inducers.outside.python import NO_DISTANCES, PARSE_KEYS, checked_pa
 from gi_eval.loading.load import read_objects
 from gi_eval.loading.pairing.predictions import (
     Predictions,
-    pair_best_reading,
+    Tolerance,
     pair_predictions,
-    readings_of,
+    read_predictions,
 )
 from gi_eval.loading.pairing.sentences import OtherWords
 from gi_eval.loading.sources import Sources, expand
@@ -47,6 +47,7 @@ _WHAT_IS_A_PARSE = (
 STEP_WORDS = ("step", "iter(?:ation)?", "update", "epoch", "checkpoint", "ckpt")
 # That number, or a loss that is written beside it.
 _OF_CHECKPOINT = re.compile(rf"({'|'.join(STEP_WORDS)})[-_=. ]?\d+k?|\d+\.\d+", re.IGNORECASE)
+_OPEN_PHRASE = re.compile(rb"[(\[][A-Z]+ ")
 _SAME_NAME = (
     "Several systems are named {}, and each has its own row. For the seeds of one system, give "
     "NAME=FILE,FILE."
@@ -99,7 +100,9 @@ class System:
         """
         if self.config:
             return self.config.traits.has_log_prob or not self.config.is_built_in
-        return bool(self.model) or any(file.likelihood is not None for file in self.predictions)
+        return bool(self.model) or any(
+            file.parses.likelihood is not None for file in self.predictions
+        )
 
     @property
     def marks(self) -> Row:
@@ -213,6 +216,8 @@ def _config_of(inducer: object, options: Evaluating) -> InducerConfig:
     if options["bias"] and config.template is not None and not config.traits.bias:
         # An object has no spec to hold its bias.
         config = replace(config, traits=replace(config.traits, bias=options["bias"]))
+    if options["lenient"] and (config.template is not None or not config.is_built_in):
+        config = replace(config, traits=replace(config.traits, lenient=True))
     if "fit" in options:
         config = replace(config, is_given_object=False)
     is_class = config.template is not None or config.hosted
@@ -278,25 +283,32 @@ def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]
         pattern = os.fspath(source)
         paths = [pattern] if os.path.lexists(pattern) else expand(pattern) or [pattern]
         return [_read_file(corpus, path, options) for path in paths]
-    reading, pairing = _reading(options), (options["allow_missing"], options["pair_by"])
+    reading, tolerance = _reading(options), _tolerance(options)
     if decoded_from(dict.fromkeys(getattr(source, "columns", ()), True)):
         # A DataFrame's own JSON would round the numbers, and lose -inf.
         source = source.astype(object).where(source.notna(), None).to_dict("records")
     if isinstance(source, Spans | list | tuple) and _are_parses(parses := list(source)):
         if not all(isinstance(each, Mapping) and "tokens" in each for each in parses):
-            return [_of_parses(corpus, parses, Decoder(reading.seed, reading.bias))]
+            return [
+                _of_parses(corpus, parses, Decoder(reading.seed, reading.bias, tolerance.lenient))
+            ]
         # With their own tokens, they are paired as the lines of a file are.
         lines = "\n".join(json.dumps(dict(each), default=_as_json) for each in parses)
-        ways = readings_of([Document.of("the list", lines.encode())], "jsonl", reading)
-        return [pair_best_reading(corpus, ways, "the predictions", *pairing)]
+        documents = [Document.of("the list", lines.encode())]
+        return [read_predictions(corpus, documents, "jsonl", reading, tolerance)]
     if isinstance(source, Mapping) or (_is_row(source) and any(map(_is_number, source))):
         raise InputError(_WHAT_IS_A_PARSE)
     trees = source.source if isinstance(source, Corpus) else read_objects(source, reading)
-    return [pair_predictions(corpus, trees, "the predictions", *pairing)]
+    return [pair_predictions(corpus, trees, "the predictions", tolerance)]
 
 
 def _reading(options: Evaluating) -> ReadOptions:
     return ReadOptions(options["skip_bad"], seed=options["seed"], bias=options["bias"])
+
+
+def _tolerance(options: Evaluating) -> Tolerance:
+    by_position = options["pair_by"] == "position"
+    return Tolerance(options["allow_missing"], options["skip_bad"], by_position, options["lenient"])
 
 
 def _as_json(value: object) -> object:
@@ -304,11 +316,10 @@ def _as_json(value: object) -> object:
 
 
 def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
-    sources, pairing = Sources(options["encoding"]), (options["allow_missing"], options["pair_by"])
-    documents = sources.read(path)
-    ways = readings_of(documents, options["pred_format"], _reading(options))
+    sources, reading = Sources(options["encoding"]), _reading(options)
+    documents, tolerance = sources.read(path), _tolerance(options)
     try:
-        found = pair_best_reading(corpus, ways, documents[0].name, *pairing)
+        found = read_predictions(corpus, documents, options["pred_format"], reading, tolerance)
     except InputError as error:
         # The fault may lie in how either side was read, such as a file passed over.
         hints = [str(note) for note in (*corpus.source.notes, *sources.notes)]
@@ -318,6 +329,8 @@ def _read_file(corpus: Corpus, path: str, options: Evaluating) -> Predictions:
         if isinstance(error, OtherWords):
             hints.append("If the system only respells words, use --pair-by position.")
             hints.append("If it left out traces or markup, name them with --empty-tags.")
+        if not tolerance.lenient and _OPEN_PHRASE.search(documents[0].data):
+            hints.append("If a language model wrote these parses, --lenient mends them.")
         raise InputError("\n".join([str(error), *hints])) from None
     return replace(found, notes=[*sources.notes, *found.notes], file=path)
 
@@ -335,8 +348,8 @@ def _of_parses(corpus: Corpus, lists: list[Any], decoder: Decoder) -> Prediction
         raise InputError(f"the predictions: {error}") from None
     failed = np.array([each is None for each in lists])
     spans = corpus.protocol.induced(parses.spans, corpus.lengths)
-    found = Predictions(spans, failed, 0, [], parses.heads, parses.classes, gapped=parses.gapped)
-    return replace(found, likelihood=parses.likelihood, bias=decoder.bias * has_distances(lists))
+    aligned, bias = corpus.lengths * ~failed, decoder.bias * has_distances(lists)
+    return Predictions(replace(parses, spans=spans), failed, 0, [], aligned, bias)
 
 
 def _are_parses(items: list[Any]) -> bool:

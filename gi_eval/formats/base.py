@@ -22,7 +22,9 @@ Reading = Callable[[], Treebank]
 WITH_GAPS = ("discbracket", "jsonl")
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 200
-_COMMENT = re.compile(rb"#|%%|;;|//|\*x\*|<[^<>]*>(.*>)?$|[=*-]{3,}")
+# The Stanford parser writes these after each tree, as in `det(owl-2, the-1)`.
+TYPED_DEPENDENCY = re.compile(rb"(?m:^[a-z][^\s(]*\(\S+-\d+'*, \S+-\d+'*\) *$)")
+_COMMENT = re.compile(rb"#|%%|;;|//|\*x\*|<[^<>]*>(.*>)?$|[=*-]{3,}|" + TYPED_DEPENDENCY.pattern)
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,27 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
 
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
-from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, subtrees
+from gi_eval.formats.shared.builder import (
+    BrokenTreeError,
+    ReadOptions,
+    TreebankBuilder,
+    composed,
+    subtrees,
+)
 from gi_eval.formats.shared.documents import Block, Document, blocks
 
 _DECLARED = re.compile(rb"#\s*global\.columns\s*=(.*)")
 _INDEX = re.compile(rb"\d+([-.]\d+)?")
 _NUMBER = re.compile(rb"-1|\d{1,4}")
-_RANGE_OR_EMPTY_NODE = re.compile(rb"\d+[-.][1-9]\d*")
+_RANGE_OR_EMPTY_NODE = re.compile(rb"(\d{1,9})(?:-([1-9]\d{0,8})|\.[1-9]\d*)")
+# Lines that only part sentences: their markup, and the fence of a block of code.
+_BETWEEN = re.compile(rb"\n(</?(s|p|doc|text)\b[^\t\n]*>|```\w*) *(?=\n)")
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,8 @@ class Layout:
     is_ragged: bool = False
     # How many columns after the head's the relation stands, if the file has that column.
     relation: int | None = 1
+    # In CoNLL-2008, the column of the whole word, of which `word` may be one part.
+    unsplit: int | None = None
 
     def has_width(self, fields: list[bytes]) -> bool:
         return len(fields) >= self.width if self.is_ragged else len(fields) == self.width
@@ -50,6 +61,8 @@ class Layout:
             return False
         if self.index is not None and not _INDEX.fullmatch(fields[self.index].strip()):
             return False
+        if self.unsplit and not fields[self.unsplit].startswith((b"_", fields[self.word])):
+            return False
         return self.head is None or bool(_NUMBER.fullmatch(fields[self.head].strip()))
 
 
@@ -58,6 +71,7 @@ CONLL_U = Layout(10, 1, (3, 4), 6)
 _LAYOUTS = (
     CONLL_U,
     *(replace(CONLL_U, width=width) for width in (7, 8, 9)),
+    Layout(11, 5, (3, 7), 8, is_ragged=True, unsplit=1),  # CoNLL-2008
     Layout(12, 1, (4, 5), 8, is_ragged=True, relation=2),  # CoNLL-2009
     replace(CONLL_U, width=11, is_ragged=True),
     Layout(7, 1, (3,), 5),  # CoreNLP
@@ -101,7 +115,7 @@ def _is_word(field: bytes, has_tabs: bool) -> bool:
 def _heads_stay_inside(head: Head, layout: Layout) -> bool:
     """Most words of a sentence have a head in it, and one in a few dozen is a root."""
     inside = total = roots = 0
-    for block in re.split(rb"\n\s*\n", head.data[:20_000]):
+    for block in re.split(rb"\n\s*\n|</s>", head.data[:20_000]):
         rows = [
             layout.split(line) for line in map(bytes.strip, block.split(b"\n")) if layout.fits(line)
         ]
@@ -173,6 +187,7 @@ class Conll(Format):
 
 
 def _read(documents: list[Document], options: ReadOptions, may_lack_heads: bool) -> Treebank:
+    documents = [replace(d, data=_BETWEEN.sub(b"\n", b"\n%b\n" % d.data)[1:]) for d in documents]
     layouts = [layout_of(Head.of(document)) for document in documents]
     usual = next(filter(None, layouts), CONLL_U)
     sentences = [
@@ -185,25 +200,37 @@ def _read(documents: list[Document], options: ReadOptions, may_lack_heads: bool)
         for _, layout, block in sentences
     )
     builder = TreebankBuilder("conll", options)
-    relations = []
+    relations, surfaces = [], []
     for name, layout, block in sentences:
         with builder.sentence_at(name, block[0][0]):
-            words, tags, heads, own = _columns(block, layout, has_trees and not may_lack_heads)
+            words, tags, heads, own, surface = _columns(
+                block, layout, has_trees and not may_lack_heads
+            )
             builder.add(words, tags, subtrees(heads, tags) if has_trees else (), heads=heads)
             relations.append(own)
+            surfaces.append(surface)
     found = Strings.from_lists(relations)
     has_relations = not {"_", "-"}.issuperset(found.vocabulary)
-    return replace(builder.build(has_trees=has_trees), relations=found if has_relations else None)
+    has_multiwords = any("" in surface for surface in surfaces)
+    return replace(
+        builder.build(has_trees=has_trees),
+        relations=found if has_relations else None,
+        surface=Strings.from_lists(surfaces).map(composed) if has_multiwords else None,
+    )
 
 
 def _columns(
     block: Block, layout: Layout, needs_heads: bool
-) -> tuple[list[str], list[str], list[int], list[str]]:
+) -> tuple[list[str], list[str], list[int], list[str], list[str]]:
+    """The words, tags, heads and relations of a sentence, and its `Treebank.surface`."""
     words: list[str] = []
-    tags, heads, relations = [], [], []
+    tags, heads, relations, multiwords = [], [], [], []
     for number, line in block:
         fields = layout.split(line)
-        if layout.index == 0 and _RANGE_OR_EMPTY_NODE.fullmatch(fields[0].strip()):
+        if layout.index == 0 and (other := _RANGE_OR_EMPTY_NODE.fullmatch(fields[0].strip())):
+            if other[2] and layout.word < len(fields):
+                size = int(other[2]) - int(other[1]) + 1
+                multiwords.append((len(words), size, fields[layout.word].strip().decode()))
             continue
         if not layout.has_width(fields):
             raise BrokenTreeError(f"expected {layout.width} columns, found {len(fields)}", number)
@@ -223,8 +250,13 @@ def _columns(
             raise BrokenTreeError(cause, number)
         words.append(word)
         relations.append(layout.relation_in(fields))
-        given = (fields[column].strip().decode() for column in layout.tags)
+        is_part = layout.unsplit and fields[layout.unsplit] != fields[layout.word]
+        given = (fields[column].strip().decode() for column in layout.tags[1 if is_part else 0 :])
         tags.append(next((tag for tag in given if tag != "_"), NO_TAG))
     if not words:
         raise BrokenTreeError("the sentence has only ranges and empty nodes, and no word")
-    return words, tags, heads, relations
+    surface = words.copy() if multiwords else words
+    for first, size, form in multiwords:
+        if form and 0 < size <= len(words) - first:
+            surface[first : first + size] = [form, *repeat("", size - 1)]
+    return words, tags, heads, relations, surface

@@ -86,6 +86,7 @@ class Inducer(ABC):  # noqa: B024
         A result is a list of half-open `(begin, end)` or `(begin, end, label)` spans, an
         `nltk.Tree`, or None for a failure. It may also be a dict with any of `spans`, `heads`
         (for each word, its head's number from 1, or 0 for the root) and `tags` (induced classes).
+        Under `--lenient` it may be a string, such as a language model's answer.
 
         In place of `spans`, the dict may hold an array or tensor that gi-eval decodes. For n words:
 
@@ -130,6 +131,8 @@ class Traits:
     pretrained: bool = False
     # The right-branching bias for its distances. Only a spec or an option sets it.
     bias: float = 0.0
+    # Whether its trees are generated text, to be mended. Only --lenient sets it.
+    lenient: bool = False
     uses_seed: bool = False
 
     @classmethod

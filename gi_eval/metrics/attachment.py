@@ -1,11 +1,11 @@
-"""Dependency accuracy: directed, undirected, and NED (Schwartz and others 2011)."""
+"""Dependency accuracy: UAS, LAS, undirected, and NED (Schwartz and others 2011)."""
 
 from typing import ClassVar
 
 import numpy as np
 
 from gi_eval.data import arrays
-from gi_eval.data.arrays import Floats, Ints
+from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.treebank import NO_HEAD
@@ -19,9 +19,9 @@ NO_HEADS = (
 
 
 class Attachment(Metric):
-    """The share of words with the right head: directed, undirected and NED."""
+    """The share of words with the right head: UAS, LAS, undirected and NED."""
 
-    columns: ClassVar = {"directed": "directed", "undirected": "undirected", "ned": "NED"}
+    columns: ClassVar = {"directed": "UAS", "las": "LAS", "undirected": "undirected", "ned": "NED"}
     by = ("length", *BY_WORD)
 
     def require_gold(self, split: Split) -> None:
@@ -31,6 +31,7 @@ class Attachment(Metric):
             )
 
     def statistics(self, output: Output, subset: Subset) -> Floats:
+        """The right words under each score; then gold and predicted words, for LAS and the rest."""
         gold, predicted, lengths = output.split.heads, output.parses.heads, output.split.lengths
         if gold is None or predicted is None:
             raise NotMeasurable(NO_HEADS)
@@ -41,15 +42,44 @@ class Attachment(Metric):
         undirected = directed | ((predicted >= 0) & (gold[start + predicted.clip(0)] == word))
         grandparent = np.where(gold >= 0, gold[start + gold.clip(0)], NO_HEAD)
         ned = undirected | ((predicted == grandparent) & (predicted != NO_HEAD))
+        # Where the system cut its own words, each score is an F1 over the words of both sides.
+        words = 1 + (1 if output.predicted_words is None else output.predicted_words)
+        same = _same_relations(output)
+        if same is None and self.key == "las":
+            raise NotMeasurable("LAS needs relations in both gold and the predictions")
+        las, labelled = (0, 0) if same is None else (directed & same, words)
         counted = np.ones(len(gold), bool) if subset.words is None else subset.words
-        sums = [arrays.row_sums(e & counted, offsets) for e in (directed, undirected, ned, counted)]
+        columns = (directed, las, undirected, ned, labelled, words)
+        sums = [arrays.row_sums(column * counted, offsets) for column in columns]
         return subset.of_sentences(np.stack(sums, axis=1).astype(float))
 
     def aggregate(self, totals: Floats) -> dict[str, Floats]:
-        return {
-            key: 100 * ratio(totals[..., place], totals[..., -1])
-            for place, key in enumerate(self.columns)
+        scores = {
+            key: ratio(200 * totals[..., place], totals[..., -1])
+            for place, key in enumerate(Attachment.columns)
         }
+        return scores | {"las": np.where(totals[..., -2] < totals[..., -1], np.nan, scores["las"])}
+
+
+class Uas(Attachment):
+    """As attachment, which UAS leads."""
+
+
+class Las(Attachment):
+    """As attachment, led by LAS: the share of words with the right head and relation."""
+
+    columns: ClassVar = {"las": "LAS"} | Attachment.columns
+
+
+def _same_relations(output: Output) -> Bools | None:
+    corpus, predicted = output.split.corpus, output.parses.relations
+    if predicted is None or (gold := corpus.relations) is None:
+        return None
+    gold = gold.take(output.split.rows)
+    if not corpus.protocol.subtypes:
+        gold, predicted = (side.map(lambda name: name.split(":")[0]) for side in (gold, predicted))
+    same: Bools = gold.ids == predicted.ids_in(gold.vocabulary)
+    return same
 
 
 def as_pairs(heads: Ints | None, lengths: Ints, directed: bool = True) -> Spans:

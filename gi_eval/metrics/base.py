@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gi_eval.data.arrays import Floats
+from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.notes import Note
 from gi_eval.data.parses import Parses
 from gi_eval.data.spans import Spans
@@ -37,6 +37,8 @@ class Output:
     notes: tuple[Note, ...] = ()
     # For each sentence, the bits of its whole text under a fit that did not see it.
     text_bits: Floats | None = None
+    # For each word, how many predicted words start in it, where the system cut its own.
+    predicted_words: Ints | None = None
 
     @cached_property
     def match(self) -> Match:

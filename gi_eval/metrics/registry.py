@@ -1,21 +1,9 @@
 """The metrics. A new one costs a file and a line here."""
 
-from gi_eval.errors import InputError
 from gi_eval.metrics.base import Metric
 from gi_eval.runtime.registry import Registry
 
-
-class _Metrics(Registry[Metric]):
-    def path(self, name: str) -> str:
-        if str(name).lower() in ("uas", "las"):
-            raise InputError(
-                f"unknown metric {name!r}; use attachment, whose column directed is UAS. "
-                "Relations are not scored, so there is no LAS"
-            )
-        return super().path(name)
-
-
-METRICS = _Metrics(
+METRICS: Registry[Metric] = Registry(
     "metric",
     "gi_eval.metrics",
     {
@@ -24,6 +12,8 @@ METRICS = _Metrics(
         "labels": ".labels:Labels",
         "classes": ".labels:Classes",
         "attachment": ".attachment:Attachment",
+        "uas": ".attachment:Uas",
+        "las": ".attachment:Las",
         "discontinuous": ".discontinuous:Discontinuous",
         "branching": ".brackets:Branching",
         "likelihood": ".likelihood:Likelihood",
@@ -39,4 +29,4 @@ METRICS = _Metrics(
 
 def score_name(metric: Metric) -> str:
     """What a sentence calls the metric's first score."""
-    return metric.columns[metric.key] + " attachment" * (metric.key == "directed")
+    return metric.columns[metric.key]

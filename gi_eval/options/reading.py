@@ -8,7 +8,7 @@ from gi_eval.options.declaration import Option, PathLike
 if TYPE_CHECKING:
     from gi_eval.data.protocol import Protocol
 
-PROTOCOL_HELP = "Which brackets count: standard, katrenko2010, klein2004, kim2019 or evalb."
+PROTOCOL_HELP = "What counts: standard, katrenko2010, klein2004, kim2019, evalb or conll18."
 
 
 class Reading(TypedDict, total=False):
@@ -96,6 +96,9 @@ class Pairing(TypedDict, total=False):
         Option("Require the gold words, or pair by position and count those that differ.", "words"),
     ]
     allow_missing: Annotated[bool, Option("Score missing predictions as empty.", False)]
+    lenient: Annotated[
+        bool, Option("Mend generated parses: chatter, miscounted brackets, changed words.", False)
+    ]
     bias: Annotated[
         float,
         Option("Right-branching bias for predicted distances; an inducer takes SPEC:bias=.", 0.0),

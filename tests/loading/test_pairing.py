@@ -233,4 +233,4 @@ def test_predicted_tags_follow_their_words(save):
     corpus = gi_eval.load_corpus(save("gold", OWLS))
     shuffled = save("pred", "\n".join(map(without_punctuation, reversed(LINES))))
     found = read_predictions(corpus, Sources().read(shuffled), None, ReadOptions())
-    assert list(found.classes) == list(corpus.tags)
+    assert list(found.parses.classes) == list(corpus.tags)

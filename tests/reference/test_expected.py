@@ -13,8 +13,8 @@ from tests.support import EXPECTED, ROOT
 
 CASES = [
     json.loads(line)
-    for name in ("cases.jsonl", "cases-notations.jsonl", "cases-dialects.jsonl")
-    for line in (ROOT / "tests/reference" / name).read_text("utf-8").splitlines()
+    for file in sorted((ROOT / "tests/reference").glob("cases*.jsonl"))
+    for line in file.read_text("utf-8").splitlines()
 ]
 MORE = json.loads((ROOT / "tests/reference/expected-more.json").read_text())
 

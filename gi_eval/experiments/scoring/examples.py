@@ -114,7 +114,7 @@ def _worst_first(output: Output, is_of_heads: bool) -> Ints:
     """The sentences, the worst first: by F1 or directed attachment, then by their errors."""
     if is_of_heads:
         right, *_, words = Attachment().statistics(output, WHOLE).T
-        return np.lexsort((right - words, right / words))
+        return np.lexsort((2 * right - words, right / words))
     counts = output.match.counts()
     return np.lexsort((2 * counts.matched - counts.brackets, f1(counts.matched, counts.brackets)))
 
@@ -124,7 +124,8 @@ def _heads(output: Output, place: int) -> Row:
     if (gold := output.split.heads) is None or (predicted := output.parses.heads) is None:
         return {}
     words = slice(*arrays.offsets_of(output.split.lengths)[place : place + 2])
-    row: Row = {"directed": 100 * float(np.mean(gold[words] == predicted[words]))}
+    own = 1 if output.predicted_words is None else output.predicted_words[words].mean()
+    row: Row = {"directed": float(200 * np.mean(gold[words] == predicted[words]) / (1 + own))}
     for key, heads in (("gold_heads", gold), ("heads", predicted)):
         row[key] = [None if head == NO_HEAD else head + 1 for head in heads[words].tolist()]
     return row

@@ -55,7 +55,13 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
             yield first, " ".join(lines)
             lines = []
         if opening and not lines:
-            first, margin, depth, root, line = number, indent, 0, opening[1], line[opening.start() :]
+            first, margin, depth, root, line = (
+                number,
+                indent,
+                0,
+                opening[1],
+                line[opening.start() :],
+            )
         if opening or lines:
             depth += sum(map(line.count, "([")) - sum(map(line.count, ")]"))
             lines.append(line)

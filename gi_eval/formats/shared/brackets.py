@@ -11,6 +11,7 @@ from gi_eval.data.notes import Level, Note
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
+from gi_eval.formats.base import TYPED_DEPENDENCY
 from gi_eval.formats.shared import bracket_scan as scanner
 from gi_eval.formats.shared.bracket_scan import CLOSE, FILE_END, OPEN
 from gi_eval.formats.shared.builder import TOO_DEEP, ReadOptions, broken_tree, composed
@@ -52,6 +53,8 @@ class BracketedText:
             data = _SGML_BEFORE_TREE.sub(b"\n", data)
         if any(_COMMENT_START.search(document.data, 0, 4096) for document in documents):
             data = _COMMENT_BLOCK.sub(lambda found: b"\n" * found[0].count(b"\n"), data)
+        if any(TYPED_DEPENDENCY.search(document.data, 0, 2**14) for document in documents):
+            data = TYPED_DEPENDENCY.sub(b"", data)
         self._documents = documents
         self._tokens, symbols = scanner.tokenize(data)
         self._symbols = composed(symbols).split(" ")[:-1]
@@ -110,6 +113,7 @@ class BracketedText:
             line=line,
             format=format_name,
             broken=broken,
+            broken_before=tuple(np.searchsorted(found.trees[:, 2], found.faults[:, 0]).tolist()),
             notes=notes,
         )
 

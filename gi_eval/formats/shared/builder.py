@@ -138,6 +138,7 @@ class TreebankBuilder:
         self._ids: list[int | None] = []
         self._string_labels: list[int] = []
         self._broken: list[str] = []
+        self._broken_before: list[int] = []
         self._at = (0, 0)
 
     @contextmanager
@@ -149,6 +150,7 @@ class TreebankBuilder:
         except (BrokenTreeError, InputError) as error:
             origin = f"{file}, line {getattr(error, 'line', None) or line}"
             self._broken.append(broken_tree(origin, error, self._options))
+            self._broken_before.append(len(self._origins))
 
     def add(
         self,
@@ -202,6 +204,7 @@ class TreebankBuilder:
             has_trees=has_trees,
             ids=tuple(self._ids),
             broken=tuple(self._broken),
+            broken_before=tuple(self._broken_before),
             notes=tuple(notes),
             heads=heads if (heads != NO_HEAD).any() else None,
             labels=np.array(self._string_labels, np.int8) if self._string_labels else None,

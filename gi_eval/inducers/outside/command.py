@@ -34,7 +34,7 @@ from gi_eval.inducers.model import numbers_in
 from gi_eval.inducers.outside.dependencies import Dependencies, named_in
 from gi_eval.inducers.outside.process import quote_stderr, run_program
 from gi_eval.inducers.outside.python import NO_DISTANCES
-from gi_eval.loading.pairing.predictions import MissingPrediction, read_predictions
+from gi_eval.loading.pairing.predictions import MissingPrediction, Tolerance, read_predictions
 from gi_eval.loading.sources import Sources
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import TEMPORARY_PREFIX, copy_folder
@@ -238,7 +238,13 @@ class Program(BuiltIn):
         try:
             documents = Sources(aliases={str(output): "its output"}).read(output)
             decoding = ReadOptions(seed=decoder.seed, bias=decoder.bias)
-            found = read_predictions(corpus, documents, self._options.format, decoding)
+            tolerance = Tolerance(lenient=decoder.lenient)
+            found = read_predictions(corpus, documents, self._options.format, decoding, tolerance)
+            if found.unfit and (found.unfit.total or found.parses.heads is not None):
+                raise InputError(
+                    "its output has other words or sentences than its input; save that to a file, "
+                    "and give the file to `gi-eval score`"
+                )
             if found.bias != decoder.bias:
                 raise InputError(NO_DISTANCES)
         except InputError as error:
@@ -248,16 +254,7 @@ class Program(BuiltIn):
             raise InducerError(f"{program}: {cause}{stderr}") from None
         for note in found.notes:
             _warn_once(f"{program}: {note}")
-        failed, numbers = int(found.empty.sum()), self._diagnostics()
-        return Parses(
-            found.phrases,
-            found.heads,
-            found.classes,
-            failed,
-            numbers,
-            found.likelihood,
-            found.gapped,
-        )
+        return replace(found.parses, diagnostics=self._diagnostics())
 
     def _diagnostics(self) -> dict[str, float]:
         if "diagnostics" not in self._uses or not (self._folder / "diagnostics").is_file():

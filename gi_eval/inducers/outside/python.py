@@ -23,6 +23,7 @@ from gi_eval.data.treebank import NO_HEAD, NO_TAG
 from gi_eval.errors import InducerError, InputError
 from gi_eval.formats.shared.builder import BrokenTreeError, subtrees
 from gi_eval.formats.shared.python_trees import flatten, is_tree
+from gi_eval.loading.pairing.generated import moved_answer
 
 _PACKAGE = Path(__file__).parents[2]
 _TREE_KEYS = ("spans", "scores", "distances", "phrases", "heads")
@@ -70,6 +71,12 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
         return replace(parses, spans=contiguous(phrases), gapped=with_gaps(phrases))
     if len(parses) != len(sentences):
         raise InducerError(f"parse returned {len(parses)} parses for {len(sentences)} sentences")
+    if decoder.lenient and all(isinstance(parse, str | None) for parse in parses):
+        return _generated(parses, sentences)
+    if any(isinstance(parse, str) for parse in parses):
+        raise InducerError(
+            "parse returned a string; with --lenient, it may return a string for every sentence"
+        )
     records = [parse if isinstance(parse, Mapping) else {"spans": parse} for parse in parses]
     pairs = list(zip(records, sentences, strict=True))
     heads = classes = None
@@ -99,6 +106,15 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
     spans = spans.union(contiguous(phrases)) if any(phrases) else spans
     likelihood = likelihood_of(log_probs, sentences.lengths)
     return Parses(spans, heads, classes, failed, likelihood=likelihood, gapped=with_gaps(phrases))
+
+
+def _generated(answers: list[str | None], sentences: Strings) -> Parses:
+    trees = [
+        moved_answer(text or "", words) for text, words in zip(answers, sentences, strict=True)
+    ]
+    spans = Spans.from_lists(tree.spans if tree else () for tree in trees)
+    fidelity = [(tree.is_well_formed, tree.is_faithful) if tree else (0, 0) for tree in trees]
+    return Parses(spans, fallbacks=trees.count(None), fidelity=np.array(fidelity, bool))
 
 
 def has_distances(parses: list[Any]) -> bool:

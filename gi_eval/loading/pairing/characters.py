@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
@@ -181,7 +181,7 @@ class Aligner:
     def _parting(self, gold: Text, at: int, index: int) -> OtherWords:
         theirs = self._theirs
         start = int(theirs.bounds[index])
-        same = len(commonprefix([gold.string[at:], theirs.string[start:]]))
+        same = Prefix.similarity(gold.string[at:], theirs.string[start:])
         places = gold.word_at(at + same), theirs.word_at(start + same)
         return other_words(self.corpus, self.predicted, self.matcher, *places)
 

@@ -67,7 +67,9 @@ def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
     if sum(likeness for *_, likeness in pairs) < LEAST_LIKENESS * max(expected, 1):
         rows, own = max(blocks, key=lambda block: (len(block[1]), len(block[0])))
         tree, row = trees[own.start], min(rows.start, len(source) - 1)
-        why = "are not of this text" if is_feasible else "copy too few sentences to be paired quickly"
+        why = (
+            "are not of this text" if is_feasible else "copy too few sentences to be paired quickly"
+        )
         raise InputError(
             f"the trees of {name} {why}. The two part at its line {tree.line}:\n"
             f"  predicted: {' '.join(tree.words[:12])[:200]!r}\n"
@@ -145,7 +147,9 @@ def _moved(tree: Answer, words: list[str]) -> Moved:
     >>> _moved(tree, ["a", "big", "grey", "owl", "did", "n't", "sleep"]).spans
     [(0, 7, 'S'), (0, 4, 'NP'), (4, 7, 'VP')]
     """
-    ours, theirs = (spelling.as_characters(list(map(_normal, side))) for side in (words, tree.words))
+    ours, theirs = (
+        spelling.as_characters(list(map(_normal, side))) for side in (words, tree.words)
+    )
     partners = _partners(ours, theirs)
     paired = [word for word, own in enumerate(partners) if own]
     spans = []
@@ -177,5 +181,7 @@ def _partners(ours: list[str], theirs: list[str]) -> list[range]:
             continue
         for code in codes:
             for step in range(min(code.src_end - code.src_start, code.dest_end - code.dest_start)):
-                partners[code.dest_start + step] = range(code.src_start + step, code.src_start + step + 1)
+                partners[code.dest_start + step] = range(
+                    code.src_start + step, code.src_start + step + 1
+                )
     return partners

@@ -1,17 +1,17 @@
 """A file of predicted trees, as spans over the words of a corpus."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gi_eval.data.arrays import Bools, Floats, Ints
+from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
 from gi_eval.data.empties import mark_empty, untagged_leaves, with_empty
-from gi_eval.data.gaps import Phrases
 from gi_eval.data.notes import Note
-from gi_eval.data.parses import without_scores
+from gi_eval.data.parses import Parses, without_scores
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.data.treebank import Treebank
@@ -33,6 +33,7 @@ from gi_eval.loading.pairing.sentences import (
 )
 from gi_eval.loading.pairing.words import WordMatcher
 
+_LABELLED = re.compile(rb"[(\[][A-Z]+ [(\[][A-Z]+ ")
 _BY_CHARACTERS = Note("its words or sentences are not gold's, and were aligned by characters.")
 
 
@@ -40,32 +41,23 @@ _BY_CHARACTERS = Note("its words or sentences are not gold's, and were aligned b
 class Predictions:
     """One tree for each sentence of the corpus. `empty` marks failed and missing ones."""
 
-    phrases: Spans
+    parses: Parses
     empty: Bools
     missing: int
     notes: list[Note]
-    # For each word of the corpus, its predicted head, where the file has heads.
-    heads: Ints | None = None
-    # Likewise its predicted tag.
-    classes: Strings | None = None
-    requoted: Requoted | None = None
+    # For each sentence, how many of its words the prediction has as words.
+    aligned: Ints
+    # The bias with which its distances were decoded.
+    bias: float = 0.0
     # The file as the user named it; None for objects.
     file: str | None = None
-    # As in `Parses`, and the bias with which its distances were decoded.
-    likelihood: Floats | None = None
-    bias: float = 0.0
-    gapped: Phrases | None = None
-    relations: Strings | None = None
-    # As in `Parses`.
-    fidelity: Bools | None = None
-    # For each sentence, how many of its words the prediction has as words.
-    aligned: Ints | None = None
+    requoted: Requoted | None = None
     # Where it has other words or sentences than gold, as in `Alignment`.
     unfit: Spans | None = None
     predicted_words: Ints | None = None
 
     def brackets(self, corpus: Corpus) -> Spans:
-        spans = corpus.protocol.brackets(self.phrases, corpus.lengths)
+        spans = corpus.protocol.brackets(self.parses.spans, corpus.lengths)
         return spans.keep(~self.empty[spans.sentence]) if self.empty.any() else spans
 
 
@@ -98,30 +90,22 @@ def read_predictions(
     if not tolerance.lenient:
         options = replace(options, skip_bad=tolerance.skip_bad)
         return _best_reading(corpus, _readings(documents, format_name, options), name, tolerance)
-    # Only brackets can be mended. In other formats, a sentence that is at fault scores as empty.
-    skips = (format_name or detect(documents)) == "conll"
+    # Only brackets can be mended. In these formats, a sentence that is at fault scores as empty.
+    skips = (format_name or detect(documents)) in ("conll", "jsonl")
     plain = replace(tolerance, allow_missing=skips, skip_bad=skips, lenient=False)
     try:
         found = read_predictions(corpus, documents, format_name, options, plain)
     except InputError:
-        if skips:
+        if skips and not any(_LABELLED.search(document.data) for document in documents):
             raise
-        with suppress(InputError):
-            if (format_name or detect(documents)) == "jsonl":
-                plain = replace(plain, allow_missing=True, skip_bad=True)
-                return _as_generated(corpus, read_predictions(corpus, documents, "jsonl", options, plain))
-        trees, fidelity = mended(corpus, documents)
-        found = pair_predictions(corpus, trees, name)
-        aligned = fidelity[corpus.rows, 2]
-        notes = [*trees.notes, *found.notes]
-        return replace(found, notes=notes, fidelity=fidelity[corpus.rows, :2] > 0, aligned=aligned)
-    return _as_generated(corpus, found)
-
-
-def _as_generated(corpus: Corpus, found: Predictions) -> Predictions:
-    """Predictions that needed no mending, with the figures of those that do."""
-    is_parsed = ~found.empty & (found.phrases.total > 0 or found.heads is not None)
-    return replace(found, fidelity=np.stack([is_parsed, found.aligned == corpus.lengths], axis=1))
+        trees, counts = mended(corpus, documents)
+        found, counts = pair_predictions(corpus, trees, name), counts[corpus.rows]
+        found = replace(found, notes=[*trees.notes, *found.notes], aligned=counts[:, 2])
+        fidelity = counts[:, :2] > 0
+    else:
+        is_parsed = ~found.empty & (found.parses.spans.total > 0 or found.parses.heads is not None)
+        fidelity = np.stack([is_parsed, found.aligned == corpus.lengths], axis=1)
+    return replace(found, parses=replace(found.parses, fidelity=fidelity))
 
 
 def _best_reading(
@@ -178,8 +162,8 @@ def pair_predictions(
         if not tolerance.skip_bad:
             first = int(forests.argmax())
             raise InputError(
-                f"{predicted.origin(first)}: {predicted.excerpt(first)} has more than one root; for "
-                "a word without a head, write _ (in JSON, null). --skip-bad scores it as empty"
+                f"{predicted.origin(first)}: {predicted.excerpt(first)} has more than one root; "
+                "for a word without a head, write _ (in JSON, null). --skip-bad scores it as empty"
             )
         failed = with_empty(predicted, np.repeat(forests, predicted.words.lengths))
         return pair_predictions(corpus, failed, name, tolerance)
@@ -298,7 +282,9 @@ def _on_masks(matcher: WordMatcher) -> list[Note]:
     return [Note.counting(count, "word", "masked as unknown, so not checked.")] if count else []
 
 
-def _projected(projection: Projection, empty: Bools, missing: int, notes: list[Note]) -> Predictions:
+def _projected(
+    projection: Projection, empty: Bools, missing: int, notes: list[Note]
+) -> Predictions:
     corpus, predicted = projection.corpus, projection.predicted
     requoted, shortened, unfit, words = None, 0, None, None
     if isinstance(projection, Alignment):
@@ -327,22 +313,17 @@ def _projected(projection: Projection, empty: Bools, missing: int, notes: list[N
     if corpus.protocol.evalb and (wrappers := counted_wrappers(phrases, corpus.lengths)):
         notes.append(wrappers)
     likelihood = predicted.likelihood
-    return Predictions(
+    parses = Parses(
         phrases,
-        empty,
-        missing,
-        notes,
         projection.heads(),
         projection.classes(),
-        requoted,
+        fallbacks=int(empty.sum()) - missing,
         likelihood=None if likelihood is None else projection.likelihood(likelihood),
-        bias=predicted.bias,
         gapped=projection.gapped(),
         relations=predicted.relations and projection.symbols(predicted.relations),
-        aligned=projection.aligned,
-        unfit=unfit,
-        predicted_words=words,
     )
+    found = Predictions(parses, empty, missing, notes, projection.aligned, predicted.bias)
+    return replace(found, requoted=requoted, unfit=unfit, predicted_words=words)
 
 
 def _doubled_roots(corpus: Corpus, phrases: Spans) -> int:

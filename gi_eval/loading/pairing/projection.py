@@ -64,7 +64,7 @@ class Projection(ABC):
         return arrays.row_sums(is_linked, arrays.offsets_of(self.corpus.lengths))
 
     def extra_roots(self) -> Bools:
-        """For each prediction, whether more words that count are roots than one, or than in gold."""
+        """For each prediction, whether it has more roots that count than one, and than gold."""
         corpus, heads, offsets = self.corpus, self.predicted.heads, self.predicted.words.offsets
         roots = arrays.row_sums((heads == -1) & self.counts, offsets)
         if roots.max(initial=0) < 2:
@@ -235,7 +235,7 @@ class Alignment(Projection):
         return self._over_words(found, NO_HEAD)
 
     def predicted_words(self) -> Ints:
-        """For each word of the corpus, how many predicted ones start in it; 1 if its parse failed."""
+        """For each gold word, how many predicted ones start in it; 1 if its parse failed."""
         starts = self.extents[0, self.counts].astype(np.int64)
         found = np.bincount(starts, minlength=len(self.is_held)) + ~self.is_held
         return found[arrays.take_rows(self._offsets, self.corpus.rows)[0]]

@@ -206,11 +206,16 @@ def _require_unshifted(
     corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints
 ) -> None:
     """Refuse a prediction that has gold's words in other places, for which fewer edits will do."""
-    ours, theirs = matcher.gold.ids[matcher.links], matcher.predicted.ids_in(matcher.gold.vocabulary)
+    ours, theirs = (
+        matcher.gold.ids[matcher.links],
+        matcher.predicted.ids_in(matcher.gold.vocabulary),
+    )
     offsets = matcher.predicted.offsets
     differing = arrays.row_sums((ours != theirs) & (matcher.links >= 0), offsets)
     for index in np.flatnonzero(differing > 2).tolist():
-        own = np.flatnonzero(matcher.links[offsets[index] : offsets[index + 1]] >= 0) + offsets[index]
+        own = (
+            np.flatnonzero(matcher.links[offsets[index] : offsets[index + 1]] >= 0) + offsets[index]
+        )
         if Levenshtein.distance(ours[own].tolist(), theirs[own].tolist()) < differing[index]:
             raise InputError(
                 f"{predicted.origin(index)}: the words of {predicted.excerpt(index)} are shifted "
