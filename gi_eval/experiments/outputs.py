@@ -141,10 +141,8 @@ def output_of(file: Predictions, scored: Split) -> Output:
         parses, spans = parses.take(scored.rows, corpus.lengths), spans.take(scored.rows)
     if words is not None:
         words = words[arrays.take_rows(arrays.offsets_of(corpus.lengths), scored.rows)[0]]
-    facts = {"aligned_percent": float(100 * file.aligned[scored.rows].sum() / scored.lengths.sum())}
-    return _FileOutput(
-        scored, spans, parses, *_given(parses), facts=facts, predicted_words=words, file=file
-    )
+    log_probs, tokens = _given(parses)
+    return _FileOutput(scored, spans, parses, log_probs, tokens, predicted_words=words, file=file)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -273,8 +273,13 @@ def _outputs(value: object) -> list[Any]:
     if isinstance(value, Mapping):
         return [value]
     items = as_list(value)
-    has_trees = any(item is None or is_tree(item) for item in items)
+    has_trees = any(item is None or is_tree(item) or _is_bracketed(item) for item in items)
     return [items] if has_trees or _are_parses(items) else items
+
+
+def _is_bracketed(item: object) -> bool:
+    is_text = isinstance(item, str) and _OPEN_PHRASE.search(item.encode(errors="replace"))
+    return bool(is_text) and not os.path.lexists(str(item))
 
 
 def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]:
@@ -287,7 +292,8 @@ def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]
     if decoded_from(dict.fromkeys(getattr(source, "columns", ()), True)):
         # A DataFrame's own JSON would round the numbers, and lose -inf.
         source = source.astype(object).where(source.notna(), None).to_dict("records")
-    if isinstance(source, Spans | list | tuple) and _are_parses(parses := list(source)):
+    parses = list(source) if isinstance(source, Spans | list | tuple) else []
+    if _are_parses(parses) or (tolerance.lenient and any(map(_is_bracketed, parses))):
         if not all(isinstance(each, Mapping) and "tokens" in each for each in parses):
             return [
                 _of_parses(corpus, parses, Decoder(reading.seed, reading.bias, tolerance.lenient))

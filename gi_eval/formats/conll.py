@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import repeat
+from typing import NamedTuple, cast
 
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
@@ -49,12 +50,8 @@ class Layout:
         return len(fields) >= self.width if self.is_ragged else len(fields) == self.width
 
     def split(self, line: bytes) -> list[bytes]:
-        return fields if self.has_width(fields := line.split(b"\t")) else line.split()
-
-    def relation_in(self, fields: list[bytes]) -> str:
-        if self.head is None or self.relation is None or self.head + self.relation >= len(fields):
-            return "_"
-        return fields[self.head + self.relation].strip().decode() or "_"
+        fields = line.split(b"\t")
+        return fields if len(fields) == self.width or self.has_width(fields) else line.split()
 
     def fits(self, line: bytes) -> bool:
         if not self.has_width(fields := self.split(line)):
@@ -186,77 +183,114 @@ class Conll(Format):
             yield ""
 
 
+class _Sentence(NamedTuple):
+    words: Sequence[str]
+    tags: Sequence[str]
+    heads: Sequence[int]
+    relations: Sequence[str]
+    # As in `Treebank`.
+    surface: Sequence[str]
+
+
 def _read(documents: list[Document], options: ReadOptions, may_lack_heads: bool) -> Treebank:
     documents = [replace(d, data=_BETWEEN.sub(b"\n", b"\n%b\n" % d.data)[1:]) for d in documents]
     layouts = [layout_of(Head.of(document)) for document in documents]
     usual = next(filter(None, layouts), CONLL_U)
-    sentences = [
-        (document.name, layout or usual, block)
-        for document, layout in zip(documents, layouts, strict=True)
-        for block in blocks(document, (layout or usual).fits)
-    ]
+    files = [(document, own or usual) for document, own in zip(documents, layouts, strict=True)]
     has_trees = any(
-        layout.head is not None and any(layout.fits(line) for _, line in block)
-        for _, layout, block in sentences
+        layout.head is not None and any(layout.fits(line) for _, line in document.lines())
+        for document, layout in files
     )
-    builder = TreebankBuilder("conll", options)
+    builder, needs_heads = TreebankBuilder("conll", options), has_trees and not may_lack_heads
     relations, surfaces = [], []
-    for name, layout, block in sentences:
-        with builder.sentence_at(name, block[0][0]):
-            words, tags, heads, own, surface = _columns(
-                block, layout, has_trees and not may_lack_heads
-            )
-            builder.add(words, tags, subtrees(heads, tags) if has_trees else (), heads=heads)
-            relations.append(own)
-            surfaces.append(surface)
+    for document, layout in files:
+        for block in blocks(document, layout.fits):
+            with builder.sentence_at(document.name, block[0][0]):
+                words, tags, heads, own, surface = _sentence(block, layout, needs_heads)
+                builder.add(words, tags, subtrees(heads, tags) if has_trees else (), heads=heads)
+                relations.append(own)
+                surfaces.append(surface)
     found = Strings.from_lists(relations)
-    has_relations = not {"_", "-"}.issuperset(found.vocabulary)
     has_multiwords = any("" in surface for surface in surfaces)
     return replace(
         builder.build(has_trees=has_trees),
-        relations=found if has_relations else None,
+        relations=None if {"_", "-", ""}.issuperset(found.vocabulary) else found,
         surface=Strings.from_lists(surfaces).map(composed) if has_multiwords else None,
     )
 
 
-def _columns(
-    block: Block, layout: Layout, needs_heads: bool
-) -> tuple[list[str], list[str], list[int], list[str], list[str]]:
-    """The words, tags, heads and relations of a sentence, and its `Treebank.surface`."""
-    words: list[str] = []
-    tags, heads, relations, multiwords = [], [], [], []
+def _sentence(block: Block, layout: Layout, needs_heads: bool) -> _Sentence:
+    """Each column is read and checked as a whole, which is quicker than a line at a time."""
+    numbers, rows, multiwords = [], [], []
     for number, line in block:
         fields = layout.split(line)
-        if layout.index == 0 and (other := _RANGE_OR_EMPTY_NODE.fullmatch(fields[0].strip())):
-            if other[2] and layout.word < len(fields):
-                size = int(other[2]) - int(other[1]) + 1
-                multiwords.append((len(words), size, fields[layout.word].strip().decode()))
-            continue
-        if not layout.has_width(fields):
-            raise BrokenTreeError(f"expected {layout.width} columns, found {len(fields)}", number)
-        expected = len(words) + 1 + layout.root
-        if layout.index is not None and fields[layout.index].strip() != b"%d" % expected:
-            found = fields[layout.index].decode()[:40]
-            raise BrokenTreeError(f"expected word {expected}, found {found!r}", number)
-        if not (word := fields[layout.word].strip().decode()):
-            raise BrokenTreeError("the word is empty", number)
-        head = b"_" if layout.head is None else fields[layout.head].strip()
-        if (head.isdigit() and len(head) <= 9) or head == b"%d" % layout.root:
-            heads.append(int(head) - layout.root - 1)
-        elif head in (b"_", b"-") and not needs_heads:
-            heads.append(NO_HEAD)
-        else:
-            cause = f"the head of {word!r} is {head.decode()[:40]!r}, not a number"
-            raise BrokenTreeError(cause, number)
-        words.append(word)
-        relations.append(layout.relation_in(fields))
-        is_part = layout.unsplit and fields[layout.unsplit] != fields[layout.word]
-        given = (fields[column].strip().decode() for column in layout.tags[1 if is_part else 0 :])
-        tags.append(next((tag for tag in given if tag != "_"), NO_TAG))
-    if not words:
+        is_word = layout.index != 0 or fields[0].isdigit()
+        if is_word or not (other := _RANGE_OR_EMPTY_NODE.fullmatch(fields[0].strip())):
+            if len(fields) != layout.width and not layout.has_width(fields):
+                cause = f"expected {layout.width} columns, found {len(fields)}"
+                raise BrokenTreeError(cause, number)
+            numbers.append(number)
+            rows.append(fields)
+        elif other[2] and layout.word < len(fields):
+            size = int(other[2]) - int(other[1]) + 1
+            multiwords.append((len(rows), size, fields[layout.word].strip().decode()))
+    if not rows:
         raise BrokenTreeError("the sentence has only ranges and empty nodes, and no word")
+    columns, first = list(zip(*rows, strict=False)), 1 + layout.root
+
+    def column(place: int | None) -> list[str]:
+        if place is None or place >= len(columns):
+            return ["_"] * len(rows)
+        text = b"\n".join(columns[place])
+        return (
+            (b"\n".join(map(bytes.strip, columns[place])) if b" " in text else text)
+            .decode()
+            .split("\n")
+        )
+
+    if layout.index is not None and (given := column(layout.index)) != _numerals(first, len(rows)):
+        at = next(at for at, index in enumerate(given) if index != str(first + at))
+        raise BrokenTreeError(f"expected word {first + at}, found {given[at][:40]!r}", numbers[at])
+    if "" in (words := column(layout.word)):
+        raise BrokenTreeError("the word is empty", numbers[words.index("")])
+    heads = list(map(_head_places(layout.root, needs_heads), given := column(layout.head)))
+    if None in heads:
+        at = heads.index(None)
+        cause = f"the head of {words[at]!r} is {given[at][:40]!r}, not a number"
+        raise BrokenTreeError(cause, numbers[at])
+    tags = ["_"] * len(rows)
+    for place in layout.tags:
+        if "_" in tags:
+            tags = [
+                new if old == "_" else old for old, new in zip(tags, column(place), strict=True)
+            ]
+    if layout.unsplit:
+        # The first column of tags is of the whole word.
+        choices = zip(tags, column(layout.tags[-1]), words, column(layout.unsplit), strict=True)
+        tags = [tag if word == whole else of_part for tag, of_part, word, whole in choices]
     surface = words.copy() if multiwords else words
-    for first, size, form in multiwords:
-        if form and 0 < size <= len(words) - first:
-            surface[first : first + size] = [form, *repeat("", size - 1)]
-    return words, tags, heads, relations, surface
+    for start, size, form in multiwords:
+        if form and 0 < size <= len(words) - start:
+            surface[start : start + size] = [form, *repeat("", size - 1)]
+    has_relation = layout.head is not None and layout.relation is not None
+    relations = column((layout.head or 0) + (layout.relation or 0) if has_relation else None)
+    tags = [NO_TAG if tag == "_" else tag for tag in tags] if "_" in tags else tags
+    return _Sentence(words, tags, cast(list[int], heads), relations, surface)
+
+
+@cache
+def _numerals(first: int, count: int) -> list[str]:
+    return list(map(str, range(first, first + count)))
+
+
+@cache
+def _head_places(root: int, needs_heads: bool) -> Callable[[str], int | None]:
+    """A function from a head as it is written to its place in the sentence, or None."""
+
+    @cache
+    def place(head: str) -> int | None:
+        if (head.isascii() and head.isdigit() and len(head) <= 9) or head == str(root):
+            return int(head) - root - 1
+        return NO_HEAD if head in ("_", "-") and not needs_heads else None
+
+    return place

@@ -80,7 +80,9 @@ class Text:
         reads_all = (traits.punctuation, traits.case) == ("shown", "kept")
         raw = split.corpus.source.raw if reads_all else None
         raw = raw and raw.take(split.corpus.rows[split.rows])
-        return cls(shown.tokens(traits.tokens), tags, Decoder(seed, traits.bias), raw)
+        return cls(
+            shown.tokens(traits.tokens), tags, Decoder(seed, traits.bias, traits.lenient), raw
+        )
 
     def take(self, rows: Ints) -> "Text":
         tags, raw = (each and each.take(rows) for each in (self.tags, self.raw))

@@ -76,8 +76,8 @@ def _same_relations(output: Output) -> Bools | None:
     if predicted is None or (gold := corpus.relations) is None:
         return None
     gold = gold.take(output.split.rows)
-    if not corpus.protocol.subtypes:
-        gold, predicted = (side.map(lambda name: name.split(":")[0]) for side in (gold, predicted))
+    plain = str.lower if corpus.protocol.subtypes else lambda name: name.split(":")[0]
+    gold, predicted = gold.map(plain), predicted.map(plain)
     same: Bools = gold.ids == predicted.ids_in(gold.vocabulary)
     return same
 

@@ -42,6 +42,13 @@ _TESTED = [
     Column("beats", "beats", beaten, numeric=False),
     if_any("fallbacks", "no parse"),
     if_any("missing", "missing"),
+    Column(
+        "aligned_percent",
+        "aligned %",
+        lambda row: f"{row['aligned_percent']:.2f}" if row["aligned_percent"] < 100 else "",
+    ),
+    number("well_formed_percent", "well formed %", ".1f"),
+    number("faithful_percent", "faithful %", ".1f"),
 ]
 _MEMORISED = [
     number("memorised_percent", "memorised %", "z.1f"),
@@ -511,7 +518,7 @@ LAYOUTS = {
             *map(text, ("inducer", "file")),
             count("sentence"),
             number("f1", "F1"),
-            number("directed"),
+            number("directed", "UAS"),
             _WORDS,
             *map(spans, ("matched", "missed", "crossing", "extra")),
         ],

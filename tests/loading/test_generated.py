@@ -73,8 +73,10 @@ def test_the_strict_default_names_the_option(score):
 
 def test_another_text_of_the_same_domain_is_refused(data, save):
     trees = gi_eval.load_corpus("ud-atis:dev").to_nltk()
-    with pytest.raises(gi_eval.InputError, match="not of this text.* line 1:\n  predicted: "):
-        gi_eval.score("ud-atis:test", (), save("pred", "\n".join(map(one_line, trees))), lenient=True)
+    with pytest.raises(gi_eval.InputError, match=r"not of this text.* line 1:\n  predicted: "):
+        gi_eval.score(
+            "ud-atis:test", (), save("pred", "\n".join(map(one_line, trees))), lenient=True
+        )
 
 
 class Chatty:
@@ -88,7 +90,8 @@ def test_parse_may_return_strings(save):
     row = gi_eval.score(gold, Chatty, lenient=True).iloc[0]
     assert (counts(row), row.fallbacks) == ((6, 9, 6), 1)
     assert row.well_formed_percent == row.faithful_percent == pytest.approx(100 / 3)
-    assert "--lenient" in gi_eval.score(gold, Chatty).error[0]
+    with pytest.raises(gi_eval.InducerError, match="--lenient"):
+        gi_eval.score(gold, Chatty)
     answers = Chatty().parse(gi_eval.load_corpus(gold).words)
     assert counts(gi_eval.score(gold, predictions=answers, lenient=True).iloc[0]) == (6, 9, 6)
 
@@ -96,6 +99,8 @@ def test_parse_may_return_strings(save):
 def test_a_program_s_answers_are_mended(program, save):
     save("gold", "\n".join(GOLD))
     save("chat.py", f"print({HERON[:-2]!r}); print('No.'); print({CAT!r})")
-    (row,) = program.rows("score", "gold", "-i", f"command:{sys.executable} chat.py", "--lenient")
+    (row,) = program.rows(
+        "score", "gold", "-i", f"command:run={sys.executable} chat.py", "--lenient"
+    )
     assert (row["matched"], row["predicted"], row["fallbacks"]) == (6, 6, 1)
     assert row["well_formed_percent"] == pytest.approx(100 / 3)

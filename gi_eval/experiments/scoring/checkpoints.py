@@ -47,7 +47,7 @@ def checkpoints(
         names = names if "metric" in options else ("likelihood",)
     elif evaluation.metrics[0].needs_log_prob:
         names = (*(name for name in names if name != "likelihood"), "f1")[:1] + names
-    if any(file.likelihood is not None for system in systems for file in system.predictions):
+    if any(file.parses.likelihood is not None for system in systems for file in system.predictions):
         names = (*names, "likelihood")
     evaluation = replace(evaluation, metric_names=tuple(dict.fromkeys(names)))
     if any(metric.needs_trees for metric in evaluation.metrics):

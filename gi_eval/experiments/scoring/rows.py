@@ -5,6 +5,8 @@ from functools import cached_property
 from math import isnan
 from statistics import fmean, stdev
 
+import numpy as np
+
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.parses import mean_diagnostics
@@ -28,7 +30,7 @@ _NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd"}
 _OWN_KEYS = re.compile(
     r"corpus|protocol|signature|error|note|by|subset|seeds?|missing|mark|beats|versus|punctuation"
     r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
-    r"|gap|stability|bias|case|pretrained|published|file|words"
+    r"|gap|stability|bias|case|pretrained|published|file|words|(aligned|well_formed|faithful)_percent"
     r"|matched|gold|predicted|crossing|precision|recall|exact_match"
     r"|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|expected|optimism|runs|n|chance)"
 )
@@ -229,6 +231,13 @@ class Scored:
         row: Row = {"fallbacks": max(output.parses.fallbacks for output in outputs)}
         if files:
             row["missing"] = max(files[place].missing for place in self._places)
+            scored = self.evaluation.scored
+            aligned = fmean(files[place].aligned[scored.rows].sum() for place in self._places)
+            row["aligned_percent"] = 100 * aligned / int(scored.lengths.sum())
+        if generated := [o.parses.fidelity for o in outputs if o.parses.fidelity is not None]:
+            flags = np.concatenate(generated)
+            shares = (100 * flags.sum(axis=0) / len(flags)).tolist()
+            row["well_formed_percent"], row["faithful_percent"] = shares
         if len(outputs) > 1 and self.system.gives_trees:
             own = agreements([[output.spans for output in outputs]])
             row |= {"self_f1": own.f1.item(), "self_sentence_f1": own.sentence_f1.item()}

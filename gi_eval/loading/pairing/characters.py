@@ -39,7 +39,7 @@ class Words(NamedTuple):
     ids: Ints
 
     def take(self, words: Ints) -> "Words":
-        return Words(*(column[words] for column in self))
+        return Words(self.begin[words], self.end[words], self.is_shared[words], self.ids[words])
 
 
 class Text:
@@ -70,8 +70,9 @@ class Text:
 
     def words(self, ids: Ints) -> Words:
         sizes, edges = np.diff(self._tokens), self.edges[self._tokens]
-        begin, end, is_shared = (np.repeat(x, sizes) for x in (edges[:-1], edges[1:], sizes > 1))
-        return Words(begin, end, is_shared, ids)
+        return Words(
+            edges[:-1].repeat(sizes), edges[1:].repeat(sizes), sizes.repeat(sizes) > 1, ids
+        )
 
     def word_at(self, character: int) -> tuple[int, int]:
         """The sentence and the place in it; past the end of the text, the place after the last."""

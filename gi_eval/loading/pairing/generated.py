@@ -83,10 +83,10 @@ def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
             if row not in chosen:
                 builder.add([])
                 continue
-            tree = _moved(chosen[row], words)
-            builder.add(words, tree.tags, [(range(*span[:2]), span[2]) for span in tree.spans])
-            aligned = np.count_nonzero(kept[gold.offsets[row] :][: len(words)] & tree.is_aligned)
-            fidelity[row] = tree.is_well_formed, tree.is_faithful, aligned
+            moved = _moved(chosen[row], words)
+            builder.add(words, moved.tags, [(range(*span[:2]), span[2]) for span in moved.spans])
+            aligned = np.count_nonzero(kept[gold.offsets[row] :][: len(words)] & moved.is_aligned)
+            fidelity[row] = moved.is_well_formed, moved.is_faithful, aligned
     unused = len(trees) - len(pairs)
     note = Note.counting(unused, "bracketed text", "passed over, as no sentence was left to fit.")
     return builder.build(notes=[note] if unused else []), fidelity

@@ -186,7 +186,9 @@ def _projection(
     found: list[tuple[Projection, list[Note]]] = []
     for trees in _tokenisations(corpus, predicted):
         matcher = WordMatcher(corpus, trees)
-        aligner, rows, notes = Aligner(corpus, trees, matcher), None, []
+        aligner = Aligner(corpus, trees, matcher)
+        rows: Ints | None
+        notes: list[Note] = []
         try:
             if tolerance.by_position and not aligner.is_recut:
                 rows, notes = pair_by_position(corpus, trees, matcher, name)
