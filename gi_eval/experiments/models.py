@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gi_eval.automata.core.wfa import texts_of
 from gi_eval.automata.files.nltk_grammars import grammar_text
 from gi_eval.automata.languages.grammar import read_off
 from gi_eval.data.corpus import Corpus
@@ -38,7 +39,7 @@ from gi_eval.options.fitting import InduceCommand, InduceOptions, TrainCommand
 from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log, plural
-from gi_eval.runtime.files import temporary_folder, writing_to
+from gi_eval.runtime.files import temporary_folder, write_atomically, writing_to
 from gi_eval.runtime.threads import thread_limit
 
 # The options that a corpus no longer takes once it is loaded.
@@ -55,7 +56,9 @@ def induce(
     corpus: Corpus | Source, inducers: object, predictions: object, options: InduceCommand
 ) -> Written:
     to, written = options["to"], [name for name in FORMATS if FORMATS[name].is_written()]
-    require_choice("output format", to, [*written, "grammar"])
+    require_choice("output format", to, [*written, "grammar", "automaton"])
+    if to == "automaton":
+        return _induced_automaton(corpus, inducers, predictions, options)
     if to != "grammar":
         parsed, signature, notes = induced_trees(corpus, inducers, predictions, options)
         if parsed.gapped and to not in (*WITH_GAPS, "conll"):
@@ -75,6 +78,37 @@ def induce(
             )
         )
     return Written(grammar_text(read_off(parsed, empty)), signature, notes)
+
+
+def _induced_automaton(
+    corpus: Corpus | Source, inducers: object, predictions: object, options: InduceCommand
+) -> Written:
+    """The automaton of one fit to the whole sample, in the format of the output's suffix."""
+    evaluation, (system, *others) = open_experiment(
+        corpus, inducers, predictions, options, as_strings=True
+    )
+    if others or evaluation.seeds[1:] or not (config := system.config):
+        raise InputError("--to automaton takes one learner and one seed, as in -i rpni")
+    if not config.traits.has_automaton:
+        raise InputError(f"{config.label} has no method automaton(); rpni and alergia have one")
+    fit = Train(config, evaluation.seed, evaluation.train or evaluation.sample)
+    fit = replace(fit, dev=evaluation.training.dev)
+    try:
+        with thread_limit(options["jobs"]), TrainJob(config, fit.training()).model() as model:
+            automaton = model.automaton()
+    except InducerError as error:
+        raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
+    if automaton is None:
+        raise InputError(
+            f"{config.label} mixes its automaton with an n-gram; give states=N, or write the "
+            "automaton alone with `gi-eval spectral -o FILE`"
+        )
+    path = Path(options["output"] or "").expanduser()
+    texts = texts_of(automaton, path.suffix)
+    for ending in texts.keys() - {""}:
+        write_atomically(path.with_name(path.name + ending), texts[ending])
+    note = Note(f"The automaton has {plural(automaton.states, 'state')}.")
+    return Written(texts[""], evaluation.signature, [note, *fit.split.corpus.notes_on_use()])
 
 
 def induced_trees(

@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.core.weights import Weights, require_room
-from gi_eval.automata.core.wfa import WFA
-from gi_eval.automata.languages.automaton import Acceptor, Automaton
+from gi_eval.automata.languages.automaton import Automaton, Deterministic
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.strings import Strings
@@ -45,7 +45,7 @@ class Rpni(AutomatonLearner):
             dfa = self._learnt(data)
         arcs = {(q, symbol): r for q in dfa.states for symbol, r in q.transitions.items()}
         accepting = [q for q in dfa.states if q.is_accepting]
-        self.language = Acceptor.of(WFA.from_dfa(dfa.initial_state, arcs, accepting))
+        self.language = Deterministic(DFA.of_arcs(dfa.initial_state, arcs, accepting))
 
     def _learnt(self, data: list[tuple[tuple[str, ...], bool]]) -> Any:
         from aalpy.learning_algs import run_RPNI

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.core.wfa import WFA, automaton_of
-from gi_eval.automata.languages.automaton import Acceptor, Automaton
+from gi_eval.automata.core.wfa import WFA
+from gi_eval.automata.languages.automaton import Acceptor, Automaton, Deterministic
 from gi_eval.automata.languages.base import Language, Mixture
 from gi_eval.automata.languages.ngram import NGram
 from gi_eval.automata.learning.automatic import (
@@ -51,8 +52,7 @@ class StringLearner(BuiltIn):
 class AutomatonLearner(StringLearner):
     def automaton(self) -> WFA | None:
         """What it learnt, or None if an n-gram is mixed in: no automaton of that size gives it."""
-        found = self.language
-        return automaton_of(found.alphabet, found.weights) if isinstance(found, Automaton) else None
+        return self.language.as_wfa() if isinstance(self.language, Automaton) else None
 
 
 @dataclass
@@ -200,7 +200,9 @@ def _state_of(model: Language, path: str) -> State:
     """
     own: State
     parts: dict[str, Language] = {}
-    if isinstance(model, Automaton):
+    if isinstance(model, Deterministic):
+        own = {"kind": "dfa", **model.dfa._asdict()}
+    elif isinstance(model, Automaton):
         kind = "acceptor" if isinstance(model, Acceptor) else "automaton"
         own = {"kind": kind, "alphabet": model.alphabet, **model.weights._asdict()}
     elif isinstance(model, NGram):
@@ -223,6 +225,9 @@ def _restored(state: State, path: str) -> Automaton | NGram | Mixture | Likelier
     own = {key.removeprefix(path): value for key, value in state.items() if key.startswith(path)}
     if own["kind"] == "ngram":
         return NGram(own["strings"], own["copies"], own["order"])
+    if own["kind"] == "dfa":
+        dfa = DFA(tuple(own["alphabet"]), own["table"], own["accepting"], own["start"])
+        return Deterministic(dfa)
     if own["kind"] in ("acceptor", "automaton"):
         kind = Acceptor if own["kind"] == "acceptor" else Automaton
         return kind(tuple(own["alphabet"]), Weights(*(own[name] for name in Weights._fields)))

@@ -20,6 +20,7 @@ METRICS: Registry[Metric] = Registry(
         "compression": ".compression:Compression",
         "accuracy": ".strings:Accuracy",
         "language-f1": ".strings:LanguageF1",
+        "language-precision": ".strings:LanguagePrecision",
         "pair-accuracy": ".strings:PairAccuracy",
         "pautomac": ".strings:Pautomac",
         "ndcg5": ".strings:Ndcg",

@@ -91,6 +91,21 @@ class LanguageF1(StringMetric):
         }
 
 
+class LanguagePrecision(StringMetric):
+    """Strings: the share of a model's draws that the target accepts."""
+
+    columns: ClassVar = {"language_precision": "precision"}
+    by = ()
+    needs = "a target, and a model that can be sampled"
+
+    def statistics(self, output: Output, subset: Subset) -> Floats:
+        precise = self.answer("precise", output, subset)
+        return np.stack([precise, np.ones(len(precise))], 1)
+
+    def aggregate(self, totals: Floats) -> dict[str, Floats]:
+        return {"language_precision": ratio(100 * totals[..., 0], totals[..., 1])}
+
+
 class PairAccuracy(StringMetric):
     """Minimal pairs: the share whose good sentence is the likelier. A tie counts a half."""
 

@@ -27,7 +27,9 @@ class StringSample(TypedDict, total=False):
 class Classes(StringSample, total=False):
     states: Annotated[
         int | Sequence[int],
-        Option("Number of automaton states for class A.", (5,), "N,...", many="commas"),
+        Option(
+            "Number of automaton states for the classes A and DFA.", (5,), "N,...", many="commas"
+        ),
     ]
     radius: Annotated[
         float | Literal["fit"] | Sequence[float | Literal["fit"]],
@@ -65,7 +67,7 @@ class BoundsOptions(Classes, Semiring, Loading, Working, Display, total=False):
         "Corpus | Source | None",
         Option("Other labelled strings, for the automaton's held-out error.", metavar="CORPUS"),
     ]
-    delta: Annotated[float, Option("Chance that the automaton's risk bound fails.", 0.05)]
+    delta: Annotated[float, Option("Probability that the automaton's risk bound fails.", 0.05)]
     split: Annotated[
         PathLike | None, Option("Write the split that attains W, as JSON lines.", metavar="FILE")
     ]
@@ -92,8 +94,8 @@ class LanguageTest(Semiring, TrainLengths, Seeds, Folds, total=False):
     target: Annotated[
         "PathLike | WFA | object",
         Option(
-            "The truth: a named language, grammar, automaton, or PAutomaC or SPiCe file.",
-            metavar="FILE",
+            "The truth: a named language, a model file as of PAutomaC or SPiCe, or an inducer.",
+            metavar="FILE|SPEC",
         ),
     ]
     samples: Annotated[

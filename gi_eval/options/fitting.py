@@ -101,7 +101,9 @@ class TrainOptions(Loading, Dev, WorkingHere, total=False):
 
 
 class InduceCommand(InduceOptions, Writing, total=False):
-    to: Annotated[str, Option("What to write: ptb, abl, jsonl, conll or grammar.", "ptb", "FORMAT")]
+    to: Annotated[
+        str, Option("What to write: ptb, abl, jsonl, conll, grammar or automaton.", "ptb", "FORMAT")
+    ]
 
 
 class TrainCommand(TrainOptions, total=False):

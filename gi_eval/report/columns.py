@@ -129,6 +129,11 @@ def beaten(row: Row) -> str:
     return (" " if any(len(mark) > 1 for mark in marks) else "").join(marks)
 
 
+def unless_vacuous(column: Column, is_vacuous: Callable[[Row], object]) -> Column:
+    """A bound that reads "vacuous" where it says nothing. JSON and CSV keep its value."""
+    return replace(column, show=lambda row: "vacuous" if is_vacuous(row) else column.show(row))
+
+
 def magnitude(key: str, shift: float) -> Column:
     """A bound; where it is too large for a float, 10 to the power of `log10_value` + `shift`."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from gi_eval.automata.bounds.counting import VACUOUS_ERROR
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.base import Metric
 from gi_eval.metrics.registry import METRICS
@@ -23,6 +24,7 @@ from gi_eval.report.columns import (
     score,
     spans,
     text,
+    unless_vacuous,
 )
 
 _BRACKETS = {
@@ -71,9 +73,20 @@ _SCORE = [
 _OF_CLASS = [
     number("ceiling", style=".3f"),
     count("states"),
-    score("values_mean", "score of values", style=".3g", by="values_se"),
-    text("class"),
-    number("class_bound", "class bound", ".4g"),
+    Column(
+        "values_mean",
+        "score of values",
+        lambda row: "" if row.get("vacuous") else f"{row['values_mean']:.3g}",
+    ),
+    Column("class", "class", lambda row: "" if row.get("vacuous") else row["class"], False),
+    unless_vacuous(number("class_bound", "class bound", ".4g"), lambda row: row.get("vacuous")),
+]
+_ERROR_AT_MOST = unless_vacuous(
+    number("error_at_most", "error at most"), lambda row: row["error_at_most"] >= VACUOUS_ERROR
+)
+_EQUIVALENCE = [
+    Column("equivalent", "equivalent", lambda row: "yes" if row["equivalent"] else "no", False),
+    Column("counterexample", "counterexample", lambda row: row["counterexample"] or "ε", False),
 ]
 _WORDS = Column("tokens", "words", lambda row: " ".join(row["tokens"]), numeric=False)
 _CLASS = [text("class"), text("result"), text("kind"), count("states")]
@@ -175,6 +188,19 @@ def _unranked_lead(table: Table) -> list[Column]:
 def _both_of_pair(table: Table) -> list[Column]:
     lead = lead_column(table)
     return [*_unranked_lead(table), number(f"versus_{lead.key}", f"its {lead.header}", lead.style)]
+
+
+def _guarantee(table: Table) -> list[Column]:
+    has_rivals = any(row.get("chosen") is False for row in table.rows)
+    return [_ERROR_AT_MOST, flag("chosen")] if has_rivals else [_ERROR_AT_MOST]
+
+
+def _class_bound(key: str, shift: float) -> Column:
+    return unless_vacuous(magnitude(key, shift), _is_vacuous_bound)
+
+
+def _is_vacuous_bound(row: Row) -> bool:
+    return row["kind"] == "upper" and bool(row.get("vacuous"))
 
 
 def _kind_column(kind: str) -> Column:
@@ -304,6 +330,8 @@ _SCORES = Layout(
         *map(count, ("size", "states", "sentences", "strings", "pairs", "words")),
         _bracket_counts,
         _all_scores,
+        _guarantee,
+        *_EQUIVALENCE,
         *_TESTED,
         number("p", "p against best", ".4f"),
         if_any("nonpositive", "not positive"),
@@ -321,6 +349,7 @@ _SCORES = Layout(
         "p_vs_first",
         "p_holm_vs_first",
         "versus",
+        "chosen",
         "p",
         "p_sentences",
         "p_sentences_vs_first",
@@ -334,6 +363,7 @@ LAYOUTS = {
             *_WHO,
             *GIVEN,
             _lead_with_interval,
+            _guarantee,
             _other_metrics,
             _gap,
             *_MEMORISED,
@@ -350,6 +380,7 @@ LAYOUTS = {
             text("saw", "it saw"),
             text("inducer"),
             _lead_with_interval,
+            _guarantee,
             _other_metrics,
             _overfitting,
             text("remark", "note"),
@@ -398,8 +429,9 @@ LAYOUTS = {
             *_SCORE,
             *_OF_CLASS,
             _unranked_lead,
+            _guarantee,
             number("sample_error", "error", ".3f"),
-            number("bound", style=".3f"),
+            unless_vacuous(number("bound", style=".3f"), lambda row: row["bound"] >= 1),
             number("heldout_error", "held-out error", ".3f"),
             text("bound_status", "the bound is"),
             text("note"),
@@ -416,6 +448,7 @@ LAYOUTS = {
             *GIVEN,
             count("size"),
             _tested_lead,
+            _guarantee,
             _gap,
             lambda table: [] if _is_memorised_unasked(table) else _MEMORISED,
             *_SCORE,
@@ -483,10 +516,10 @@ LAYOUTS = {
         [
             *_CLASS,
             number("radius", style=".4g"),
-            magnitude("value", 0.0),
+            _class_bound("value", 0.0),
             number("se", style=".1e"),
-            magnitude("doubled", 0.30103),
-            flag("vacuous"),
+            _class_bound("doubled", 0.30103),
+            _ERROR_AT_MOST,
             count("m_needed", "m needed"),
             number("sample_error", "error", ".3f"),
             number("heldout_error", "held-out error", ".3f"),
@@ -503,7 +536,7 @@ LAYOUTS = {
             count("size"),
             *_CLASS,
             number("radius", style=".4g"),
-            number("doubled", style="#.4g"),
+            unless_vacuous(number("doubled", style="#.4g"), _is_vacuous_bound),
             *(number(key, style=",.1f") for key in ("m", "L", "M", "W")),
         ],
         figure="classes:growth_figure",

@@ -147,7 +147,8 @@ def _with_scores(row: Row, scores: list[Row]) -> Row:
         prefix = f"{kind}_" if row.get("n", score["n"]) != score["n"] else ""
         row |= {kind: score["mean"], f"{prefix}n": score["n"], f"{prefix}chance": score["chance"]}
         row |= {f"{kind}_{key}": score[key] for key in ("sd", "se", "runs")}
-        row |= {key: score[key] for key in ("ceiling", "class", "class_bound") if key in score}
+        of_class = ("ceiling", "class", "class_bound", "vacuous")
+        row |= {key: score[key] for key in of_class if key in score}
     return row
 
 

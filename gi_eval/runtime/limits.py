@@ -7,7 +7,7 @@ INPUT_BYTES = 256 * 2**20
 # For one file. The libraries that read these hold all of it at once, at many times its size.
 CSV_BYTES = 64 * 2**20
 CHAT_BYTES = 8 * 2**20
-DOT_BYTES = 2**20
+DOT_BYTES = 16 * 2**20
 PARAGRAPH_CHARACTERS = 2_000_000
 MINIMAL_PAIRS = 200_000
 CHART_CELLS = 200_000_000

@@ -62,7 +62,7 @@ def test_an_endless_chain_of_dependencies(program, save):
     [
         ("talk.cha", "*MOT:\tthe owl slept .\n", 8, "corpus talk.cha"),
         ("sheet.csv", "id,text\n", 64, "corpus sheet.csv --column text"),
-        ("dfa.dot", "digraph g {\n", 1, "language tomita4 dfa.dot"),
+        ("dfa.dot", "digraph g {\n", 16, "language tomita4 dfa.dot"),
     ],
 )
 def test_files_that_a_library_holds_whole(program, save, name, line, megabytes, command):

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from gi_eval.automata.bounds import theorems
+from gi_eval.automata.bounds import counting, theorems
 from gi_eval.automata.bounds.ascent import ascend
 from gi_eval.automata.bounds.sign_matrix import SignMatrix
 from gi_eval.automata.bounds.splits import split_of
@@ -22,7 +22,7 @@ from gi_eval.automata.bounds.theorems import (
     corollary_4,
     corollary_5,
 )
-from gi_eval.automata.core.wfa import WFA
+from gi_eval.automata.core.wfa import WFA, dfa_of
 from gi_eval.automata.linear import as_float, require_norm
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Floats
@@ -41,7 +41,10 @@ _LARGEST_SAMPLE = 2**60
 _VECTOR_BUDGET = 100_000
 _SPECTRUM_BUDGET = 30_000
 _ASCENT_BUDGET = 700_000
+_SEARCH_BUDGET = 2_000_000
 _RUNS_PER_ASCENT = 5
+# On a sample of up to this many strings, the class DFA takes every choice of signs.
+_MOST_SIGNS_IN_FULL = 10
 _LEAST_RUNS = 3
 _QUICK_DIVISOR = 10
 # With fewer runs the standard error says little, and an estimate may be twice its mean.
@@ -103,6 +106,7 @@ def bound_rows(sample: Strings, options: BoundOptions, seed: int) -> list[Row]:
         # An automaton with values ±1 needs no more than radius 1, given enough states.
         for radius, fitted in _radii(options, 1.0):
             rows += bounds.rows("A", bounds.weight_class(states, radius), radius, fitted, states)
+        rows += bounds.rows("DFA", bounds.dfa_class(states), 1.0, states=states)
     families = (
         ("R", bounds.function_class, theorems.function_radius),
         ("H", bounds.hankel_class, theorems.hankel_radius),
@@ -124,6 +128,10 @@ def automaton_rows(automaton: WFA, sample: Strings, options: BoundOptions, seed:
     radius, p = min((automaton.weight_norm(p), p) for p in (1, 2, math.inf))
     findings = bounds.weight_class(n, radius)
     rows = bounds.rows("A", findings, radius, states=n, note=f"weight norm with p = {p}")
+
+    if dfa := dfa_of(automaton):
+        states = dfa.minimal(sample.vocabulary).states
+        rows += bounds.rows("DFA", bounds.dfa_class(states), 1.0, states=states)
 
     def function_radius(p: float) -> tuple[float, str | None]:
         lower, upper = automaton.function_norm_bounds(p)
@@ -262,7 +270,7 @@ class ClassBounds:
         states: int | None = None,
         note: str | None = None,
     ) -> list[Row]:
-        """A row for each finding about one class. Only class A has `states`."""
+        """A row for each finding about one class. Only A and DFA have `states`."""
         tally, split, r = self.tally, self.split, radius or 0.0
         base, power = (max(r, 1.0), tally.L + 2) if states else (r, 1)
         about: Row = {"states": states, "radius": radius, "fitted": fitted}
@@ -295,6 +303,33 @@ class ClassBounds:
         if r < 1:
             found = [replace(finding, trivial=r * r) for finding in found]
         return [*found, self._ascent(n, r)] if self.options.lower else found
+
+    def dfa_class(self, n: int) -> list[Finding]:
+        tally, m = self.tally, self.tally.m
+        found = [Finding.formula("counting", lambda m: counting.counting_bound(m, n, tally.k), m)]
+        is_exact = m <= _MOST_SIGNS_IN_FULL
+        runs = 2**m if is_exact else self._draws.runs
+        is_enumerable = counting.can_enumerate(tally, n, runs)
+        if not (is_enumerable or self.options.lower):
+            return found
+        draws = self._draws if is_enumerable else self._within(1, _RUNS_PER_ASCENT)
+        signs = product((-1, 1), repeat=m) if is_exact else map(draws.signs, range(draws.runs))
+        z = np.column_stack([tally.sums(np.array(each, float)) for each in signs])
+
+        def mean(suprema: Floats) -> Estimate:
+            shares = suprema / m
+            estimate = Estimate(float(shares.mean())) if is_exact else Estimate.mean_of(shares)
+            return capped(estimate, counting.counting_bound(m, n, tally.k))
+
+        if is_enumerable:
+            value = mean(counting.enumerated_suprema(tally.strings, n, z))
+            note = "the best DFA for each draw"
+            found.append(Finding("enumeration", "exact" if is_exact else "estimate", value, note))
+        if self.options.lower:
+            steps = _SEARCH_BUDGET * self._draws.runs
+            value = mean(counting.searched_suprema(tally.strings, n, z, steps, draws.seed))
+            found.append(Finding("lower-estimate", "lower", value, "local search over transitions"))
+        return found
 
     def function_class(self, p: float) -> list[Finding]:
         tally, m = self.tally, self.tally.m

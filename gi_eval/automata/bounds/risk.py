@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gi_eval.automata.bounds import theorems
+from gi_eval.automata.bounds.counting import counting_bound
 from gi_eval.automata.bounds.splits import split_of
 from gi_eval.automata.core.evaluation import signed_logs
-from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.core.wfa import WFA, automaton_of, weights_of
+from gi_eval.automata.core.wfa import WFA, automaton_of, dfa_of, weights_of
+from gi_eval.automata.languages.automaton import Automaton
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Ints
 from gi_eval.data.strings import Strings
@@ -27,6 +28,8 @@ _STEP = math.log(2) / 8
 # A with each of three norms, and R_1, R_2 and R_inf.
 _FAMILIES = 6
 _LARGEST_LOG = 600
+# The classes that hold a complete DFA with final weights ±1. The sums of its |f| diverge.
+DFA_RADII = {"DFA": 1.0, "A_1": 1.0, "R_inf": 1.0}
 
 
 class RiskBound(NamedTuple):
@@ -46,13 +49,8 @@ class _HoldingClass(NamedTuple):
     share_of_delta: float
 
 
-def radii_of(automaton: WFA, is_dfa: bool) -> dict[str, float]:
-    """The radius at which each class holds it, for those that do. `A_p` is A under the norm p.
-
-    A complete DFA with final weights ±1 needs no more: the sums of its |f| diverge.
-    """
-    if is_dfa:
-        return {"A_1": 1.0, "R_inf": 1.0}
+def radii_of(automaton: WFA) -> dict[str, float]:
+    """The radius at which each class holds it, for those that do. `A_p` is A under the norm p."""
     radii = {f"A_{p}": automaton.weight_norm(p) for p in _NORMS} | _function_radii(automaton)
     # H_2 is left out: it has the bound of R_2, and needs a larger radius.
     with suppress(InputError):
@@ -76,6 +74,8 @@ def complexity_of(name: str, r: float, tally: StringCounts, states: int) -> floa
     """
     if name.startswith("A"):
         return theorems.theorem_1(tally.m, states, tally.k, tally.L, r)
+    if name == "DFA":
+        return counting_bound(tally.m, states, tally.k)
     if name == "H_1":
         return theorems.corollary_5(tally.m, split_of(tally, quick=True).W, r)
     if name == "R_2":
@@ -122,8 +122,7 @@ def risk_bound(automaton: WFA, strings: Strings, labels: Ints, delta: float) -> 
 
 def error_rate(automaton: WFA, strings: Strings, labels: Ints) -> float:
     """The share of wrong labels, where a value above 0 accepts."""
-    signs, _ = signed_logs(automaton.alphabet, weights_of(automaton), strings)
-    return float(np.mean((signs > 0) != (labels > 0)))
+    return float(np.mean(Automaton.of(automaton).accepts(strings) != (labels > 0)))
 
 
 def _holders(automaton: WFA, tally: StringCounts) -> Iterator[_HoldingClass]:
@@ -142,17 +141,11 @@ def with_signs(automaton: WFA, symbols: tuple[str, ...]) -> WFA:
 
     A DFA's 0 has no margin, so it becomes -1, and a missing arc leads to a state of -1.
     """
-    initial, matrices, final = weights = weights_of(automaton)
-    is_binary = all(np.isin(part, (0, 1)).all() for part in weights)
-    if not is_binary or initial.sum() != 1 or (matrices.sum(axis=2) > 1).any():
+    if not (dfa := dfa_of(automaton)):
         return automaton
-    alphabet = tuple(dict.fromkeys([*automaton.alphabet, *symbols]))
-    complete = np.pad(matrices, ((0, len(alphabet) - len(matrices)), (0, 1), (0, 1)))
-    complete[:, :, -1] = 1 - complete.sum(axis=2)
-    signed = Weights(np.append(initial, 0), complete, np.append(2 * final - 1, -1))
-    return automaton_of(
-        alphabet, signed if signed.reachable()[-1] else signed.first_states(len(final))
-    )
+    complete = dfa.completed(symbols)
+    weights = complete.weights()
+    return automaton_of(complete.alphabet, weights._replace(final=2 * weights.final - 1))
 
 
 def _step_above(radius: float) -> int:

@@ -30,14 +30,16 @@ class Draws:
     runs: int
     seed: int
 
+    def signs(self, run: int) -> Floats:
+        return Signs(self.seed, ("automata", "signs", run), self.m).of_run(0).astype(float)
+
     def map(
         self, measure: Callable[[Floats, int], float], title: str, threads: bool = False
     ) -> Floats:
         """`measure(signs, run)` of each draw. Threads help only where it runs in a kernel."""
 
         def one(run: int) -> float:
-            signs = Signs(self.seed, ("automata", "signs", run), self.m).of_run(0)
-            return measure(signs.astype(float), run)
+            return measure(self.signs(run), run)
 
         runs = range(self.runs)
         with one_blas_thread():

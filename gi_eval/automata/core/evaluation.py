@@ -9,6 +9,7 @@ from gi_eval.automata.core.weights import Weights
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
+from gi_eval.formats.shared.builder import composed
 from gi_eval.runtime.kernels import kernel
 
 
@@ -22,7 +23,7 @@ def as_strings(strings: Strings | Iterable[Sequence[str]]) -> Strings:
         rows.append(symbols := list(row))
         if not all(isinstance(symbol, str) for symbol in symbols):
             raise InputError(f"symbols must be text, unlike some in {symbols!r}")
-    return Strings.from_lists(rows)
+    return Strings.from_lists(rows).map(composed)
 
 
 def evaluate(alphabet: Sequence[str], weights: Weights, strings: Strings) -> Floats:
@@ -51,18 +52,28 @@ def _scaled_values(weights: Weights, ids: Ints, offsets: Ints) -> tuple[Floats, 
     parts = [np.ascontiguousarray(part).view() for part in weights]
     for part in parts:
         part.flags.writeable = False
-    sizes = np.abs(np.append(weights.matrices[weights.matrices != 0], weights.final))
-    least, most = sizes[sizes > 0].min(initial=1), sizes.max(initial=1)
+    magnitudes = np.abs(np.append(weights.matrices[weights.matrices != 0], weights.final))
+    least, most = magnitudes[magnitudes > 0].min(initial=1), magnitudes.max(initial=1)
     if most < 1e200:
         _forward(parts[0], parts[1], parts[2], ids, offsets, 1e-290 / least, values, exponents)
-    if len(rows := np.flatnonzero(np.isnan(values) | (most >= 1e200))):
-        # The final weights are one more step, into state 0.
-        last = np.zeros((1, *weights.matrices.shape[1:]))
-        last[0, :, 0] = weights.final
-        steps, powers = np.frexp(np.concatenate([weights.matrices, last]))
-        start, scales = np.frexp(weights.initial)
-        _forward_by_state(start, scales, steps, powers, ids, offsets, rows, values, exponents)
+    for row in np.flatnonzero(np.isnan(values) | (most >= 1e200)):
+        values[row], exponents[row] = _exact_value(weights, ids[offsets[row] : offsets[row + 1]])
     return values, exponents
+
+
+def _exact_value(weights: Weights, string: Ints) -> tuple[float, int]:
+    """f as a value and a power of 2, where each state has an exponent of its own. This is slow."""
+    if (string < 0).any():
+        return 0.0, 0
+    state, exponents = np.frexp(weights.initial)
+    for matrix in (*(weights.matrices[symbol] for symbol in string), weights.final[:, None]):
+        fractions, powers = np.frexp(matrix)
+        terms = state[:, None] * fractions
+        powers = np.where(terms, powers + exponents[:, None].astype(np.int64), -(2**60))
+        top = powers.max(axis=0)
+        state, shifts = np.frexp(np.ldexp(terms, np.maximum(powers - top, -2000)).sum(axis=0))
+        exponents = np.where(state, top + shifts, 0)
+    return state[0], exponents[0]
 
 
 @kernel
@@ -110,37 +121,3 @@ def _forward(
                 state[i] = after[i]
         for i in range(states):
             values[string] += state[i] * final[i]
-
-
-@kernel
-def _forward_by_state(
-    initial: Floats,
-    initial_powers: Ints,
-    matrices: Floats,
-    matrix_powers: Ints,
-    ids: Ints,
-    offsets: Ints,
-    rows: Ints,
-    values: Floats,
-    exponents: Ints,
-) -> None:
-    """The slow way, in which each weight and each state has an exponent of its own."""
-    states = len(initial)
-    for string in rows:
-        state, powers = initial.copy(), initial_powers.astype(np.int64)
-        for at in range(offsets[string], offsets[string + 1] + 1):
-            symbol = ids[at] if at < offsets[string + 1] else len(matrices) - 1
-            after, after_powers = np.zeros(states), np.zeros(states, np.int64)
-            for i in range(states if symbol >= 0 else 0):
-                for j in range(states):
-                    term = state[i] * matrices[symbol, i, j]
-                    if term == 0:
-                        continue
-                    power = powers[i] + matrix_powers[symbol, i, j]
-                    top = power if after[j] == 0 else max(power, after_powers[j])
-                    total = math.ldexp(term, int(power - top))
-                    total += math.ldexp(after[j], int(after_powers[j] - top))
-                    fraction, shift = math.frexp(total)
-                    after[j], after_powers[j] = fraction, top + shift
-            state, powers = after, after_powers
-        values[string], exponents[string] = state[0], powers[0]

@@ -148,10 +148,10 @@ def _balanced(weights: Weights) -> Weights:
     """Rescale the states, so that one tolerance suits them all."""
     from scipy.linalg import matrix_balance
 
-    sizes = weights.sizes()
-    flow = np.zeros((len(sizes.initial) + 1,) * 2)
-    flow[0, 1:], flow[1:, 0] = sizes.initial, sizes.final
-    flow[1:, 1:] = sizes.matrices.max(axis=0, initial=0)
+    absolute = weights.absolute()
+    flow = np.zeros((len(absolute.initial) + 1,) * 2)
+    flow[0, 1:], flow[1:, 0] = absolute.initial, absolute.final
+    flow[1:, 1:] = absolute.matrices.max(axis=0, initial=0)
     np.fill_diagonal(flow, 0)
     scale = np.diag(matrix_balance(flow, permute=False)[1])
     return weights.rescaled(scale[1:] / scale[0])

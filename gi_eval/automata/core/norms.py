@@ -48,13 +48,13 @@ def function_norm_bounds(minimal: Minimal, p: float) -> tuple[float, float]:
     if p == 2:
         norm = p_norm(least.initial @ minimal.suffix_root, 2)
         return norm, norm
-    by_size = size_tail(given)
-    if p == 1 and by_size and all((array >= 0).all() for array in given):
-        norm = float(by_size(given.initial[None])[0])
+    absolute = absolute_tail(given)
+    if p == 1 and absolute and all((array >= 0).all() for array in given):
+        norm = float(absolute(given.initial[None])[0])
         return norm, norm
-    # These tails rest on the signs and sizes of the weights as given, which minimising loses.
+    # These tails rest on the weights as given, whose signs and magnitudes minimising loses.
     peaks = [peak_tail(given, q) for q in (1, 2, math.inf)] if p == math.inf else []
-    bounds = list(filter(None, [by_size, *peaks]))
+    bounds = list(filter(None, [absolute, *peaks]))
     lower, upper = _search(given, bounds, p) if bounds else (0.0, math.inf)
     if upper > lower * (1 + ROUNDING):
         low, high = _search(least, _minimal_tails(minimal, p), p)
@@ -133,18 +133,21 @@ def geometric_sum(matrix: Floats, vector: Floats) -> Floats | None:
     return total * unit if ((gain > 0.5) & (gain < 1 / ROUNDING)).all() else None
 
 
-def size_tail(weights: Weights) -> Tail | None:
-    """The 1-norm, with every weight replaced by its size: exact if none is negative."""
-    sizes = weights.sizes()
-    sums = geometric_sum(sizes.matrices.sum(axis=0), sizes.final)
+def absolute_tail(weights: Weights) -> Tail | None:
+    """An upper bound on the 1-norm, from the absolute values of the weights.
+
+    It is exact if no weight is negative.
+    """
+    absolute = weights.absolute()
+    sums = geometric_sum(absolute.matrices.sum(axis=0), absolute.final)
     return None if sums is None else lambda states: np.abs(states) @ sums
 
 
 def piece_tail(weights: Weights) -> Tail | None:
-    """The 1-norm, with each matrix written as a sum of rank-one pieces l r^T.
+    """An upper bound on the 1-norm, with each matrix written as a sum of rank-one pieces l r^T.
 
-    f is then a sum of products of the numbers r^T l, each of which is replaced by its size.
-    Learnt matrices are close to rank one, so this loses far less than `size_tail`.
+    f is then a sum of products of the numbers r^T l, whose absolute values are taken.
+    Learnt matrices are close to rank one, so this loses far less than `absolute_tail`.
     """
     if len(weights.matrices) > _MOST_PIECES:
         return None

@@ -6,27 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.files.att import att_files, read_att
-from gi_eval.automata.files.dot import dot_text
+from gi_eval.automata.files.att import read_att
 from gi_eval.automata.files.pautomac import is_pautomac_model, read_pautomac_model
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document, decode
-from gi_eval.runtime.files import note_input, write_atomically
+from gi_eval.runtime.files import note_input
 
 FORMAT = 1
 
 _FIELDS = ("initial", "transitions", "final")
 # Room for the largest automaton that can be saved.
 _MOST_BYTES = 1400 * 2**20
-
-
-def write(path: Path, alphabet: tuple[str, ...], weights: Weights) -> None:
-    if path.suffix.lower() == ".att":
-        for ending, text in att_files(alphabet, weights).items():
-            write_atomically(path.with_name(path.name + ending), text)
-    else:
-        writer = dot_text if path.suffix.lower() in (".dot", ".gv") else _json_text
-        write_atomically(path, writer(alphabet, weights))
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
@@ -59,7 +49,7 @@ def fields_of(document: Document, semiring: str | None) -> list[Any]:
     return [weights.initial, dict(zip(alphabet, weights.matrices, strict=True)), weights.final]
 
 
-def _json_text(alphabet: tuple[str, ...], weights: Weights) -> str:
+def json_text(alphabet: tuple[str, ...], weights: Weights) -> str:
     """One symbol a line. Floats are written in full, so loading gives the same bits."""
     transitions = ",\n".join(
         f"    {json.dumps(symbol)}: {json.dumps(matrix.tolist())}"

@@ -1,5 +1,6 @@
 """The arrays of an automaton, and the checks that they pass on the way in."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gi_eval.data.arrays import Bools, Floats
 from gi_eval.errors import InputError
+from gi_eval.formats.shared.builder import composed
 
 Transitions = Mapping[str, ArrayLike]
 
@@ -27,20 +29,21 @@ class Weights(NamedTuple):
         if start.ndim != 1 or not len(start):
             raise InputError("the initial weights must be a list with a number for each state")
         n = len(start)
-        require_symbols("transitions", transitions)
         require_room(n, len(transitions))
         matrices = np.empty((len(transitions), n, n))
         for index, (symbol, matrix) in enumerate(transitions.items()):
             matrices[index] = finite_array(f"the transitions of {symbol!r}", matrix, (n, n))
-        weights = cls(start, matrices, finite_array("the final weights", final, (n,)))
-        for array in weights:
-            array.flags.writeable = False
-        return weights
+        return cls(start, matrices, finite_array("the final weights", final, (n,))).read_only()
 
     @classmethod
     def zero(cls, symbols: int) -> "Weights":
         """One state, which gives every string 0."""
         return cls(np.zeros(1), np.zeros((symbols, 1, 1)), np.zeros(1))
+
+    def read_only(self) -> "Weights":
+        for array in self:
+            array.flags.writeable = False
+        return self
 
     def reversed(self) -> "Weights":
         """The automaton that reads strings from right to left."""
@@ -96,7 +99,7 @@ class Weights(NamedTuple):
         """The matrices that are not 0. Over a large vocabulary, most learnt ones are 0."""
         return self.matrices[self.matrices.any(axis=(1, 2))]
 
-    def sizes(self) -> "Weights":
+    def absolute(self) -> "Weights":
         return Weights(np.abs(self.initial), np.abs(self.matrices), np.abs(self.final))
 
 
@@ -114,9 +117,14 @@ def finite_array(what: str, values: ArrayLike, shape: tuple[int, ...] | None = N
     return array.astype(np.float64)
 
 
-def require_symbols(what: str, table: object) -> None:
+def alphabet_of(what: str, table: object) -> tuple[str, ...]:
+    """The keys of a mapping, in the Unicode form (NFC) that the symbols of a corpus have."""
     if not isinstance(table, Mapping) or not all(isinstance(symbol, str) for symbol in table):
         raise InputError(f"the {what} must be a mapping whose keys are the symbols, as text")
+    alphabet = tuple(map(composed, table))
+    if twice := [symbol for symbol, count in Counter(alphabet).items() if count > 1]:
+        raise InputError(f"the {what} spell the symbol {twice[0]!r} in two Unicode forms; use one")
+    return alphabet
 
 
 def require_room(states: int, symbols: int) -> None:

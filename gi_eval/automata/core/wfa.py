@@ -10,22 +10,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gi_eval.automata.core import norms, storage
+from gi_eval.automata.core.dfa import DFA, Arcs
 from gi_eval.automata.core.evaluation import as_strings, evaluate
 from gi_eval.automata.core.gramians import Minimal
 from gi_eval.automata.core.weights import (
     Transitions,
     Weights,
+    alphabet_of,
     finite_array,
     require_room,
-    require_symbols,
 )
-from gi_eval.automata.files.dot import is_dot, read_dfa
+from gi_eval.automata.files.att import att_files
+from gi_eval.automata.files.dot import dfa_text, dot_text, is_dot, read_dfa
 from gi_eval.automata.linear import one_blas_thread, p_norm, require_norm
 from gi_eval.data.arrays import Floats
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime.feedback import plural
+from gi_eval.runtime.files import write_atomically
 
 _SUM_TOLERANCE = 1e-6
 
@@ -43,36 +46,13 @@ class WFA:
     """
 
     def __init__(self, initial: ArrayLike, transitions: Transitions, final: ArrayLike) -> None:
+        self._alphabet = alphabet_of("transitions", transitions)
         self._weights = Weights.checked(initial, transitions, final)
-        self._alphabet = tuple(transitions)
 
     @classmethod
-    def from_dfa(
-        cls,
-        start: Hashable,
-        transitions: Mapping[tuple[Hashable, str], Hashable],
-        accepting: Collection[Hashable],
-    ) -> "WFA":
+    def from_dfa(cls, start: Hashable, transitions: Arcs, accepting: Collection[Hashable]) -> "WFA":
         """1 on accepted strings and 0 on others. `transitions` maps (state, symbol) to a state."""
-        if not isinstance(transitions, Mapping) or not all(
-            isinstance(key, tuple) and len(key) == 2 for key in transitions
-        ):
-            raise InputError("a DFA's transitions must map (state, symbol) to a state")
-        named = [start, *(state for state, _ in transitions), *transitions.values()]
-        index = {state: position for position, state in enumerate(dict.fromkeys(named))}
-        symbols = dict.fromkeys(symbol for _, symbol in transitions)
-        n = len(index)
-        require_room(n, len(symbols))
-        matrices: dict[str, Floats] = {symbol: np.zeros((n, n)) for symbol in symbols}
-        for (state, symbol), target in transitions.items():
-            matrices[symbol][index[state], index[target]] = 1
-        initial, final = np.zeros((2, n))
-        initial[0] = 1
-        for state in accepting:
-            if state not in index:
-                raise InputError(f"the accepting state {state!r} is not a state of the DFA")
-            final[index[state]] = 1
-        return cls(initial, matrices, final)
+        return automaton_of_dfa(DFA.of_arcs(start, transitions, accepting))
 
     @classmethod
     def from_pfa(cls, initial: ArrayLike, transitions: Transitions, final: ArrayLike) -> "WFA":
@@ -94,8 +74,7 @@ class WFA:
         start = finite_array("the initial probabilities", initial)
         n = start.size
         moves = finite_array("the transition probabilities", transitions, (n, n))
-        require_symbols("emissions", emissions)
-        require_room(n, len(emissions))
+        require_room(n, len(alphabet_of("emissions", emissions)))
         emitted = {
             a: finite_array(f"the emissions of {a!r}", row, (n,)) for a, row in emissions.items()
         }
@@ -119,14 +98,15 @@ class WFA:
 
         As AT&T text if the name ends in .att, for Graphviz if in .dot or .gv, else as JSON.
         """
-        storage.write(Path(path), self._alphabet, self._weights)
+        for ending, text in texts_of(self, Path(path).suffix).items():
+            write_atomically(Path(f"{os.fspath(path)}{ending}"), text)
 
     def __repr__(self) -> str:
         return f"<WFA: {plural(self.states, 'state')}, {plural(len(self._alphabet), 'symbol')}>"
 
     @property
     def states(self) -> int:
-        return len(self.initial)
+        return self._dfa.states if self._dfa else len(self.initial)
 
     @property
     def alphabet(self) -> tuple[str, ...]:
@@ -146,6 +126,8 @@ class WFA:
 
     def evaluate(self, strings: Strings | Iterable[Sequence[str]]) -> Floats:
         """f of each string, a string being a list of symbols."""
+        if self._dfa:
+            return self._dfa.accepts(as_strings(strings)).astype(float)
         return evaluate(self._alphabet, self._weights, as_strings(strings))
 
     def weight_norm(self, p: float = 1) -> float:
@@ -180,6 +162,16 @@ class WFA:
         require_norm(p)
         return p_norm(self.hankel_singular_values(), p)
 
+    # An automaton is made with one of the next two, and derives the other when it is needed.
+    @cached_property
+    def _dfa(self) -> DFA | None:
+        return DFA.of_weights(self._alphabet, self._weights)
+
+    @cached_property
+    def _weights(self) -> Weights:
+        assert self._dfa is not None
+        return self._dfa.weights()
+
     @cached_property
     def _minimal(self) -> Minimal:
         return Minimal(self._weights)
@@ -188,12 +180,33 @@ class WFA:
 def automaton_in(document: Document, semiring: str | None = None) -> WFA:
     """The automaton that a file holds, in whichever format."""
     if is_dot(document):
-        return WFA.from_dfa(*read_dfa(document))
+        return automaton_of_dfa(read_dfa(document))
     fields = storage.fields_of(document, semiring)
     try:
         return WFA(*fields)
     except InputError as error:
         raise InputError(f"{document.name}: {error}") from error
+
+
+def texts_of(automaton: WFA, suffix: str) -> dict[str, str]:
+    """The files of the format that a suffix names, by what each adds to the file's name."""
+    alphabet, suffix = automaton.alphabet, suffix.lower()
+    if suffix in (".dot", ".gv"):
+        dfa = dfa_of(automaton)
+        return {"": dfa_text(dfa) if dfa else dot_text(alphabet, weights_of(automaton))}
+    if suffix == ".att":
+        return att_files(alphabet, weights_of(automaton))
+    return {"": storage.json_text(alphabet, weights_of(automaton))}
+
+
+def automaton_of_dfa(dfa: DFA) -> WFA:
+    automaton = WFA.__new__(WFA)
+    automaton._alphabet, automaton._dfa = dfa.alphabet, dfa
+    return automaton
+
+
+def dfa_of(automaton: WFA) -> DFA | None:
+    return automaton._dfa
 
 
 def automaton_of(alphabet: Sequence[str], weights: Weights) -> WFA:

@@ -1,13 +1,13 @@
 """A weighted automaton as a model of strings."""
 
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.core.evaluation import signed_logs
 from gi_eval.automata.core.weights import Weights
-from gi_eval.automata.core.wfa import WFA, weights_of
+from gi_eval.automata.core.wfa import WFA, automaton_of, automaton_of_dfa, dfa_of, weights_of
 from gi_eval.automata.languages.base import Predictor
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
@@ -29,8 +29,18 @@ class Automaton(Predictor):
         self.alphabet, self.weights = alphabet, weights
 
     @classmethod
-    def of(cls, automaton: WFA) -> Self:
+    def of(cls, automaton: WFA) -> "Automaton":
+        # A DFA in which no state has a choice accepts one string at most, and is a distribution.
+        if (dfa := dfa_of(automaton)) and ((dfa.table >= 0).sum(axis=1) + dfa.accepting > 1).any():
+            return Deterministic(dfa)
         return cls(automaton.alphabet, weights_of(automaton))
+
+    def as_wfa(self) -> WFA:
+        return automaton_of(self.alphabet, self.weights)
+
+    @property
+    def dfa(self) -> DFA | None:
+        return DFA.of_weights(self.alphabet, self.weights)
 
     def log_values(self, strings: Strings) -> Floats:
         signs, logs = signed_logs(self.alphabet, self.weights, strings)
@@ -99,3 +109,28 @@ class Acceptor(Automaton):
     @property
     def remarks(self) -> list[str]:
         return []
+
+
+class Deterministic(Acceptor):
+    """A DFA, which is run as a table. Its matrices are made only to sample it, or to predict."""
+
+    def __init__(self, dfa: DFA) -> None:
+        self.alphabet, self._dfa = dfa.alphabet, dfa
+
+    @cached_property
+    def weights(self) -> Weights:  # type: ignore[override]
+        return self._dfa.weights()
+
+    def as_wfa(self) -> WFA:
+        return automaton_of_dfa(self._dfa)
+
+    @property
+    def dfa(self) -> DFA:
+        return self._dfa
+
+    @property
+    def states(self) -> int:
+        return self._dfa.states
+
+    def log_values(self, strings: Strings) -> Floats:
+        return np.where(self._dfa.accepts(strings), 0.0, -np.inf)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.learning.contexts import marked
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
@@ -47,6 +48,11 @@ class Language(ABC):
     @property
     def states(self) -> int | None:
         """The size of its automaton, if it is one."""
+        return None
+
+    @property
+    def dfa(self) -> DFA | None:
+        """Its table of transitions, if it is a DFA."""
         return None
 
     def sample(self, count: int, seed: int) -> Drawn:

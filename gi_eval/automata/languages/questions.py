@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.files.probabilities import END, NextSymbols
 from gi_eval.automata.languages.base import LONGEST_SAMPLE, Language
 from gi_eval.data.arrays import Floats
@@ -18,7 +19,7 @@ _GUESSES = 5
 class Questions:
     """What each model is asked about the test strings: their `values`, their `membership`.
 
-    `target_sample` is drawn from `target`; a model is asked for as many strings of its own.
+    A model is asked for `draws` strings, which `target` judges, and about `target_sample`.
     """
 
     values: bool = True
@@ -26,6 +27,7 @@ class Questions:
     next_symbols: NextSymbols | None = None
     target: Language | None = None
     target_sample: Strings | None = None
+    draws: int = 0
 
     def answers(
         self, model: Language, test: Strings, seed: int
@@ -40,20 +42,35 @@ class Questions:
             found["is_distribution"] = np.array(model.is_distribution)
         if self.membership:
             found["accepts"] = model.accepts(test)
+        if dfa := model.dfa:
+            accepts = found["accepts"] if self.membership else model.accepts(test)
+            if np.array_equal(dfa.accepts(test), accepts):
+                found |= {f"dfa_{name}": part for name, part in dfa._asdict().items()}
+            else:
+                remarks.append("its automaton disagrees with accepts, so it is not taken as a DFA")
         if self.next_symbols:
             try:
                 found["gains"] = gains(self.next_symbols, *model.next_symbols(test))
             except InputError as error:
                 remarks.append(f"no ndcg5: {error}")
-        if self.target and self.target_sample:
+        if self.target:
             try:
-                drawn = model.sample(len(self.target_sample), seed)
+                drawn = model.sample(self.draws, seed)
             except InputError as error:
                 return found, [*remarks, f"no precision or recall: {error}"]
             found["precise"] = self.target.accepts(drawn.strings)
-            found["recalled"] = model.accepts(self.target_sample)
+            if self.target_sample:
+                found["recalled"] = model.accepts(self.target_sample)
             remarks += redrawn(drawn.abandoned)
         return found, remarks
+
+
+def pop_dfa(answers: dict[str, Any]) -> DFA | None:
+    """Take the arrays of a DFA out of a model's answers."""
+    if "dfa_table" not in answers:
+        return None
+    alphabet, table, accepting, start = (answers.pop(f"dfa_{name}") for name in DFA._fields)
+    return DFA(tuple(alphabet.tolist()), table, accepting, int(start))
 
 
 def redrawn(abandoned: int) -> list[str]:

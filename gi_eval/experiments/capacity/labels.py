@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gi_eval.automata.bounds.risk import complexity_of, radii_of, with_signs
+from gi_eval.automata.bounds import counting
+from gi_eval.automata.bounds.risk import DFA_RADII, complexity_of, radii_of
 from gi_eval.automata.bounds.theorems import expected_sum
 from gi_eval.automata.core.evaluation import signed_logs
-from gi_eval.automata.core.wfa import weights_of
+from gi_eval.automata.core.wfa import dfa_of, weights_of
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.splits import Split
@@ -27,18 +28,22 @@ from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
 from gi_eval.experiments.strings.answers import AnsweredOutput
+from gi_eval.experiments.strings.guarantees import DELTA, guarantee
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.inputs import Text, Training
 from gi_eval.inducers.outside.languages import language_of
+from gi_eval.metrics.base import Output
 from gi_eval.metrics.subsets import Subset
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.montecarlo.signs import Signs
 from gi_eval.rademacher.formulas import generalisation_bound
 
 _LARGEST_LOG = 300
+# How many symbols the local search may read for one run.
+_SEARCH_STEPS = 4_000_000
 NOTES = {
-    "class_bound": "class bound: the least of Balle and Mohri's bounds, doubled, for a class that "
-    "holds the automaton of every run. A DFA is first completed, with final weights ±1.",
+    "class_bound": "class bound: the least bound on the score for a class that holds the automaton "
+    "of every run, from counting DFAs or from Balle and Mohri. At the ceiling it is vacuous.",
     "values_mean": "Where a row has a score of values, the class bound is a bound on that, and not "
     "on the score of the decisions, which are only the values' signs.",
 }
@@ -102,15 +107,15 @@ def _fit_to_signs(
     with TrainJob(config, training).model() as model:
         decisions = np.where(language_of(model, traits).accepts(strings), 1, -1).astype(np.int8)
         automaton = model.automaton() if traits.has_automaton else None
+    if automaton and (dfa := dfa_of(automaton)) and (dfa.accepts(strings) == (decisions > 0)).all():
+        found = as_json([dfa.minimal(strings.vocabulary).states, DFA_RADII])
+        return {"decisions": decisions, "values": decisions.astype(float), "class": found}
     if automaton is not None:
-        signed = with_signs(automaton, strings.vocabulary)
-        value_signs, logs = signed_logs(signed.alphabet, weights_of(signed), strings)
+        value_signs, logs = signed_logs(automaton.alphabet, weights_of(automaton), strings)
         # Values whose square no float holds have no score, and so no bound.
         if logs.max() < _LARGEST_LOG:
-            values = value_signs * np.exp(logs)
-            is_dfa = signed.weight_norm(1) == 1 and np.array_equal(values, decisions)
-            found = as_json([signed.states, radii_of(signed, is_dfa)])
-            return {"decisions": decisions, "values": values, "class": found}
+            found = as_json([automaton.states, radii_of(automaton)])
+            return {"decisions": decisions, "values": value_signs * np.exp(logs), "class": found}
     return {"decisions": decisions, "class": as_json([automaton.states if automaton else 0, {}])}
 
 
@@ -127,6 +132,7 @@ class _MeasuredOnLabels(Measured):
     sample: _RunsOnSample
     # For each labelled string, whether a fit to the true labels is wrong: in training, and tested.
     mistakes: tuple[Floats, Floats]
+    outputs: list[Output]
 
 
 class OnLabels(Measurement):
@@ -184,12 +190,13 @@ class OnLabels(Measurement):
             _mistakes(self.trained, subset, results),
             _mistakes(self.held_out, subset, results),
         )
-        return _MeasuredOnLabels(len(rows), score, accuracy, {}, sample, mistakes)
+        outputs = [output.get(results) for output in self.outputs]
+        return _MeasuredOnLabels(len(rows), score, accuracy, {}, sample, mistakes, outputs)
 
     def pooled(self, repeats: list[Measured]) -> Row:
         measured = [each for each in repeats if isinstance(each, _MeasuredOnLabels)]
         samples = [each.sample for each in measured if each.sample.runs]
-        row = _class_columns(samples) if samples else {}
+        row = _class_columns(samples, self.evaluation.seed) if samples else {}
         trained, held_out = map(np.concatenate, zip(*(m.mistakes for m in measured), strict=True))
         if len(trained):
             row["sample_error"] = float(trained.mean())
@@ -200,7 +207,9 @@ class OnLabels(Measurement):
             score, n = _score(samples, "decisions").value, len(samples[0].rows)
             row["bound"] = generalisation_bound(row["sample_error"], score, n, delta)
             row["bound_status"] = "indication"
-        return row
+        outputs, test = [o for each in measured for o in each.outputs], self.evaluation.strings
+        assert test is not None
+        return row | guarantee(outputs, test.tokens, bool(self.settings.by), delta or DELTA)
 
 
 def _mistakes(outputs: list[PlannedOutput], subset: Subset, results: Results) -> Floats:
@@ -213,7 +222,7 @@ def _mistakes(outputs: list[PlannedOutput], subset: Subset, results: Results) ->
     return np.concatenate(wrong)
 
 
-def _class_columns(samples: list[_RunsOnSample]) -> Row:
+def _class_columns(samples: list[_RunsOnSample], seed: int) -> Row:
     """The ceiling and the class bound. What depends on the sample is averaged over the runs."""
     runs, shares = [run for each in samples for run in each.runs], [len(s.runs) for s in samples]
     tallies = [StringCounts.of(each.strings.take(each.rows)) for each in samples]
@@ -227,19 +236,42 @@ def _class_columns(samples: list[_RunsOnSample]) -> Row:
     # The class must hold the automaton of every run.
     names = [name for name in automata[0].radii if all(name in run.radii for run in automata)]
     radii = {name: max(run.radii[name] for run in automata) for name in names}
-    bound, name, radius = min(
-        (
-            2 * fmean((complexity_of(name, radius, tally, states) for tally in tallies), shares),
-            "A" if name.startswith("A") else name,
-            radius,
-        )
+    bounds = {
+        name: 2 * fmean((complexity_of(name, radius, tally, states) for tally in tallies), shares)
         for name, radius in radii.items()
-    )
-    row |= {"class": name, "radius": radius, "class_bound": bound if bound < math.inf else None}
+    }
+    bound = bounds[name := min(bounds, key=bounds.__getitem__)]
+    row |= {"class": "A" if name.startswith("A") else name, "radius": radii[name]}
+    row["class_bound"] = bound if bound < math.inf else None
+    row["vacuous"] = bound >= row["ceiling"] * (1 - 1e-12)
+    if "DFA" in bounds:
+        row |= {"counting_bound": bounds["DFA"], "paper_bound": bounds["A_1"]}
+        row |= _dfa_complexity(samples, tallies, states, seed) if name == "DFA" else {}
     if all(np.array_equal(run.values, run.decisions) for run in runs):  # type: ignore[arg-type]
         return row | {"bound_of": "decisions"}
     values = _score(samples, "values")
     return row | {"bound_of": "values", "values_mean": values.value, "values_se": values.se}
+
+
+def _dfa_complexity(
+    samples: list[_RunsOnSample], tallies: list[StringCounts], states: int, seed: int
+) -> Row:
+    """The score of the best DFA of that size on the signs of each run, or a lower estimate."""
+    pairs, scores = list(zip(samples, tallies, strict=True)), []
+    is_exact = all(counting.can_enumerate(tally, states, len(s.runs)) for s, tally in pairs)
+    for (runs, _, rows), tally in pairs:
+        z = np.column_stack([tally.sums(run.signs[rows].astype(float)) for run in runs])
+        if is_exact:
+            best = counting.enumerated_suprema(tally.strings, states, z)
+        else:
+            best = counting.searched_suprema(
+                tally.strings, states, z, _SEARCH_STEPS * len(runs), seed
+            )
+        # The learner's own DFA is in the class too.
+        own = [abs(np.sum((run.signs * run.decisions)[rows])) for run in runs]
+        scores += (2 * np.maximum(best, own) / tally.m).tolist()
+    result = "enumeration" if is_exact else "lower-estimate"
+    return {"class_complexity": fmean(scores), "class_complexity_from": result}
 
 
 def _score(samples: list[_RunsOnSample], of: str) -> Estimate:

@@ -20,6 +20,7 @@ from gi_eval.experiments.capacity.settings import (
 )
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
+from gi_eval.experiments.strings import guarantees
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
@@ -35,8 +36,8 @@ REFITTED_ON_SAMPLE = Note(
     "--train-max-length say; those options change only F1 and the errors."
 )
 _UNLABELLED = Note(
-    "Accuracy needs labels, and these strings have none. Each learner was fitted to random labels "
-    "alone."
+    "Accuracy and a guarantee need labels, and these strings have none. Each learner was fitted "
+    "to random labels alone."
 )
 
 
@@ -177,6 +178,8 @@ def table_of(
         notes += [
             Note.on_column(text, k) for k, text in labels.NOTES.items() if any(k in r for r in rows)
         ]
+        guarantees.mark_chosen(rows)
+        notes += guarantees.notes_on(rows)
         if evaluation.sample.labels is None:
             notes.append(_UNLABELLED)
     elif has_own_training and any(row.get("refitted") for row in on_sample):

@@ -18,6 +18,7 @@ from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.rows import Scored, add_diagnostics
+from gi_eval.experiments.strings import guarantees
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
@@ -152,6 +153,9 @@ class Scores(OfSystems):
         rows, scored, tested = [], [], []
         for subset in evaluation.subsets(self.by):
             own = self._scored(outputs, subset)
+            for each in own if (test := evaluation.strings) else ():
+                each.row.update(guarantees.guarantee(each.outputs, test.tokens, bool(self.by)))
+                each.row.update(guarantees.equivalence(each.outputs, test.target_dfa))
             for each in own if self.tests else ():
                 each.add_intervals()
             # Seeds of one system are not rivals, and nor are its smaller training samples.
@@ -171,6 +175,9 @@ class Scores(OfSystems):
             rows.sort(key=lambda row: places[row["inducer"], row.get("size")])
         notes = score_notes.on_marks(lead, tested) + score_notes.on_rows(evaluation, scored)
         notes += score_notes.on_scores(evaluation, scored) + notes_on_best(lead, rows)
+        if not self.per_seed:
+            guarantees.mark_chosen(rows)
+        notes += guarantees.notes_on(rows)
         about: About = {"diagnostics": []}
         if self.by is None:
             about["diagnostics"] = add_diagnostics(

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.files.probabilities import NextSymbols, Probabilities
 from gi_eval.automata.languages.automaton import MASS_TOLERANCE
 from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.automata.languages.inside import require_parsable
-from gi_eval.automata.languages.questions import Questions
+from gi_eval.automata.languages.questions import Questions, pop_dfa
 from gi_eval.automata.string_counts import StringCounts
 from gi_eval.data.arrays import Floats
 from gi_eval.data.notes import Note
@@ -31,6 +32,7 @@ from gi_eval.engine.tasks import Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.errors import InputError
 from gi_eval.experiments.outputs import PlannedOutput, shared_among
+from gi_eval.experiments.strings.guarantees import Fit
 from gi_eval.experiments.strings.models import Given, Named
 from gi_eval.experiments.strings.samples import cleaned_for
 from gi_eval.experiments.systems import require_usable
@@ -55,6 +57,8 @@ class StringTest:
     # A hash of the target, and ln of its value for each test string if it is a distribution.
     target_digest: str = ""
     target_logs: Floats | None = None
+    # The DFA of the target, or else of the named language that is tested on.
+    target_dfa: DFA | None = None
     # Whether the strings are minimal pairs, each good sentence before its bad one.
     of_pairs: bool = False
     # Whether gi-eval drew them, from a grammar or a named language.
@@ -237,7 +241,10 @@ class AnsweredOutput(PlannedOutput):
             parts.append({name: value for each in own for name, value in each.items()})
             parts[-1]["remarks"] = np.array([r for each in own for r in each["remarks"]], object)
         order = np.argsort(np.concatenate([part.rows for part, _ in self.parts]))
-        answers: dict[str, Any] = {}
+        sample = None
+        if self.config and self.config.traits.learns:
+            sample = self.training[0] if len(parts) == 1 else self.split
+        answers: dict[str, Any] = {"fits": [Fit(pop_dfa(part), sample) for part in parts]}
         for name in set(parts[0]).intersection(*parts):
             values = [part[name] for part in parts]
             if name in _FOR_EACH_STRING:

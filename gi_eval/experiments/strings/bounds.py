@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from gi_eval.automata.bounds.classes import BoundOptions, automaton_rows, bound_rows
+from gi_eval.automata.bounds.counting import VACUOUS_ERROR
 from gi_eval.automata.bounds.risk import error_rate, risk_bound
 from gi_eval.automata.bounds.splits import best_split
-from gi_eval.automata.core.wfa import WFA
+from gi_eval.automata.core.wfa import WFA, dfa_of
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.notes import Note
@@ -26,6 +27,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Results, Task
 from gi_eval.errors import InducerError, InputError, require_choice, require_fraction
+from gi_eval.experiments.strings.guarantees import error_at_most, have_other_lengths
 from gi_eval.experiments.strings.samples import symbol_notes
 from gi_eval.loading.load import Source, open_corpus
 from gi_eval.options.automata import BoundsOptions, Classes
@@ -36,6 +38,7 @@ from gi_eval.runtime.files import write_atomically
 from gi_eval.runtime.seeds import derive
 
 _AVERAGED = ("value", "doubled", "radius", "m", "alphabet", "L", "M", "W", "W_lower")
+_MOST_MARGIN_STATES = 500
 _NOTE = Note.on_column(
     "value is on Balle and Mohri's scale (1/m); doubled is on the inducers'. A vacuous bound is no "
     "better than the largest value in the class, and becomes informative at `m needed` strings."
@@ -64,8 +67,10 @@ def bounds(corpus: Corpus | Source, options: BoundsOptions) -> Table:
         test = None if options["test"] is None else open_corpus(options["test"], testing, True)
         rows, notes = _holding_classes(automaton, sample, wanted, seed)
         if loaded.source.labels is not None or wants_risk:
-            row, note = _risk_row(automaton, loaded, test, options["delta"])
-            rows, notes = [*rows, row], [note, *notes]
+            risks, note = _risk_rows(automaton, loaded, test, options["delta"])
+            rows, notes = rows + risks, [note, *notes]
+        else:
+            notes.append(Note.on_column("There is no guarantee, since the sample has no labels."))
         table = sample.table("bounds", rows, loaded.signature(seed), *notes)
     if options["split"]:
         write_atomically(Path(options["split"]).expanduser(), _split_lines(sample.strings()))
@@ -231,30 +236,38 @@ def _holding_classes(
     return automaton_rows(automaton, strings, options, seed), notes
 
 
-def _risk_row(
+def _risk_rows(
     automaton: WFA, sample: Corpus, test: Corpus | None, delta: float
-) -> tuple[Row, Note]:
+) -> tuple[list[Row], Note]:
+    """The bound on the true error: by counting for a DFA, and by margins for any other."""
     require_fraction("--delta", delta)
     strings, labels = _with_labels(sample)
-    bound = risk_bound(automaton, strings, labels, delta)
     error = error_rate(automaton, strings, labels)
     heldout = error_rate(automaton, *_with_labels(test)) if test else None
-    row: Row = {"class": "risk", "result": "margin-bound", "kind": "upper", "value": bound.value}
-    row |= {"vacuous": bound.value >= 1, "radius": bound.radius, "m": len(strings)}
-    row |= {"note": f"through class {bound.class_name}", "delta": delta, "margin": bound.margin}
-    row |= {"margin_error": bound.margin_error, "sample_error": error, "heldout_error": heldout}
-    claim = (
-        f"The risk bound is {bound.value:.3g}, which is vacuous: no error is above 1."
-        if row["vacuous"]
+    shared: Row = {"class": "risk", "kind": "upper", "m": len(strings), "delta": delta}
+    shared |= {"sample_error": error, "heldout_error": heldout}
+    rows, said = [], ["The automaton is no DFA, so there is no guarantee from counting DFAs."]
+    # The margin bound takes a DFA's matrices, which a large one has no room for.
+    if not (dfa := dfa_of(automaton)) or dfa.states <= _MOST_MARGIN_STATES:
+        bound = risk_bound(automaton, strings, labels, delta)
+        row: Row = {"result": "margin-bound", "value": bound.value, "vacuous": bound.value >= 1}
+        row |= {"radius": bound.radius, "margin": bound.margin, "margin_error": bound.margin_error}
+        rows.append(shared | row | {"note": f"through class {bound.class_name}"})
+    if dfa:
+        most, said = error_at_most(dfa, Split.whole(sample), "words", delta), []
+        row = {"result": "counting", "value": most / 100, "vacuous": most >= VACUOUS_ERROR}
+        rows.append(shared | row | {"error_at_most": most})
+    said.append(
+        "The risk bound is vacuous."
+        if rows[-1]["vacuous"]
         else f"If the strings were drawn independently, then with probability {1 - delta:g} the "
-        f"true error is at most {bound.value:.3g}."
+        f"true error is at most {rows[-1]['value']:.3g}."
     )
-    beside = (
-        "; --test FILE adds the held-out error"
-        if heldout is None
-        else f" and {heldout:.3g} on --test"
-    )
-    return row, Note(f"{claim} The error is {error:.3g} on this sample{beside}.")
+    beside = f" and {heldout:.3g} on --test" if test else "; --test FILE adds the held-out error"
+    said.append(f"The error is {error:.3g} on this sample{beside}.")
+    if test and have_other_lengths(sample.lengths, test.lengths):
+        said.append("The bound does not cover --test, whose strings have other lengths.")
+    return rows, Note(" ".join(said))
 
 
 def _with_labels(corpus: Corpus) -> tuple[Strings, Ints]:

@@ -3,8 +3,9 @@
 import os
 import random
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gi_eval.automata.core import storage
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.core.weights import finite_array
 from gi_eval.automata.core.wfa import WFA, automaton_in
 from gi_eval.automata.files.dot import is_dot
@@ -23,10 +25,12 @@ from gi_eval.automata.languages.base import Drawn, Language
 from gi_eval.automata.languages.grammar import Grammar
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
-from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths
+from gi_eval.data.languages import LANGUAGES, Tomita, is_named, parse_lengths
 from gi_eval.data.strings import Strings
-from gi_eval.errors import InputError
+from gi_eval.engine.training import Train, TrainJob, packed
+from gi_eval.errors import InducerError, InputError
 from gi_eval.formats.grammar import is_weight_first, read_grammar
+from gi_eval.inducers.outside.languages import language_of
 from gi_eval.loading import catalogue
 from gi_eval.options.automata import LanguageOptions
 from gi_eval.options.declaration import as_list
@@ -50,13 +54,57 @@ class Named(Language):
     def is_distribution(self) -> bool:
         return False
 
+    @property
+    def dfa(self) -> DFA | None:
+        if not isinstance(language := LANGUAGES[self.name], Tomita):
+            return None
+        accepting = np.isin(np.arange(len(language.arcs)), language.accepting)
+        return DFA(tuple(language.alphabet), np.array(language.arcs), accepting)
+
     def sample(self, count: int, seed: int) -> Drawn:
         source = random.Random(derive(seed, "strings"))
         drawn = LANGUAGES[self.name].members(count, self.lengths, source)
         return Drawn(Strings.from_lists(drawn), 0)
 
 
-Content = Automaton | Grammar | Named | Probabilities | NextSymbols
+@dataclass(frozen=True, eq=False)
+class Fitted(Language):
+    """An inducer as a target. Each question opens its model, so any worker can ask one."""
+
+    job: TrainJob
+
+    @classmethod
+    def of(cls, train: Train) -> "Fitted":
+        job = TrainJob(train.config, train.training())
+        if not train.is_worth_keeping:
+            return cls(job)
+        with job.model() as model:
+            return cls(replace(job, stored=packed(model, train.config.label)))
+
+    @contextmanager
+    def opened(self) -> Iterator[Language]:
+        try:
+            with self.job.model() as model:
+                yield language_of(model, self.job.config.traits)
+        except InducerError as error:
+            message = f"the target {self.job.config.label}: {error}"
+            raise InducerError(message).with_trace_of(error) from error
+
+    def log_values(self, strings: Strings) -> Floats:
+        with self.opened() as language:
+            return np.where(language.accepts(strings), 0.0, -np.inf)
+
+    @property
+    def dfa(self) -> DFA | None:
+        with self.opened() as language:
+            return language.dfa
+
+    def sample(self, count: int, seed: int) -> Drawn:
+        with self.opened() as language:
+            return language.sample(count, seed)
+
+
+Content = Automaton | Grammar | Named | Fitted | Probabilities | NextSymbols
 
 
 class Given(NamedTuple):
@@ -74,6 +122,8 @@ class Given(NamedTuple):
             return arrays.digest(repr(content.rules))
         if isinstance(content, Named):
             return arrays.digest(repr(content))
+        if isinstance(content, Fitted):
+            return arrays.digest(content.job.config.identity, content.job.training.digest)
         if isinstance(content, Probabilities):
             return arrays.digest(content.values)
         return arrays.digest(content.best, repr(content.chances))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gi_eval.automata.core.dfa import DFA
 from gi_eval.automata.languages.automaton import Acceptor, Automaton
 from gi_eval.automata.languages.base import Drawn, Language
 from gi_eval.data.arrays import Bools, Floats
@@ -69,6 +70,10 @@ class _Asked(Language):
     @property
     def states(self) -> int | None:
         return self._automaton.states if self._traits.has_automaton else None
+
+    @property
+    def dfa(self) -> DFA | None:
+        return self._automaton.dfa if self._traits.has_automaton else None
 
     def sample(self, count: int, seed: int) -> Drawn:
         return self._automaton.sample(count, seed)

@@ -36,6 +36,8 @@ def class_bands(rows: list[Row]) -> dict[str, Band]:
         value: float = row.get("doubled") or 0.0
         if value <= 0 or value > _LARGEST_DRAWN or row["class"] == "risk":
             continue
+        if row["kind"] == "upper" and row.get("vacuous"):
+            continue
         states = f", {plural(row['states'], 'state')}" if row["states"] else ""
         radius = ", r fitted" if row["fitted"] else f", r = {row['radius']:.3g}"
         band = bands[row["class"] + states + radius.removesuffix(", r = 1")]
@@ -45,7 +47,7 @@ def class_bands(rows: list[Row]) -> dict[str, Band]:
             band.upper[size] = min(value, band.upper.get(size, value))
         else:
             band.value[size] = value
-    return {name: band for name, band in bands.items() if band.ceiling}
+    return {name: band for name, band in bands.items() if band.ceiling or band.lower}
 
 
 def holds_inducers(row: Row) -> bool:
@@ -70,9 +72,9 @@ def growth_figure(table: Table) -> Figure:
         low, high = ([side[size] for size in shared] for side in (band.lower, band.ceiling))
         colour = style[name]["color"]
         axes.fill_between(shared, low, high, color=colour, alpha=0.12, linewidth=0)
-        axes.plot(shared, low, color=colour, linewidth=0.4)
+        axes.plot(list(band.lower), list(band.lower.values()), color=colour, linewidth=0.4)
         axes.plot(list(band.ceiling), list(band.ceiling.values()), **style[name])
-    functions.set_title("(a) classes A and R")
+    functions.set_title("(a) classes A, DFA and R")
     hankel.set_title("(b) classes H")
     functions.set_ylabel(f"complexity over {rows[0]['tokens']}, doubled")
     for key, meaning, dash in (("L", "length", "-"), ("M", "repeats", "--"), ("W", "split", ":")):
