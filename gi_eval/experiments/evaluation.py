@@ -106,12 +106,9 @@ class Evaluation:
         notes = self.corpus.notes_on_use(keeps_gaps=True) + self.training.notes
         if shared := self.also_in_training:
             items = "test strings" if self.strings else "scored sentences"
-            count = f"{shared:,} of the {len(self.sample):,} {items}"
-            notes.append(
-                Note.on_column(f"The training sample, drawn independently, also has {count}.")
-                if self.training.draw
-                else Note(f"Not held out: the training corpus also has {count}.")
-            )
+            text = f"The training sample also has {shared:,} of the {len(self.sample):,} {items}."
+            # Independent draws may repeat a string, and that changes no figure.
+            notes.append(Note.on_column(text) if self.training.draw else Note(text))
             if self._is_scored_in_training is not None:
                 text = "left out for any learner that is given trees, being also scored."
                 left_out = int(self._is_scored_in_training.sum())

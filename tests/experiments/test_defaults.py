@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 import gi_eval
+from gi_eval.inducers.baselines import Right
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.metrics.significance import interval
 from gi_eval.metrics.strings import Accuracy, LanguageF1
@@ -183,6 +184,11 @@ def test_a_likelihood_is_held_out_by_folds(trees):
     assert table.log_loss[0] == pytest.approx(8 * len(trees) / tokens)
 
 
+def test_a_loss_with_merged_words_is_not_followed_across_sizes(text):
+    table = gi_eval.language(text[1], (), "ngram", train=text[0], sizes=[5, 30], jobs=1)
+    assert table.log_loss.isna().all() and "gi-eval curve" in " ".join(table.attrs["notes"])
+
+
 def test_only_losses_of_the_same_events_are_ranked_or_tested(program, text):
     arguments = ["language", text[1], "--train", text[0], "-i", "ngram:order=2", "chunker"]
     rows = program.rows(*arguments, "ngram:order=1")
@@ -245,6 +251,20 @@ def test_attachment_leads_with_heads_on_both_sides(program, save):
         assert "directed_low" in program.rows("run", *corpus, "-i", "head-next")[0]
 
 
+def test_attachment_leads_on_checkpoints_with_heads(program, save):
+    for name, heads in (("gold", [2, 3, 0]), ("epoch1", [3, 1, 0]), ("epoch2", [2, 3, 0])):
+        save(f"{name}.conllu", conll(heads))
+    rows = program.rows("curve", "gold.conllu", "m=epoch*")
+    assert [row["test_directed"] for row in rows] == pytest.approx([100 / 3, 100])
+
+
+def test_a_pretrained_model_gets_no_guarantee(small, monkeypatch):
+    options = {"delta": 0.05, "unit": "sentence", "runs": 2, "jobs": 1}
+    assert gi_eval.rademacher_scores(small, "right", **options).guarantee[0]
+    monkeypatch.setattr(Right, "pretrained", True)
+    assert not gi_eval.rademacher_scores(small, "right", **options).guarantee[0]
+
+
 def test_epochs_are_not_seeds(program, save, trees):
     content = "\n".join(map(one_line, trees))
     for name in ("gold.mrg", "a/epoch1_4.57.mrg", "a/epoch2_3.10.mrg", "b/epoch7_3.10.mrg"):
@@ -257,7 +277,7 @@ def test_epochs_are_not_seeds(program, save, trees):
 
 
 @pytest.mark.parametrize(("yes", "no"), [(1.0, 0.0), (0.9, 0.2)])
-def test_a_float_after_a_span_is_a_score(small, yes, no):
+def test_a_float_after_a_span_is_a_score(small, save, yes, no):
     def chart(yes, no):
         return [
             [(i, j, yes if (i, j) in gold else no) for j in range(n + 1) for i in range(j - 1)]
@@ -265,6 +285,9 @@ def test_a_float_after_a_span_is_a_score(small, yes, no):
         ]
 
     assert gi_eval.score(small, predictions={"m": chart(yes, no)}).f1[0] == 100
+    pairs = zip(small.words, chart(yes, no), strict=True)
+    lines = [json.dumps({"tokens": words, "spans": spans}) for words, spans in pairs]
+    assert gi_eval.score(small, predictions=save("m.jsonl", "\n".join(lines))).f1[0] == 100
     with pytest.raises(gi_eval.InputError, match="no probabilities"):
         gi_eval.score(small, predictions={"m": chart(yes, -3.0)})
 

@@ -15,7 +15,7 @@ from gi_eval.experiments.opening import open_experiment
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.rows import Scored
 from gi_eval.experiments.scoring.tables import OfSystems
-from gi_eval.experiments.systems import System
+from gi_eval.experiments.systems import STEP_WORDS, System
 from gi_eval.loading.load import Source
 from gi_eval.metrics.likelihood import rank_correlation
 from gi_eval.metrics.selection import best_columns, notes_on_best
@@ -24,7 +24,6 @@ from gi_eval.options.capacity import CurveOptions, Draws, Kinds, Sizes
 from gi_eval.options.declaration import declared
 from gi_eval.runtime.feedback import plural
 
-_WORDS = ("step", "iter(?:ation)?", "update", "epoch", "checkpoint", "ckpt")
 # With any fraction or k, so that neither 4.57 nor 2k passes for a whole number.
 _NUMBER = r"[0-9]{1,18}(?:\.[0-9]+|k)?"
 _CORRELATION = (
@@ -42,6 +41,8 @@ def checkpoints(
     if options["average"]:
         raise InputError("--average makes one tree of all the checkpoints; use it with `score`")
     evaluation, systems = open_experiment(corpus, inducers, predictions, options, needs_trees=False)
+    have_heads = [file.parses.heads is not None for each in systems for file in each.predictions]
+    evaluation = evaluation.with_heads(have_heads)
     names = evaluation.metric_names
     if not evaluation.corpus.source.has_trees:
         names = names if "metric" in options else ("likelihood",)
@@ -175,7 +176,7 @@ def steps_of(files: list[str]) -> list[int]:
     if [] in numbers:
         raise InputError(f"{files[numbers.index([])]} has no number in its name to give its step")
     # Not "epochs20", which is a setting, nor "500step_71", whose number comes first.
-    patterns = (rf"(?<![0-9]){word}[-_=. ]?({_NUMBER})" for word in _WORDS)
+    patterns = (rf"(?<![0-9]){word}[-_=. ]?({_NUMBER})" for word in STEP_WORDS)
     after = ([re.findall(pattern, name) for name in names] for pattern in patterns)
     found = [[each[-1] for each in own] for own in after if all(own)]
     if not found and len(set(map(len, numbers))) == 1:

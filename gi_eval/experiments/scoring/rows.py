@@ -58,6 +58,8 @@ class Scored:
             try:
                 if not system.gives_trees and metric.needs_parses:
                     raise NotMeasurable("it learns strings, and gives no trees")
+                if system.size and metric.needs_log_prob and "merged_words" in outputs[0].facts:
+                    raise NotMeasurable("it merges other words at each size; use `gi-eval curve`")
                 self.statistics[metric] = [metric.measure(each, subset) for each in self.outputs]
             except NotMeasurable as error:
                 self.lacking[name] = str(error)

@@ -119,20 +119,6 @@ def _on_metrics(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
     return notes
 
 
-def on_fitted_likelihood(evaluation: Evaluation, systems: list[System]) -> list[Note]:
-    seen = dict.fromkeys(
-        system.label
-        for system in systems
-        if system.traits and system.traits.has_log_prob
-        if evaluation.provenance(system)["scored_on"] != "held out"
-    )
-    note = (
-        f"The likelihood of {', '.join(seen)} is of the text that was fitted, which flatters it; "
-        "for held-out text, add --train CORPUS."
-    )
-    return [Note(note)] if seen else []
-
-
 def on_scores(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
     notes = []
     with_gaps = [each for each in scored if any(output.parses.gapped for output in each.outputs)]

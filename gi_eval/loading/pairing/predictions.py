@@ -11,7 +11,7 @@ from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus, counted_wrappers, root_copies
 from gi_eval.data.empties import mark_empty, untagged_leaves, with_empty
 from gi_eval.data.notes import Note
-from gi_eval.data.parses import Parses, without_scores
+from gi_eval.data.parses import Parses, chosen_spans, without_scores
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.data.treebank import Treebank
@@ -156,7 +156,9 @@ def pair_predictions(
 ) -> Predictions:
     if not len(predicted) and not predicted.broken:
         raise InputError(f"no trees in {name}")
-    predicted = replace(predicted, nodes=without_scores(predicted.nodes))
+    chosen = chosen_spans(predicted.nodes)
+    nodes = without_scores(predicted.nodes.keep(chosen))
+    predicted = replace(predicted, nodes=nodes, continues=predicted.continues[chosen])
     projection, notes = _projection(corpus, predicted, name, tolerance)
     if predicted.heads is not None and (forests := projection.extra_roots()).any():
         if not tolerance.skip_bad:
