@@ -26,7 +26,7 @@ from gi_eval.metrics.likelihood import Likelihood
 from gi_eval.metrics.matching import Match
 from gi_eval.metrics.registry import score_name
 from gi_eval.metrics.significance import interval
-from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
+from gi_eval.metrics.subsets import WHOLE, Subset
 from gi_eval.rademacher.dependency_trees import DependencyTrees
 from gi_eval.rademacher.memorised import Memorised, Run, Scored, Share
 from gi_eval.rademacher.structures import Bracketings
@@ -169,8 +169,6 @@ class Halves:
     def _gap(
         self, key: str, metric: Metric, pairs: list[tuple[Output, Output]], subset: Subset
     ) -> Row:
-        if metric.key == "f1" and has_recall_only(self.sample, subset.by):
-            raise NotMeasurable("without labels, F1 is not defined by label")
         runs = []
         for plus, pair in zip(self.plus, pairs, strict=True):
             one, other = (metric.measure(output, subset) for output in pair)

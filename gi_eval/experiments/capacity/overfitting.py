@@ -24,7 +24,7 @@ from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.base import NotMeasurable, Output
 from gi_eval.metrics.selection import best_columns, notes_on_best
-from gi_eval.metrics.subsets import WHOLE, Subset
+from gi_eval.metrics.subsets import WHOLE, Subset, has_recall_only
 from gi_eval.options.capacity import OverfitOptions
 from gi_eval.options.declaration import as_list
 from gi_eval.runtime import limits
@@ -49,6 +49,8 @@ def overfit(
         raise InputError(f"--select-on {sizes[-1]} is more than the {len(sample):,} sentences")
     if sizes and options["by"]:
         raise InputError("--select-on chooses on the whole corpus, so it cannot go with --by")
+    if has_recall_only(sample, options["by"]):
+        raise InputError("--by label takes a protocol that scores labels; give length or width")
     planned = Overfitting(evaluation, systems, options["splits"], sample, options["by"], sizes)
     return execute(planned, options)
 
@@ -111,8 +113,9 @@ class Overfitting:
                 yield from (each.get(results).parses.heads is not None for each in planned[:1])
 
     def _rows(self, halves: Halves, subset: Subset, results: Results) -> list[Row]:
-        sentences = len(subset.of_sentences(self.evaluation.sample.rows))
-        if not sentences:
+        sample = self.evaluation.sample
+        is_empty = subset.by == "width" and self.has_gold and not subset.of_spans(sample.gold).total
+        if is_empty or not (sentences := len(subset.of_sentences(sample.rows))):
             return []
         row: Row = {**subset.columns, "sentences": sentences, **halves.row(results, subset)}
         notes, choices = [row.pop("gap_note")], [Row()]
