@@ -92,11 +92,13 @@ def _selection_figure(table: Table) -> Figure:
     for name, rows in series.items():
         points = [Point(row["select_on"], row[f"{lead.key}_best_expected"]) for row in rows]
         chart.line(axes, points, style[name])
-        axes.axhline(rows[0][lead.key], **_LEVEL | {"color": style[name]["color"]})
+        for key, look in ((lead.key, _LEVEL), (f"{lead.key}_best", CHANCE)):
+            axes.axhline(rows[0][key], **look | {"color": style[name]["color"]})
     sizes = [row["select_on"] for rows in series.values() for row in rows]
     chart.size_axis(axes, sizes, "gold sentences that choose the output")
     axes.set_ylabel(f"{lead.columns[lead.key]} on new text")
-    return chart.lay_out(figure, chart.legend_of(style) | {"mean of the outputs": _LEVEL})
+    levels = {"mean of the outputs": _LEVEL, "best, on this sample": CHANCE}
+    return chart.lay_out(figure, chart.legend_of(style) | levels)
 
 
 def against_figure(comparison: Table, key: str) -> Figure:
