@@ -175,34 +175,22 @@ class Pretrained(BuiltIn):
 
     def _states(self, output: Any, subwords: int) -> Any:
         """The chosen layer's hidden states or attention, if the output has the usual layout."""
-        layers, layer = self._layers, self._chosen_layer()
-        if self.from_ == "hidden":
-            found, expected = output.hidden_states, [subwords]
-        else:
-            found, expected = getattr(output, "attentions", None), [subwords, subwords]
-        found = [each for each in found or () if each is not None]
-        if layer in layers and len(found) == len(layers):
-            states = found[layers.index(layer)]
-            if list(states.shape[1:-1] if self.from_ == "hidden" else states.shape[2:]) == expected:
-                return states
-        raise InputError(
-            "this model does not give a state for each subword and layer; use another"
-            if self.from_ == "hidden"
-            else "this model does not give attention between all subwords, layer by layer; "
-            "give from=hidden"
-        )
+        is_hidden, layers = self.from_ == "hidden", self._layers
+        given = getattr(output, "hidden_states" if is_hidden else "attentions", None)
+        found = [each for each in given or () if each is not None]
+        shapes = {tuple(each.shape[1:-1] if is_hidden else each.shape[2:]) for each in found}
+        if len(found) != len(layers) or shapes != {(subwords,) if is_hidden else (subwords,) * 2}:
+            lacks = "a state for each subword" if is_hidden else "attention between all subwords"
+            cure = "use another" if is_hidden else "give from=hidden"
+            raise InputError(f"this model does not give {lacks}, layer by layer; {cure}")
+        return found[layers.index(self._chosen_layer())]
 
     def _chosen_layer(self) -> int:
         layers, usual = self._layers, round(2 * self._depth / 3)
         if self.layer is None:
             return min(layers, key=lambda layer: abs(layer - usual), default=usual)
-        if self.layer not in layers:
-            least = int(self.from_ == "attention")
-            if least <= self.layer <= self._depth:
-                raise InputError(f"only the layers {layers} have attention; or give from=hidden")
-            raise InputError(
-                f"layer must be from {least} to {self._depth} in this model, not {self.layer}"
-            )
+        if layers and self.layer not in layers:
+            raise InputError(f"from={self.from_} has the layers {layers} here, not {self.layer}")
         return self.layer
 
     @property

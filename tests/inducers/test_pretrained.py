@@ -92,7 +92,7 @@ def test_a_folder_its_window_and_its_stored_results(transformers, save, program)
     tokenizer.save_pretrained("folder")
     # With [CLS] and [SEP], two sentences have 8 subwords or fewer, and one has more.
     assert program.rows("score", gold, "-i", spec)[0]["fallbacks"] == 1
-    assert "from 0 to 1" in program.error("score", gold, "-i", f"{spec},layer=2")
+    assert "layers [0, 1]" in program.error("score", gold, "-i", f"{spec},layer=2")
 
     def computed():
         return gi_eval.run(gold, spec, scores_only=True, jobs=1).attrs["computed"]
@@ -191,7 +191,7 @@ def test_a_hybrid_model_gives_the_attention_of_the_layer_that_is_named(transform
     assert distances(Pretrained(folder, 4)) == plain_distances(network, layers[3].self_attn)
     # Layer 3 is two thirds of the way up, and has no attention.
     assert distances(Pretrained(folder)) == plain_distances(network, layers[1].self_attn)
-    with pytest.raises(gi_eval.InputError, match=r"layers \[2, 4\] have attention"):
+    with pytest.raises(gi_eval.InputError, match=r"layers \[2, 4\] here, not 1"):
         Pretrained(folder, 1).traits()
 
 

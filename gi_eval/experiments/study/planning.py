@@ -46,7 +46,7 @@ SUITES = {
         *("wfa", "pcfg:horizontal=0", "pcfg:horizontal=1", "lookup"),
     ),
     "unsupervised": (
-        *("left", "right", "oracle", "punct", "abl", "emile", "ccm:smoothing=width"),
+        *("left", "right", "oracle", "punct", "abl", "emile", "ccm"),
         *("chunker", "inside-outside", "neural-pcfg", "ensemble"),
     ),
 }
