@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
@@ -88,7 +88,7 @@ def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
             aligned = np.count_nonzero(kept[gold.offsets[row] :][: len(words)] & moved.is_aligned)
             fidelity[row] = moved.is_well_formed, moved.is_faithful, aligned
     unused = len(trees) - len(pairs)
-    note = Note.counting(unused, "bracketed text", "passed over, as no sentence was left to fit.")
+    note = Note.counting(unused, "bracketed text", "passed over, as spare or too unlike gold.")
     return builder.build(notes=[note] if unused else []), fidelity
 
 
@@ -110,10 +110,7 @@ def _blocks(
     ours: list[tuple[str, ...]], theirs: list[tuple[str, ...]]
 ) -> Iterator[tuple[range, range]]:
     """Each exact copy and its sentence, in order, and the stretches between those."""
-    codes = Levenshtein.opcodes(list(map("".join, ours)), list(map("".join, theirs)))
-    for is_copy, group in groupby(codes, lambda code: code.tag == "equal"):
-        first, *_, last = [*(own := list(group)), own[-1]]
-        rows, places = range(first.src_start, last.src_end), range(first.dest_start, last.dest_end)
+    for is_copy, rows, places, _ in _stretches([*map("".join, ours)], [*map("".join, theirs)]):
         if is_copy:
             yield from ((rows[at : at + 1], places[at : at + 1]) for at in range(len(rows)))
         else:
@@ -147,41 +144,50 @@ def _moved(tree: Answer, words: list[str]) -> Moved:
     >>> _moved(tree, ["a", "big", "grey", "owl", "did", "n't", "sleep"]).spans
     [(0, 7, 'S'), (0, 4, 'NP'), (4, 7, 'VP')]
     """
-    ours, theirs = (
-        spelling.as_characters(list(map(_normal, side))) for side in (words, tree.words)
-    )
-    partners = _partners(ours, theirs)
-    paired = [word for word, own in enumerate(partners) if own]
+    ours, theirs = (spelling.as_characters([*map(_normal, side)]) for side in (words, tree.words))
+    in_gold, in_tree = _comparable(ours, theirs), _comparable(theirs, ours)
+    found = list(_partners([ours[at] for at in in_gold], [theirs[at] for at in in_tree]))
+    paired = [in_tree[word] for word, _, _ in found]
+    begins, ends = [in_gold[b] for _, b, _ in found], [in_gold[e - 1] + 1 for _, _, e in found]
     spans = []
     for begin, end, label in tree.spans:
-        inside = paired[bisect_left(paired, begin) : bisect_left(paired, end)]
-        if len(inside) == len(paired):
+        first, stop = bisect_left(paired, begin), bisect_left(paired, end)
+        if stop - first == len(paired):
             spans.append((0, len(words), label))
-        elif inside:
-            spans.append((partners[inside[0]].start, partners[inside[-1]].stop, label))
+        elif first < stop:
+            spans.append((begins[first], ends[stop - 1], label))
     tags, is_aligned = [NO_TAG] * len(words), [False] * len(words)
-    for word in paired:
-        first = partners[word].start
-        tags[first], is_aligned[first] = tree.tags[word], ours[first] == theirs[word]
+    for word, partner in zip(paired, begins, strict=True):
+        tags[partner], is_aligned[partner] = tree.tags[word], ours[partner] == theirs[word]
     return Moved(spans, tags, tree.is_well_formed, _spelt(words) == _spelt(tree.words), is_aligned)
 
 
-def _partners(ours: list[str], theirs: list[str]) -> list[range]:
-    """For each predicted word, its gold words: one or none, or several that it has joined."""
-    partners = [range(0)] * len(theirs)
+def _comparable(words: list[str], others: list[str]) -> list[int]:
+    """The places of all but the marks that the other side lacks, which stand in for no word."""
+    text = "".join(others)
+    return [at for at, word in enumerate(words) if any(map(str.isalnum, word)) or word in text]
+
+
+def _partners(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int]]:
+    """Each predicted word that is paired, and its span of gold words: several if it joined them."""
+    for is_equal, gold, own, codes in _stretches(ours, theirs):
+        sides = ours[gold.start : gold.stop], theirs[own.start : own.stop]
+        if not is_equal and "".join(sides[0]) == "".join(sides[1]):
+            # A gold word goes to the predicted one that holds its first character.
+            starts, cuts = (list(accumulate(map(len, side), initial=0)) for side in sides)
+            edges = [gold.start + bisect_left(starts, cut) for cut in cuts]
+            yield from (p for p in zip(own, edges, edges[1:], strict=False) if p[1] < p[2])
+            continue
+        for _, begin, end, first, stop in codes:
+            places = range(first, stop), range(begin, end), range(begin + 1, end + 1)
+            yield from zip(*places, strict=False)
+
+
+def _stretches(
+    ours: list[str], theirs: list[str]
+) -> Iterator[tuple[bool, range, range, list[Any]]]:
+    """The stretches that are equal and those between, on both sides, with their edits."""
     for is_equal, group in groupby(Levenshtein.opcodes(ours, theirs), lambda c: c.tag == "equal"):
         codes = list(group)
-        start, first = codes[0].src_start, codes[0].dest_start
-        gold, own = ours[start : codes[-1].src_end], theirs[first : codes[-1].dest_end]
-        if not is_equal and "".join(gold) == "".join(own):
-            # A gold word goes to the predicted one that holds its first character.
-            starts = list(accumulate(map(len, gold), initial=0))[:-1]
-            edges = [start + bisect_left(starts, at) for at in accumulate(map(len, own), initial=0)]
-            partners[first : first + len(own)] = map(range, edges, edges[1:])
-            continue
-        for code in codes:
-            for step in range(min(code.src_end - code.src_start, code.dest_end - code.dest_start)):
-                partners[code.dest_start + step] = range(
-                    code.src_start + step, code.src_start + step + 1
-                )
-    return partners
+        gold = range(codes[0].src_start, codes[-1].src_end)
+        yield is_equal, gold, range(codes[0].dest_start, codes[-1].dest_end), codes

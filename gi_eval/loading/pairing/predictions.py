@@ -185,40 +185,37 @@ def _projection(
 ) -> tuple[Projection, list[Note]]:
     """Word for word if that can be done, and else by characters."""
     errors, aligners, most_strays = [], [], tolerance.most_strays(corpus, predicted)
-    found: list[tuple[Projection, list[Note]]] = []
+    # The ways that leave out a prediction or a sentence, of which the best is taken.
+    partial: list[tuple[Projection, list[Note]]] = []
     for trees in _tokenisations(corpus, predicted):
-        matcher = WordMatcher(corpus, trees)
-        aligner = Aligner(corpus, trees, matcher)
-        rows: Ints | None
-        notes: list[Note] = []
+        aligner = Aligner(corpus, trees, WordMatcher(corpus, trees))
         try:
-            if tolerance.by_position and not aligner.is_recut:
-                rows, notes = pair_by_position(corpus, trees, matcher, name)
-            elif (rows := copied_rows(corpus, trees, matcher)) is None and not aligner.is_recut:
-                rows, notes = pair(corpus, trees, matcher, most_strays)
-            if rows is not None:
-                notes += _on_masks(matcher)
-                found.append((_word_for_word(corpus, trees, matcher, rows, most_strays), notes))
-                if not found[-1][0].strays and not len(found[-1][0].coverage()[1]):
-                    return found[-1]
-                if not found[-1][0].strays:
-                    continue
+            found = _by_words(aligner, name, tolerance.by_position, most_strays)
         except InputError as error:
+            found = None
             errors.append(error)
-        aligners.append(aligner)
+        if found and _left_out(found[0]) == (0, 0):
+            return found
+        partial += [found] if found else []
+        aligners += [] if found and not found[0].strays else [aligner]
     for aligner in aligners:
         try:
             alignment = aligner.align(most_strays)
         except OtherWords as error:
+            # The reading that got further shows the real difference.
             if not errors or error.place > getattr(errors[0], "place", error.place):
                 errors.insert(0, error)
         else:
-            if not (tolerance.by_position and len(alignment.coverage()[1])):
-                found.append((alignment, [_BY_CHARACTERS]))
+            if not (tolerance.by_position and any(_left_out(alignment))):
+                partial.append((alignment, [_BY_CHARACTERS]))
                 break
-    if not found:
+    if not partial:
         raise errors[0]
-    return min(found, key=lambda each: (each[0].strays, len(each[0].coverage()[1])))
+    return min(partial, key=lambda each: _left_out(each[0]))
+
+
+def _left_out(projection: Projection) -> tuple[int, int]:
+    return projection.strays, len(projection.coverage()[1])
 
 
 def _tokenisations(corpus: Corpus, predicted: Treebank) -> Iterator[Treebank]:
@@ -265,10 +262,20 @@ def _joined(trees: Treebank, spaced: set[str]) -> Treebank:
     )
 
 
-def _word_for_word(
-    corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints, most_strays: int
-) -> WordForWord:
-    """`rows` has the sentence of the corpus's source for each prediction."""
+def _by_words(
+    aligner: Aligner, name: str, by_position: bool, most_strays: int
+) -> tuple[Projection, list[Note]] | None:
+    """Each prediction with its gold sentence; None if gold's characters are only cut otherwise."""
+    corpus, predicted, matcher = aligner.corpus, aligner.predicted, aligner.matcher
+    notes: list[Note] = []
+    if (rows := copied_rows(corpus, predicted, matcher)) is None:
+        if aligner.is_recut:
+            return None
+        rows, notes = (
+            pair_by_position(corpus, predicted, matcher, name)
+            if by_position
+            else pair(corpus, predicted, matcher, most_strays)
+        )
     strays = np.flatnonzero((rows == UNPAIRED) & (matcher.written.lengths > 0))
     if len(strays) > most_strays:
         raise stray_error(corpus, predicted, matcher, rows, int(strays[0]))
@@ -278,12 +285,9 @@ def _word_for_word(
     links = matcher.as_source_tokens(matcher.links)
     if len(strays):
         links[np.repeat(rows == UNPAIRED, predicted.words.lengths)] = -1
-    return WordForWord(corpus, predicted, links, len(strays), owner[corpus.rows])
-
-
-def _on_masks(matcher: WordMatcher) -> list[Note]:
-    count = matcher.masked_words()
-    return [Note.counting(count, "word", "masked as unknown, so not checked.")] if count else []
+    if masked := matcher.masked_words():
+        notes.append(Note.counting(masked, "word", "masked as unknown, so not checked."))
+    return WordForWord(corpus, predicted, links, len(strays), owner[corpus.rows]), notes
 
 
 def _projected(
