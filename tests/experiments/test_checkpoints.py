@@ -36,6 +36,11 @@ def test_each_file_is_a_step(small, epochs):
     assert list(run.step) == [1, 2, 9, 10]
     assert list(run.f1) == list(gi_eval.score(small, (), "mine=seed7/*", per_seed=True).f1)
     assert list(run.chosen_as.fillna("")) == ["", "best by gold", "likeliest", "last"]
+    (scored,) = gi_eval.score(small, (), "mine=seed7/*").itertuples()
+    best = run[run.chosen_as == "best by gold"].iloc[0]
+    assert (best.f1, best.f1_best_expected, best.f1_best_low) == pytest.approx(
+        (scored.f1_best, scored.f1_best_expected, scored.f1_best_low)
+    )
     assert list(run.rank_correlation) == pytest.approx([CORRELATION] * 4)
     legend = [text.get_text() for text in gi_eval.plot(table).legends[0].texts]
     assert legend == ["mine: rank correlation of F1 and likelihood +0.20", "right"]

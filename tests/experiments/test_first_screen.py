@@ -32,9 +32,8 @@ def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
         groups.setdefault(saw or list(groups)[-1], []).append(rows.f1[name])
     assert list(groups) == ["words", "punctuation", "gold tags", "gold trees", "the answers"]
     assert all(scores == sorted(scores, reverse=True) for scores in groups.values())
-    most = rows.memorised_percent.idxmax()
-    assert f"{most} memorises {rows.memorised_percent[most]:.1f}%" in " ".join(lines)
-    assert list(rows.memorised) == pytest.approx(list(rows.memorised_percent / 50))
+    most = rows.gap.idxmax()
+    assert f"on what they saw: {most} by {rows.gap[most]:.1f}" in " ".join(lines)
 
 
 def test_the_screen_stays_small_with_long_names_seeds_files_and_many_rows(program, save):
@@ -50,7 +49,7 @@ def test_the_screen_stays_small_with_long_names_seeds_files_and_many_rows(progra
     assert max(map(len, printed.splitlines())) <= 100
     assert all(re.search(rf"…\S*{n}\.txt .* \[1\]", printed) for n in (1, 2, 3))
     assert "[1] cannot be refitted" in printed
-    assert "A lower estimate" in " ".join(printed.split())
+    assert "gap: how much better" in " ".join(printed.split())
     assert program("report", "out").stdout == printed
 
 
@@ -65,7 +64,8 @@ def test_what_learns_nothing_has_a_flat_curve_that_ends_at_its_score(small):
     assert list(last.test_f1) == pytest.approx(list(gi_eval.score(small, inducers).f1))
     halved = gi_eval.rademacher_scores(small, inducers, kind="memorised", runs=2)
     assert list(last["mean"]) == list(halved["mean"])
-    assert list(gi_eval.overfit(small, inducers, splits=2).memorised) == list(halved["mean"])
+    percents = gi_eval.overfit(small, inducers, splits=2).memorised_percent
+    assert list(percents) == pytest.approx(list(50 * halved["mean"]))
 
 
 def test_no_size_is_tested_on_trees_that_it_saw(save):
@@ -77,7 +77,7 @@ def test_no_size_is_tested_on_trees_that_it_saw(save):
 
 def test_with_a_training_corpus_memorised_halves_that(small, flights):
     curve = gi_eval.curve(small, "abl", train=flights, kind="memorised", sizes=[20, 90], runs=2)
-    assert list(curve.memorised_sentences) == [20, 90]
+    assert list(curve.gap_sentences) == [20, 90]
     assert list(curve.test_f1) == list(curve.f1)
     assert "test_seen_percent" not in curve
 

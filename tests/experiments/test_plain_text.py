@@ -10,7 +10,7 @@ import pytest
 import gi_eval
 from gi_eval.report.columns import ranked
 from gi_eval.report.folder import read_tables
-from gi_eval.report.plots.capacity import memorised_figure
+from gi_eval.report.plots.capacity import against_figure
 from gi_eval.report.sections import sections_of
 
 ROOT = Path(__file__).parents[2]
@@ -37,10 +37,11 @@ def test_a_study_of_text_gives_the_figures_of_the_single_commands(small):
     alone = gi_eval.score(text, "chunker", metric="compression", jobs=1)
     assert rows["bits_per_word"]["chunker"] == alone["bits_per_word"][0]
     assert rows["agreement"]["abl"] == gi_eval.agree(text, inducers, seeds=3, jobs=1)["f1"][1]
-    overfit = gi_eval.overfit(text, "abl", splits=int(rows["memorised_runs"]["abl"]), jobs=1)
+    overfit = gi_eval.overfit(text, "abl", splits=int(rows["gap_runs"]["abl"]), jobs=1)
     for key in ("stability", "memorised_percent"):
         assert rows[key]["abl"] == overfit[key][0]
-    (axes,) = memorised_figure(sections_of(read_tables(Path("run")))[0].comparison()).axes
+    comparison = sections_of(read_tables(Path("run")))[0].comparison()
+    (axes,) = against_figure(comparison, "memorised_percent").axes
     (unmeasured,) = (each for each in axes.texts if each.get_text() == "ngram")
     assert unmeasured.get_window_extent().x0 > axes.bbox.x1
     again = gi_eval.run("run/study.toml", jobs=1)
@@ -57,7 +58,7 @@ def test_stability_on_a_sample_of_a_long_text_compares_the_same_sentences():
 
     text = [["a"] * (3 + number % 7) for number in range(700)]
     rows = gi_eval.run(text, Rightmost, sizes=[20], repeats=1, out="run", jobs=1)
-    assert list(rows["memorised_sentences"].dropna()) == [600]
+    assert set(rows["gap_sentences"]) == {600}
     assert list(rows["stability"].dropna()) == [100]
     assert not list(Path("run").glob("categories.*"))
 

@@ -126,7 +126,8 @@ def test_the_gap_of_a_learner_that_only_stores(save):
     sample = save("sample", "".join(lines))
     found = gi_eval.curve(sample, Majority, sizes=[20, 63], runs=3, from_format="stamina", jobs=1)
     assert found.sample_error.tolist() == [0, 0]
-    assert found.gap.tolist() == pytest.approx([2 / 3] * 2)
+    assert found.heldout_error.tolist() == pytest.approx([2 / 3] * 2)
+    assert found.gap[1] == pytest.approx(200 / 3)
     assert found.test_accuracy.tolist() == pytest.approx([100 / 3] * 2)
 
 

@@ -111,7 +111,6 @@ def test_the_errors_of_a_learner_that_is_wrong_in_training_too(save):
     row = found.iloc[0]
     assert (row.n, row.ceiling, row.accuracy) == (14, 2, 50)
     assert (row.sample_error, row.heldout_error) == pytest.approx((3 / 14, 1 / 2))
-    assert row.gap == pytest.approx(1 / 2 - 3 / 14)
 
 
 def test_a_test_is_never_the_draw_that_a_model_was_trained_on():

@@ -96,7 +96,7 @@ def test_overfitting_of_heads_that_brackets_do_not_show(chains):
     )
     assert of_brackets.gap == 0
     assert (of_heads.train_directed, of_heads.heldout_directed, of_heads.gap) == (100, 50, 50)
-    assert (of_heads.memorised_percent, of_heads.recall_gap, of_heads.stability) == (50, 50, 100)
+    assert (of_heads.memorised_percent, of_heads.stability) == (50, 100)
     assert of_brackets.memorised_of == of_heads.memorised_of == "heads"
 
 

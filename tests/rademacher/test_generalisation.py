@@ -36,7 +36,7 @@ def test_the_fixed_score_of_a_memoriser_gives_a_false_bound_that_is_not_a_guaran
     )
     assert list(table.bound < table.heldout_error) == [True, False]
     assert not table.guarantee.any()
-    assert table.gap.min() > 0.8
+    assert (table.heldout_error - table.train_error).min() > 0.8
 
 
 def test_the_bound_is_the_theorems(flights):

@@ -141,15 +141,15 @@ def test_gold_trees_and_workers_change_nothing(small, save):
     with_gold, bare = memorised(small, inducers, runs=3), memorised(text, inducers, runs=3, jobs=2)
     assert with_gold["mean"].all()
     assert with_gold[["mean", "se"]].equals(bare[["mean", "se"]])
-    assert "recall_gap" not in bare
+    assert bare.gap.isna().all()
 
 
-def test_the_recall_gap_of_a_table_of_trees(save):
+def test_the_gap_of_a_table_of_trees(save):
     trees = "".join(f"(S (X (A w{i}) (B b)) (X (C c) (D d)))\n" for i in range(8))
     row = memorised(save("gold.mrg", trees), Remembering, runs=2).iloc[0]
-    assert (row.seen_recall, row.unseen_recall, row.recall_gap) == (50, 50, 0)
+    assert (row.train_f1, row.heldout_f1, row.gap) == (50, 50, 0)
     row = memorised("gold.mrg", "lookup:tokens=words", runs=2).iloc[0]
-    assert (row.seen_recall, row.memorised_percent) == (100, row.recall_gap)
+    assert (row.train_f1, row.memorised_percent, row.gap) == pytest.approx((100, 50, 100 / 3))
 
 
 def test_what_cannot_be_measured_gets_a_reason_and_no_figure(small, program, save):
@@ -196,6 +196,7 @@ def test_what_is_memorised_in_a_way_that_the_seed_decides_counts_in_full():
             return [(left if side(s) == (tuple(s) in self.seen) else right)(s) for s in sentences]
 
     assert memorised(distinct(31), Seeded, runs=3).memorised_percent[0] == 100
+    assert memorised(distinct(31), Seeded, seeds=4).memorised_percent[0] == 100
 
 
 def test_what_may_have_learnt_elsewhere_gets_no_bare_zero():
@@ -215,6 +216,6 @@ def test_every_command_gives_one_standard_error(small):
     """The 95% interval reaches about two of them each way; a percentage is 50 times the score."""
     row = gi_eval.rademacher_scores(small, "lookup:tokens=words", kind="memorised").iloc[0]
     beside = gi_eval.overfit(small, "lookup:tokens=words").iloc[0]
-    assert (beside.memorised, beside.memorised_se) == (row["mean"], row.se)
+    assert beside.memorised_percent == pytest.approx(50 * row["mean"])
     margin = beside.memorised_percent_high - beside.memorised_percent
-    assert 1.96 < margin / (50 * beside.memorised_se) < 2.4
+    assert 1.96 < margin / (50 * row.se) < 2.4

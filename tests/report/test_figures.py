@@ -12,7 +12,7 @@ from nltk import Tree
 import gi_eval
 from gi_eval.data.table import Table
 from gi_eval.report.plots import drawing
-from gi_eval.report.plots.capacity import memorised_figure
+from gi_eval.report.plots.capacity import against_figure
 from gi_eval.report.plots.curve import curve_figure
 from gi_eval.report.plots.drawing import figure_of
 from gi_eval.report.sections import Section
@@ -139,7 +139,7 @@ def test_the_labels_of_crowded_learners_do_not_collide():
         for n in range(10)
     ]
     table = Table("comparison", rows, "")
-    (axes,) = figure_of(partial(memorised_figure, table), [table]).axes
+    (axes,) = figure_of(partial(against_figure, table, "memorised_percent"), [table]).axes
     assert drawn(axes, "s") == [row["memorised_percent"] for row in rows]
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) == 10

@@ -288,7 +288,8 @@ def notes_on_halves(evaluation: Evaluation, rows: list[Row]) -> list[Note]:
         "strings" if evaluation.strings else "sentences",
         score_name(evaluation.metrics[0]),
     )
-    sample = f"{max(counts):,} {items}" if len(counts) == 1 else "each sample"
+    how = " random" if max(counts) < len(evaluation.sample) and not evaluation.strings else ""
+    sample = f"{max(counts):,}{how} {items}" if len(counts) == 1 else "each sample"
     runs = f"{measured[0]['gap_runs']} runs on halves of {sample}"
     texts = {
         "gap": f"gap: how much better {score} is on the {items} that a fit saw than on the same "
