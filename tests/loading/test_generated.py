@@ -44,6 +44,11 @@ def test_each_way_to_write_the_right_tree(score, answer, is_well_formed, is_fait
     assert row.faithful_percent == pytest.approx(100 * (2 + is_faithful) / 3)
 
 
+def test_a_mark_stands_in_for_no_word(score):
+    gold = "(S (NP (NNP Mrs.) (NNP Ward)) (VP (VBD slept) (ADVP (RB very) (RB badly))))"
+    assert counts(score(["(S (NP Mrs. Ward) (VP slept (ADVP so ill)) .)"], [gold])) == (3, 3, 3)
+
+
 def test_a_clean_file_scores_as_without_the_option(score):
     lines = [JOINED, GOOSE.replace("(NP (DT the) (NN pond))", "(DT the) (NN pond)"), CAT]
     for row in (score(lines, lenient=False), score(lines), score(["Sure:", *lines])):

@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Prefix
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
@@ -180,6 +179,8 @@ class Aligner:
         return Placing(ranges, respelt, after_failure, strays)
 
     def _parting(self, gold: Text, at: int, index: int) -> OtherWords:
+        from rapidfuzz.distance import Prefix
+
         theirs = self._theirs
         start = int(theirs.bounds[index])
         same = Prefix.similarity(gold.string[at:], theirs.string[start:])

@@ -6,8 +6,6 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel, Levenshtein
-from rapidfuzz.process import cdist
 
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.corpus import Corpus
@@ -100,7 +98,11 @@ def _spelt(words: Sequence[str]) -> tuple[str, ...]:
 
 def _likeness(ours: Sequence[tuple[str, ...]], theirs: Sequence[tuple[str, ...]]) -> Floats:
     """For each sentence and each tree. It is nearly 1 where only the cuts between words differ."""
-    found = cdist(ours, theirs, scorer=Indel.normalized_similarity, dtype=np.float32)
+    from rapidfuzz import distance, process
+
+    found = process.cdist(
+        ours, theirs, scorer=distance.Indel.normalized_similarity, dtype=np.float32
+    )
     texts = (np.array([hash("".join(words)) for words in side]) for side in (ours, theirs))
     found[np.equal.outer(*texts) & (found < 1)] = 0.99
     return found
@@ -164,8 +166,16 @@ def _moved(tree: Answer, words: list[str]) -> Moved:
 
 def _comparable(words: list[str], others: list[str]) -> list[int]:
     """The places of all but the marks that the other side lacks, which stand in for no word."""
-    text = "".join(others)
-    return [at for at, word in enumerate(words) if any(map(str.isalnum, word)) or word in text]
+    text, padded = " ".join(others), ["\n", *words, "\n"]
+    return [
+        at
+        for at, word in enumerate(words)
+        if any(map(str.isalnum, word))
+        or word in others
+        # It may have been cut from a neighbour.
+        or padded[at] + word in text
+        or word + padded[at + 2] in text
+    ]
 
 
 def _partners(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int, int]]:
@@ -187,6 +197,8 @@ def _stretches(
     ours: list[str], theirs: list[str]
 ) -> Iterator[tuple[bool, range, range, list[Any]]]:
     """The stretches that are equal and those between, on both sides, with their edits."""
+    from rapidfuzz.distance import Levenshtein
+
     for is_equal, group in groupby(Levenshtein.opcodes(ours, theirs), lambda c: c.tag == "equal"):
         codes = list(group)
         gold = range(codes[0].src_start, codes[-1].src_end)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Ints
@@ -206,6 +205,8 @@ def _require_unshifted(
     corpus: Corpus, predicted: Treebank, matcher: WordMatcher, rows: Ints
 ) -> None:
     """Refuse a prediction that has gold's words in other places, for which fewer edits will do."""
+    from rapidfuzz.distance import Levenshtein
+
     ours, theirs = (
         matcher.gold.ids[matcher.links],
         matcher.predicted.ids_in(matcher.gold.vocabulary),
