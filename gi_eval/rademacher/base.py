@@ -109,8 +109,6 @@ class Kind:
     # Whether its signs fall on sentences and choose the training rows, as in `memorised`. Such a
     # kind is made of ordinary fits, has no trials, and scores all its runs together.
     signs_sentences: ClassVar[bool] = False
-    # Its runs where `--runs` is not given, if that default would cost too many fits.
-    usual_runs: ClassVar[int | None] = None
 
     def signs(self, seed: int, sample: str, points: int) -> Signs:
         return Signs(seed, ("signs", sample), points)

@@ -7,7 +7,7 @@ treebanks is our own.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -102,7 +102,7 @@ class Memorised(Kind):
     )
     signs_sentences = True
     on_usual_scale = False
-    usual_runs = 8
+    usual_runs: ClassVar = 8
 
     def chance(self, n: int) -> tuple[float, float | None]:
         return 0.0, None

@@ -131,15 +131,10 @@ def _on_most_memorised(rows: list[Row]) -> str:
     learners = [row for row in rows if row.get("memorised_of")]
     clear = [row for row in learners if row["memorised_percent_low"] > 0]
     if not clear:
-        return "No learner memorises clearly more than 0% of its trees." * bool(learners)
-    most, *others = sorted(clear, key=lambda row: -row["memorised_percent"])
-    share = most["memorised_percent"]
-    sentence = f"{most['inducer']} memorises {share:.1f}% of its {most['memorised_of']}"
-    sentence += ", the most here" * (len(learners) > 1)
-    if most["gold_trees"] and (rest := [row for row in others if not row["gold_trees"]]):
-        share = rest[0]["memorised_percent"]
-        sentence += f"; without gold trees, the most is {share:.1f}% ({rest[0]['inducer']})"
-    return f"{sentence}."
+        return "No learner memorises clearly more than 0% of its trees." if learners else ""
+    most = max(clear, key=lambda row: row["memorised_percent"])
+    share = f"{most['memorised_percent']:.1f}% of its {most['memorised_of']}"
+    return f"{most['inducer']} memorises {share}{', the most here' if learners[1:] else ''}."
 
 
 def _remark(row: Row, lead: str) -> str:
