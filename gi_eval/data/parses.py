@@ -13,7 +13,7 @@ from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.gaps import Phrases, contiguous, with_gaps
 from gi_eval.data.spans import NO_LABEL, Spans
 from gi_eval.data.strings import Strings
-from gi_eval.data.treebank import NO_HEAD, heads_among
+from gi_eval.data.treebank import heads_among
 from gi_eval.errors import InputError
 
 
@@ -161,8 +161,7 @@ class Punctuation:
         heads, classes = parses.heads, parses.classes and parses.classes.keep_tokens(self.is_word)
         if heads is not None:
             position = before[:-1] - np.repeat(before[self.offsets[:-1]], np.diff(self.offsets))
-            among = heads_among(heads, self.offsets, np.where(self.is_word, position, -1))
-            heads = np.where(heads[self.is_word] == NO_HEAD, NO_HEAD, among)
+            heads = heads_among(heads, self.offsets, np.where(self.is_word, position, -1))
         relations = parses.relations and parses.relations.keep_tokens(self.is_word)
         return replace(parses, spans=moved, heads=heads, classes=classes, relations=relations)
 

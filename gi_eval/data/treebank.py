@@ -122,8 +122,7 @@ class Treebank:
         """For each token that stays, the new position of its nearest ancestor that stays."""
         if self.heads is None:
             return None
-        heads = heads_among(self.heads, self.words.offsets, position)
-        return np.where(self.heads[position >= 0] == NO_HEAD, NO_HEAD, heads)
+        return heads_among(self.heads, self.words.offsets, position)
 
     def positions(self, kept: Bools) -> Ints:
         """The place of each token among the kept ones of its sentence; -1 if it is not kept."""
@@ -145,5 +144,4 @@ def heads_among(heads: Ints, offsets: Ints, position: Ints) -> Ints:
     # Each step doubles the distance covered, and a cycle of tokens that go ends at the root.
     for _ in range(int(lengths.max(initial=0)).bit_length()):
         above = np.where(goes[above], above[above], above)
-    found: Ints = np.append(position, -1)[above[:-1]][position >= 0]
-    return found
+    return np.where(heads == NO_HEAD, NO_HEAD, np.append(position, -1)[above[:-1]])[position >= 0]

@@ -11,7 +11,7 @@ from gi_eval.data.corpus import Corpus
 from gi_eval.data.notes import Note
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
-from gi_eval.engine.pricing import Price
+from gi_eval.engine.tasks import CodeLength
 from gi_eval.engine.training import Train
 from gi_eval.errors import InputError, require_count, require_fraction
 from gi_eval.experiments.outputs import AveragedOutput, PlannedOutput, output_of
@@ -251,7 +251,7 @@ class Evaluation:
                 output.log_probs, output.held_out = [], self.cross_validated(config, seed)
             elif config.traits.supervision != "required":
                 raise InputError("--metric likelihood with a supervised fraction needs --train")
-        if not (config.traits.prices_text and any(each.needs_text_bits for each in self.metrics)):
+        if not (config.traits.models_text and any(each.needs_text_bits for each in self.metrics)):
             return output
         if train or (config.saved and config.saved.has_shared_code):
             parts = [(train or self.scored, self.scored)]
@@ -261,7 +261,8 @@ class Evaluation:
             raise InputError("--metric compression with a supervised fraction needs --train")
         for training, held in parts:
             fit = output.parses[0].train if train else self._train(config, seed, training, held)
-            output.prices.append(Price(fit, held, fit.split if config.traits.learns else training))
+            seen = fit.split if config.traits.learns else training
+            output.code_lengths.append(CodeLength(fit, held, seen))
         return output
 
     def _train(

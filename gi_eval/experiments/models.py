@@ -220,7 +220,7 @@ def _train_and_save(
         saved = SavedModel.of(fields)
         # A fit that was stopped by the dev sentences has seen those too.
         seen = [dev.tokens("words")] if dev and "dev" in traits.fit_takes else []
-        shared_code = SharedCode.of(train.split) if traits.prices_text else None
+        shared_code = SharedCode.of(train.split) if traits.models_text else None
         saved.write(folder, state, Strings.concat([corpus.words, *seen]), shared_code)
     if trees:
         _warn_unless_same(folder, training.text, trees)

@@ -11,8 +11,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats
 from gi_eval.data.parses import Parses
 from gi_eval.data.splits import Split
-from gi_eval.engine.pricing import Price
-from gi_eval.engine.tasks import LogProb, Parse, Results, Task, UsesModel
+from gi_eval.engine.tasks import CodeLength, LogProb, Parse, Results, Task, UsesModel
 from gi_eval.engine.training import Train
 from gi_eval.inducers.shared.charts import Chart, best_trees
 from gi_eval.loading.pairing.predictions import Predictions
@@ -30,8 +29,8 @@ class PlannedOutput:
     parses: list[Parse] = field(default_factory=list)
     log_probs: list[LogProb] = field(default_factory=list)
     known: Output | None = None
-    # Their fits need not be those of `parses`, as none may have seen the sentences that it prices.
-    prices: list[Price] = field(default_factory=list)
+    # Their fits need not be those of `parses`, as none may have seen the sentences that it codes.
+    code_lengths: list[CodeLength] = field(default_factory=list)
     # Where its own fit saw the sentences: the output of other fits, which gives the likelihood.
     held_out: "PlannedOutput | None" = None
 
@@ -43,7 +42,7 @@ class PlannedOutput:
         return cls(split, [Parse(*fit) for fit in fits], log_probs)
 
     def tasks(self) -> Iterator[Task[Any]]:
-        yield from (*self.parses, *self.log_probs, *self.prices)
+        yield from (*self.parses, *self.log_probs, *self.code_lengths)
         yield from self.held_out.tasks() if self.held_out else ()
 
     def on(self, test: Split) -> "PlannedOutput":
@@ -59,7 +58,9 @@ class PlannedOutput:
 
         fits = [(train, part) for _, train, part in shares(self.parses)]
         tested = PlannedOutput.of_fits(test, fits, bool(self.log_probs))
-        tested.prices = [Price(fit, part, task.training) for task, fit, part in shares(self.prices)]
+        tested.code_lengths = [
+            CodeLength(fit, part, task.training) for task, fit, part in shares(self.code_lengths)
+        ]
         return tested
 
     def get(self, results: Results) -> Output:
@@ -83,10 +84,10 @@ class PlannedOutput:
         return Output(split, spans, parses, log_probs, tokens, text_bits=self._text_bits(results))
 
     def _text_bits(self, results: Results) -> Floats | None:
-        if not self.prices:
+        if not self.code_lengths:
             return None
-        order = np.argsort(np.concatenate([task.split.rows for task in self.prices]))
-        return np.concatenate([results[task] for task in self.prices])[order]
+        order = np.argsort(np.concatenate([task.split.rows for task in self.code_lengths]))
+        return np.concatenate([results[task] for task in self.code_lengths])[order]
 
 
 def _given(parses: Parses) -> tuple[Floats, Floats] | tuple[None, None]:

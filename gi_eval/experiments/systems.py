@@ -113,8 +113,8 @@ class System:
         if not (traits := self.traits):
             return next(({"bias": file.bias} for file in self.predictions if file.bias), {})
         marks = {
-            "punctuation": "shown" * (traits.punctuation == "shown"),
-            "case": "kept" * (traits.case == "kept"),
+            "punctuation": "shown" if traits.punctuation == "shown" else "",
+            "case": "kept" if traits.case == "kept" else "",
             "pretrained": traits.pretrained,
             "bias": traits.bias,
         }
@@ -197,7 +197,7 @@ def require_usable(config: InducerConfig, corpus: Corpus) -> None:
         lacks_trees = config.traits.supervision == "required" and not corpus.source.has_trees
         raise InputError(
             f"{config.label} reads tags, and {corpus.name} has none; {advice} the option "
-            f"tokens=words{', and train it on a treebank (--train)' * lacks_trees}"
+            f"tokens=words{', and train it on a treebank (--train)' if lacks_trees else ''}"
         )
 
 

@@ -181,7 +181,7 @@ class Traits:
         return self.has_accepts or self.has_automaton or is_classifier or not self.has_parse
 
     @property
-    def prices_text(self) -> bool:
+    def models_text(self) -> bool:
         """Whether its `log_prob` is of the text itself, and owes nothing to gold tags."""
         reads_words = self.tokens == "words" and not self.parse_takes_tags
         return self.has_log_prob and self.whole_text and reads_words

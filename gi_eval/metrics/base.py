@@ -95,7 +95,7 @@ class Metric(ABC):
     def require_gold(self, split: Split) -> None:  # noqa: B027
         """Raise `NotMeasurable` if the corpus lacks what the metric needs, before any work."""
 
-    def doubt(self, output: Output) -> str:
+    def caveat(self, output: Output) -> str:
         """Why this output's figure may mislead. A note adds the names of the systems."""
         return ""
 

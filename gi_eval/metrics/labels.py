@@ -50,7 +50,7 @@ class Labels(Metric):
         sums = [np.bincount(shared.sentence, term, len(gold)) for term in terms]
         return subset.of_sentences(np.stack([gold.counts, shared.counts, *sums], axis=1))
 
-    def doubt(self, output: Output) -> str:
+    def caveat(self, output: Output) -> str:
         labels = output.spans.label
         if 2 * len(np.unique(labels)) > len(labels) > _FEW_BRACKETS:
             return "Where most brackets have a label of their own, many-to-one says nothing"

@@ -11,7 +11,7 @@ from gi_eval.options.scoring import Evaluating, Metrics, Subsets
 KIND_HELP = "Kinds of Rademacher score; see `gi-eval list`."
 
 
-class Draws(TypedDict, total=False):
+class MonteCarlo(TypedDict, total=False):
     runs: Annotated[
         int,
         Option(
@@ -62,7 +62,7 @@ class Sizes(TypedDict, total=False):
     repeats: Annotated[int, Option("Number of random subsets at each size.", 3, least=1)]
 
 
-class Signing(Kinds, Draws, Delta, Subsets, total=False):
+class Signing(Kinds, MonteCarlo, Delta, Subsets, total=False):
     """All that says which Rademacher scores to take."""
 
 
@@ -70,7 +70,7 @@ class RademacherOptions(Evaluating, Signing, Metrics, total=False):
     pass
 
 
-class CurveOptions(Evaluating, Kinds, Draws, Sizes, Metrics, total=False):
+class CurveOptions(Evaluating, Kinds, MonteCarlo, Sizes, Metrics, total=False):
     select_on: Annotated[
         int | None,
         Option("Number of sentences whose trees choose a checkpoint. Default: all.", least=1),

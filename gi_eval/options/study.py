@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from gi_eval.options.automata import Classes
-from gi_eval.options.capacity import KIND_HELP, Delta, Draws, Sizes
+from gi_eval.options.capacity import KIND_HELP, Delta, MonteCarlo, Sizes
 from gi_eval.options.declaration import Option, PathLike
 from gi_eval.options.fitting import Arranging, Averaging, Folds, TrainingData, Working
 from gi_eval.options.reading import PROTOCOL_HELP, Pairing, Reading, Seed
@@ -30,7 +30,7 @@ class Study(
     PerSeed,
     Publishing,
     Arranging,
-    Draws,
+    MonteCarlo,
     Delta,
     Sizes,
     total=False,

@@ -69,7 +69,7 @@ def sheets_of(table: Table) -> list[Sheet]:
     """The sheets of a table: one, or for a symmetric table a matrix for each score."""
     if not layout_of(table).is_symmetric or table.source:
         return [_sheet_of(table)]
-    keys = ["f1", "sentence_f1"] * (table.about.get("metrics", ["f1"])[0] != "attachment")
+    keys = ["f1", "sentence_f1"] if table.about.get("metrics", ["f1"])[0] != "attachment" else []
     keys += [key for key in ("directed", "undirected") if has_values(table.rows, key)]
     displays: list[Arranging] = [{"pivot": "versus", "columns": [key]} for key in keys or ["f1"]]
     *first, last = (_sheet_of(*arranged([table], display)) for display in displays)
@@ -89,7 +89,8 @@ def _sheet_of(table: Table) -> Sheet:
     columns = [column_for(table, key) for key in plan.keys]
     columns = [replace(c, spread="") if c.spread in plan.keys else c for c in columns]
     names = [column_for(table, n) if n in ("size", "radius") else text(n) for n in plan.names]
-    names += [text("file")] * ("seed" in plan.names and "file" not in plan.keys and not plan.pivot)
+    if "seed" in plan.names and "file" not in plan.keys and not plan.pivot:
+        names.append(text("file"))
     subject = _subject_of(table, plan.pivot)
     if not plan.pivot:
         filled = _filled([*names, *_marks(plan.keys), *columns, ERROR], table.rows)

@@ -10,7 +10,7 @@ from gi_eval.automata.bounds import sign_matrix, theorems
 from gi_eval.automata.bounds.ascent import ascend
 from gi_eval.automata.bounds.sign_matrix import SignMatrix
 from gi_eval.automata.bounds.splits import best_split
-from gi_eval.automata.bounds.theorems import Draws
+from gi_eval.automata.bounds.theorems import SignDraws
 from gi_eval.automata.core.wfa import WFA
 from gi_eval.automata.string_counts import StringCounts
 
@@ -63,7 +63,7 @@ def test_theorem_1_overflows_to_infinity_and_its_logarithm_does_not():
 def test_theorem_2_equals_enumeration(tiny, p, q):
     z = all_signs(len(tiny)) @ incidence([tuple(x) for x in tiny])
     truth = 3 * np.linalg.norm(z, q, axis=1).mean() / len(tiny)
-    found = theorems.theorem_2(StringCounts.of(tiny), p, Draws(len(tiny), 300, 0), r=3)
+    found = theorems.theorem_2(StringCounts.of(tiny), p, SignDraws(len(tiny), 300, 0), r=3)
     assert (found.runs == 0) == (p in (1, math.inf))
     assert found.value == pytest.approx(truth, abs=4 * (found.se or 0) + 1e-12)
 
@@ -100,7 +100,7 @@ def test_theorem_3_equals_enumeration_and_bounds_what_is_attained(tiny, p, q):
     attained = [theorems.attained(tally.sums(signs), lengths, p) for signs in all_signs(m)]
     assert (attained <= norms + 1e-9).all()
     matrix = theorems.split_matrix(tally, split.cuts)
-    found = theorems.theorem_3(matrix, p, Draws(m, 100, 0))
+    found = theorems.theorem_3(matrix, p, SignDraws(m, 100, 0))
     assert found.value == pytest.approx(norms.mean() / m, abs=4 * found.se + 1e-7)
     if p == 1:
         assert norms.mean() / m <= theorems.corollary_5(m, split.W)
@@ -144,7 +144,7 @@ def test_corollary_5_holds_against_monte_carlo(random_strings, shape):
     sample = random_strings(*shape)
     m, split = len(sample), best_split(sample, quick=True)
     matrix = theorems.split_matrix(StringCounts.of(sample), split.cuts)
-    found = theorems.theorem_3(matrix, 1, Draws(m, 20, 0))
+    found = theorems.theorem_3(matrix, 1, SignDraws(m, 20, 0))
     assert found.value + 3 * found.se < theorems.corollary_5(m, split.W) < 5 * found.value
 
 

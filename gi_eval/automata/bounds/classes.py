@@ -15,7 +15,7 @@ from gi_eval.automata.bounds.ascent import ascend
 from gi_eval.automata.bounds.sign_matrix import SignMatrix
 from gi_eval.automata.bounds.splits import split_of
 from gi_eval.automata.bounds.theorems import (
-    Draws,
+    SignDraws,
     corollary_1,
     corollary_2,
     corollary_3,
@@ -259,7 +259,7 @@ class ClassBounds:
         runs = options.runs
         if options.quick:
             runs = max(runs // _QUICK_DIVISOR, min(runs, _QUICK_DIVISOR))
-        self._draws = Draws(self.tally.m, runs, seed)
+        self._draws = SignDraws(self.tally.m, runs, seed)
 
     def rows(
         self,
@@ -381,13 +381,13 @@ class ClassBounds:
     def _matrix(self) -> SignMatrix:
         return theorems.split_matrix(self.tally, self.split.cuts)
 
-    def _within(self, budget: int, cost: float) -> Draws:
+    def _within(self, budget: int, cost: float) -> SignDraws:
         """The first draws, as many as the budget of all the requested runs pays for."""
         runs = self._draws.runs
         return replace(self._draws, runs=min(runs, max(_LEAST_RUNS, int(budget * runs // cost))))
 
     def _with_lower(
-        self, found: list[Finding], attained: Callable[[Floats], float], draws: Draws, note: str
+        self, found: list[Finding], attained: Callable[[Floats], float], draws: SignDraws, note: str
     ) -> list[Finding]:
         if not self.options.lower:
             return found

@@ -23,7 +23,7 @@ from gi_eval.runtime.threads import thread_map
 
 
 @dataclass(frozen=True)
-class Draws:
+class SignDraws:
     """The `runs` draws of m signs that one row of a bounds table may spend."""
 
     m: int
@@ -90,7 +90,7 @@ def corollary_1(m: int, n: int, k: int, L: int) -> float:
     return math.sqrt(2 * parameters(n, k) * math.log(m + 2) / m) + (L + 2) / m
 
 
-def theorem_2(tally: StringCounts, p: float, draws: Draws, r: float = 1.0) -> Estimate:
+def theorem_2(tally: StringCounts, p: float, draws: SignDraws, r: float = 1.0) -> Estimate:
     """(r/m) E‖z‖_q, where z_x sums the signs of the copies of x and 1/p + 1/q = 1.
 
     This is the complexity itself. It is computed exactly for p = 1 and p = ∞, without `draws`.
@@ -162,7 +162,7 @@ def split_matrix(tally: StringCounts, cuts: Ints) -> SignMatrix:
     return SignMatrix(tally.cuts.prefix[items], tally.cuts.suffix[items])
 
 
-def theorem_3(matrix: SignMatrix, p: float, draws: Draws, r: float = 1.0) -> Estimate:
+def theorem_3(matrix: SignMatrix, p: float, draws: SignDraws, r: float = 1.0) -> Estimate:
     """(r/m) E‖Σ σ_i e_u e_v^T‖_{S,q} with 1/p + 1/q = 1: an upper bound, whatever the split."""
 
     def norm(signs: Floats, run: int) -> float:

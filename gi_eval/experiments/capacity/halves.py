@@ -13,8 +13,7 @@ from gi_eval.data.notes import Note
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
-from gi_eval.engine.pricing import Price
-from gi_eval.engine.tasks import Results, Task
+from gi_eval.engine.tasks import CodeLength, Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
@@ -249,16 +248,16 @@ class Halves:
             return test.of_fits(config, seed, sample, [(half, sample)], dev)
         train = Train(config, seed, half, dev=dev)
         output = PlannedOutput.of_fits(sample, [(train, sample)], self._with_log_probs)
-        if self.lead.needs_text_bits and config.traits.prices_text:
-            output.prices.append(Price(train, sample, half))
+        if self.lead.needs_text_bits and config.traits.models_text:
+            output.code_lengths.append(CodeLength(train, sample, half))
         return output
 
     def _why_none(self) -> str | None:
         config, lead, strings = self.system.config, self.lead, self.evaluation.strings
         if not config:
             return f"cannot be refitted: it is {'an average' if self.system.averaged else 'a file'}"
-        is_priced = lead.needs_text_bits and config.traits.prices_text
-        if not (self.system.gives_trees or strings or self._with_log_probs or is_priced):
+        has_text_bits = lead.needs_text_bits and config.traits.models_text
+        if not (self.system.gives_trees or strings or self._with_log_probs or has_text_bits):
             return "it gives no trees"
         if config.saved:
             return "cannot be refitted: it is a saved model; name its inducer instead"

@@ -20,7 +20,7 @@ from gi_eval.loading.load import Source
 from gi_eval.metrics.likelihood import rank_correlation
 from gi_eval.metrics.selection import best_columns, notes_on_best
 from gi_eval.metrics.subsets import WHOLE
-from gi_eval.options.capacity import CurveOptions, Draws, Kinds, Sizes
+from gi_eval.options.capacity import CurveOptions, Kinds, MonteCarlo, Sizes
 from gi_eval.options.declaration import declared
 from gi_eval.runtime.feedback import plural
 
@@ -35,7 +35,7 @@ _CORRELATION = (
 def checkpoints(
     corpus: Corpus | Source, inducers: object, predictions: object, options: CurveOptions
 ) -> Table:
-    for name, option in (declared(Kinds) | declared(Draws) | declared(Sizes)).items():
+    for name, option in (declared(Kinds) | declared(MonteCarlo) | declared(Sizes)).items():
         if name in options:
             raise InputError(f"{option.flag} is for curves by size; files are drawn by their step")
     if options["average"]:

@@ -115,7 +115,7 @@ class Scored:
         has_likelihood = any(metric.needs_log_prob for metric in self.statistics)
         if self.system.traits and has_likelihood and not evaluation.strings:
             row["unknown_words"] = self.system.traits.unknown_words
-        if row.get("scored_on") == "fitted text" and self._is_only_priced:
+        if row.get("scored_on") == "fitted text" and self._has_only_text_bits:
             row["scored_on"] = "held out"
         if self._recall_only:
             row |= dict.fromkeys(_NEED_PREDICTED_LABELS & row.keys())
@@ -137,7 +137,7 @@ class Scored:
 
     def means(self) -> Row:
         """The leading score, and F1 where there are gold trees."""
-        keys = [self.evaluation.metrics[0].key, *["f1"] * bool(self._counts)]
+        keys = [self.evaluation.metrics[0].key, *(["f1"] if self._counts else [])]
         return {key: self._mean(key) for key in keys}
 
     @property
@@ -146,7 +146,7 @@ class Scored:
         return self._values.get(self.evaluation.metrics[0].key, []) if self.outputs[1:] else []
 
     @property
-    def _is_only_priced(self) -> bool:
+    def _has_only_text_bits(self) -> bool:
         are_losses = {each.needs_text_bits or each.needs_log_prob for each in self.statistics}
         is_transductive = self.system.traits and self.system.traits.transductive
         return are_losses == {True} and not (self._counts or is_transductive)

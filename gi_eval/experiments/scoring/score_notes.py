@@ -36,7 +36,7 @@ def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
             raise InputError(f"--metric {name}: {error}") from None
         if metric.needs_log_prob and not any(system.may_have_log_prob for system in systems):
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_LOG_PROB}")
-        if metric.needs_text_bits and not any(s.traits and s.traits.prices_text for s in systems):
+        if metric.needs_text_bits and not any(s.traits and s.traits.models_text for s in systems):
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_WHOLE_TEXT}")
 
 
@@ -107,11 +107,11 @@ def _on_metrics(evaluation: Evaluation, scored: list[Scored]) -> list[Note]:
         measured = [each for each in scored if metric in each.statistics]
         if metric.note and measured:
             notes.append(Note.on_column(metric.note, *metric.columns))
-        doubted = defaultdict(list)
+        by_caveat = defaultdict(list)
         for each in measured:
-            for doubt in filter(None, map(metric.doubt, each.outputs)):
-                doubted[doubt].append(each)
-        notes += [Note(f"{doubt}: {_names(rows)}.") for doubt, rows in doubted.items()]
+            for caveat in filter(None, map(metric.caveat, each.outputs)):
+                by_caveat[caveat].append(each)
+        notes += [Note(f"{caveat}: {_names(rows)}.") for caveat, rows in by_caveat.items()]
         cased = [each for each in measured if "case" in each.system.marks]
         if metric.needs_text_bits and cased and not evaluation.corpus.protocol.keep_case:
             text = f"All pay for lower-cased text, even {_names(cased)}; see --keep-case."

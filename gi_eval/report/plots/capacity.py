@@ -150,7 +150,8 @@ def _against(
         axes.plot([point.value] * 2, up.ends, color=style["color"], linewidth=0.8)
         axes.plot(point.ends, [up.value] * 2, color=style["color"], linewidth=0.8)
         axes.plot(point.value, up.value, markersize=4, **style)
-        labels.append((point.value, up.value, name + " (saw these trees)" * is_ceiling(row)))
+        name += " (saw these trees)" if is_ceiling(row) else ""
+        labels.append((point.value, up.value, name))
         legend[meaning] = style | {"linestyle": "", "markersize": 4}
     axes.margins(y=0.12)
     axes.autoscale_view()

@@ -36,7 +36,7 @@ def checkpoints_figure(table: Table) -> Figure:
             points = [Point.of(r["step"], r, drawn) for r in runs[name] if r.get(drawn) is not None]
             chart.line(axes, points, style[name] | {"markevery": len(points) // _MOST_MARKERS + 1})
         has_band = has_values(table.rows, f"{drawn}_low")
-        axes.set(xlabel="step", ylabel=label + " (95% interval)" * has_band)
+        axes.set(xlabel="step", ylabel=label + (" (95% interval)" if has_band else ""))
         axes.locator_params(axis="x", integer=True, nbins=4)
         axes.grid(axis="y")
     if is_compared:

@@ -61,7 +61,7 @@ def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True)
         labels = _accuracy(panels[0], rows, files, lead, style)
         title = lead.columns[lead.key]
         is_seen = has_values(rows, "test_seen_percent")
-        titles.append(title + "\n(learners of text saw test sentences)" * is_seen)
+        titles.append(title + ("\n(learners of text saw test sentences)" if is_seen else ""))
     if measure == "gap":
         gap_panel(panels[len(titles)], halved, style)
         titles.append(f"{lead.columns[lead.key]} gap, seen against unseen")
@@ -133,7 +133,7 @@ def _accuracy(
             bands["range over subsets"] = True
         chart.line(axes, points, style[name])
     band = "95% interval; one seed: range" if len(bands) > 1 else next(iter(bands), "")
-    axes.set_ylabel(lead.columns[lead.key] + f"\n({band})" * bool(band))
+    axes.set_ylabel(lead.columns[lead.key] + (f"\n({band})" if band else ""))
     chart.size_axis(axes, (row["size"] for row in longest or rows), "training sentences")
     (left, right), names = axes.get_xlim(), shortened(levels, 20)
     labels = [(right, value, names[name]) for name, value in levels.items() if value is not None]
