@@ -114,8 +114,8 @@ def _on_best(comparison: Table, opening: str, rows: list[Row]) -> str:
     if len({events_of(row, lead.key) for row in rows}) != 1 or lead.higher_is_better is None:
         return ""
     best, *others = sorted(rows, key=lambda row: row[lead.key], reverse=lead.higher_is_better)
-    name = best["inducer"] + " (on gold tags)" * (what_it_saw(best) == "gold tags")
-    name += " (with pretraining)" * bool(best.get("pretrained"))
+    name = best["inducer"] + (" (on gold tags)" if what_it_saw(best) == "gold tags" else "")
+    name += " (with pretraining)" if best.get("pretrained") else ""
     if not others:
         return f"{opening}, {name} has {score} {lead.show(best)}."
     sentence = f"{opening}, {name} has the best {score}"

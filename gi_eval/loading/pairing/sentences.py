@@ -319,4 +319,5 @@ def _word(words: list[str], place: int) -> str:
 def _around(words: list[str], place: int) -> str:
     begin, end = max(place - _CONTEXT_WORDS, 0), place + _CONTEXT_WORDS + 1
     shown = [word[:_LONGEST_WORD] for word in words[begin:end]]
-    return repr(" ".join(["..."] * (begin > 0) + shown + ["..."] * (end < len(words))))
+    before, after = "... " if begin > 0 else "", " ..." if end < len(words) else ""
+    return repr(before + " ".join(shown) + after)
