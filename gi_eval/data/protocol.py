@@ -60,10 +60,12 @@ KNOWN_TAGS = CLASSIC_WORD_TAGS | UD_WORD_TAGS | _PENN | _TELLING
 _NAMED_PUNCTUATION = re.compile(r"(?i:p[uo]nc.*)|yy[A-Z]+")
 _SPELT_MARK = re.compile(r"`+|[-*][LR][RSC]B[-*]")
 _CURRENCY = re.compile(r"[A-Z]*[$£€¥]")
-# Marks that are read aloud, and with them the others that a treebank may count as words.
+# Marks that are read aloud, then all that are words unless a tag says otherwise, and then with
+# them the others that a treebank may count as words.
 _SPOKEN = frozenset("%‰&@§")
-_MAY_BE_WORDS = _SPOKEN | frozenset("#*/-'’")
-# Those, and brackets: a file with no other mark may be of arithmetic, logic or programs.
+_SYMBOLS = _SPOKEN | frozenset("#*/")
+_MAY_BE_WORDS = _SYMBOLS | frozenset("-'’")
+# Those, and brackets: a file with no other mark is cleaned already, or of a formal language.
 _OPERATORS = _MAY_BE_WORDS | frozenset("()[]{}")
 _KINDS = ("word", "mark", "spoken", "currency", "symbol")
 
@@ -119,14 +121,11 @@ def punctuation_with_notes(treebank: Treebank) -> tuple[Bools, list[str]]:
     mixed = (with_marks & given_to(*_KINDS[1:], share=2 / 3)) - whole
 
     is_mark = words.where(marks.__contains__)
-    found = tags.where(whole.__contains__) | is_mark & tags.where({NO_TAG, *mixed}.__contains__)
-    if not is_known:
-        found |= is_mark & ~words.where(_MAY_BE_WORDS.__contains__) if evident else is_mark
-    if is_formal and not (is_known or evident) and (found & treebank.is_not_trace).any():
-        return found, [
-            "Removed as punctuation, though the file has no stop or comma: "
-            f"{' '.join(sorted(marks))} (--punctuation keep keeps them)."
-        ]
+    found = tags.where(whole.__contains__) | is_mark & tags.where(mixed.__contains__)
+    if not is_formal:
+        found |= is_mark & tags.where(NO_TAG.__eq__) & ~words.where(_SYMBOLS.__contains__)
+    if not (is_known or is_formal):
+        found |= is_mark & ~words.where((_MAY_BE_WORDS if evident else _SYMBOLS).__contains__)
     notes = {
         "Taken for tags of punctuation": evident - _PENN - _TELLING,
         "These tags lost their punctuation marks, but their other tokens count as words": mixed,

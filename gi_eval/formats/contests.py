@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Reading
@@ -103,9 +102,15 @@ class Abbadingo(Format):
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("abbadingo", options)
-        unknown = 0
         for document in documents:
-            for number, (label, *fields) in _announced_rows(document)[1]:
+            rows = _announced_rows(document)[1]
+            labels = {fields[0] for _, fields in rows}
+            if b"-1" in labels and b"0" not in labels and labels & {b"1", b"+1"}:
+                raise InputError(
+                    f"{document.name} has the labels 1 and -1 alone, and in Abbadingo's format -1 "
+                    "is unknown; write 0 for a rejected string, or ? for an unknown one"
+                )
+            for number, (label, *fields) in rows:
                 with builder.sentence_at(document.name, number):
                     if label not in _ABBADINGO_LABELS:
                         raise BrokenTreeError(
@@ -113,11 +118,7 @@ class Abbadingo(Format):
                             "not 1 (accepted), 0 (rejected) or -1 (unknown)"
                         )
                     builder.add(_after_length(fields), label=_ABBADINGO_LABELS[label])
-                    unknown += label == b"-1"
-        note = Note.on_column(
-            f"The label -1 means unknown, and {plural(unknown, 'string')} had it."
-        )
-        return builder.build(has_trees=False, notes=[note] if unknown else [])
+        return builder.build(has_trees=False)
 
 
 class Stamina(Format):

@@ -73,7 +73,7 @@ def _utterance_lines(document: Document) -> list[tuple[int, str]]:
     for number, line in enumerate(_tidied(document).split("\n"), 1):
         if start := _UTTERANCE.match(line):
             found.append((number, start[1]))
-        elif line.lstrip()[:1] == "*":
+        elif line.lstrip()[:1] == "*" or line[:1] not in "@% \t":
             raise InputError(
                 f"{document.name}, line {number}: an utterance of CHAT starts at the margin with "
                 f"its speaker, a colon and a tab, as in '*MOT:'; not {line[:30]!r}"
@@ -125,7 +125,7 @@ def _chosen(speakers: Iterable[list[str]], wanted: Sequence[str]) -> tuple[list[
     speakers = list(speakers)
     present = sorted({name for names in speakers for name in names})
     if not wanted:
-        return [True] * len(speakers), Note(
+        return [True] * len(speakers), Note.on_column(
             f"Read all speakers: {', '.join(present)}; see --speakers."
         )
     names = {name.strip().lstrip("-*").casefold(): name for name in wanted}

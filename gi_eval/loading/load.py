@@ -23,7 +23,7 @@ from gi_eval.data.protocol import (
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.contests import read_flare
-from gi_eval.formats.prose import is_named_table, read_column, read_prose
+from gi_eval.formats.prose import is_named_table, read_column, read_prose, require_no_table
 from gi_eval.formats.registry import FORMATS, closes_trees, detect, readings
 from gi_eval.formats.shared import python_trees as trees
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
@@ -163,24 +163,31 @@ def _read_as_asked(
     if not (options.column or options.speakers or options.tokenise):
         return next(readings(documents, format_name, options))()
     found, notes = format_name or detect(documents), []
-    is_table = is_named_table(documents[0])
     if options.speakers and found == "conll":
         documents, note = of_speakers(documents, options.speakers)
         notes.append(note)
-    if options.column and (found == "text" or is_table):
-        found, treebank = "csv", read_column(documents, options)
-    elif options.tokenise and found == "text":
-        read = read_column if is_table and not format_name else read_prose
-        found, treebank = "prose", read(documents, options)
+    if options.column and (found == "text" or is_named_table(documents[0])):
+        is_checked = not (format_name or options.as_strings)
+        found, treebank = "csv", read_column(documents, options, is_checked)
+    elif options.tokenise and found == "text" and not _are_spelt_strings(documents, options):
+        for document in () if format_name else documents:
+            require_no_table(document)
+        found, treebank = "prose", read_prose(documents, options, by_line=bool(format_name))
     else:
         treebank = next(readings(documents, format_name, options))()
     if options.speakers and found != "chat" and len(treebank) and not treebank.has_trees:
         raise InputError(f"--speakers is for CHAT and CoNLL-U, and {name} names no speakers")
-    uses = {"column": ("csv",), "speakers": ("chat", "conll"), "tokenise": ("csv", "prose")}
+    uses = {"column": ("csv",), "speakers": ("chat", "conll"), "tokenise": ("csv", "prose", "text")}
     for option, formats in uses.items():
         if getattr(options, option) and found not in formats:
             notes.append(Note(f"--{option} does not apply to {name}, read as {found}; see --from."))
     return replace(treebank, notes=(*notes, *treebank.notes))
+
+
+def _are_spelt_strings(documents: list[Document], options: ReadOptions) -> bool:
+    """Whether --tokenise characters is for lines such as `abba`, which hold no sentences."""
+    is_prose = any("。" in each.text for each in documents)
+    return options.as_strings and options.tokenise == "characters" and not is_prose
 
 
 def _drawn(name: str, lengths: range, options: ReadOptions) -> tuple[str, Treebank]:

@@ -27,12 +27,6 @@ def test_labels_are_never_read_as_symbols_unasked(program, save, text, is_refuse
     assert program.rows(*line, "--from", "text")[0]["m"] == text.count("\n")
 
 
-@pytest.mark.parametrize(("end", "is_doubted"), [(".", True), (" .", False)])
-def test_text_that_is_not_tokenised(save, end, is_doubted):
-    table = gi_eval.describe(save("text", f"The owl slept{end}\nThe cat left{end}\n"))
-    assert ("Tokenise" in notes(table)) == is_doubted
-
-
 def test_a_file_or_a_model_in_place_of_an_inducer(save):
     with pytest.raises(gi_eval.InputError, match="predictions="):
         gi_eval.score("flights", str(save("parsed.txt", "(a b)\n")))

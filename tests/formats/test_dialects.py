@@ -269,9 +269,9 @@ def test_other_notations_are_refused_for_their_cause(save, text, cause):
         gi_eval.load_corpus(save("odd", text))
 
 
-def test_a_formal_language_is_warned_of_what_it_loses(save):
+def test_a_formal_language_keeps_its_operators(save):
     sums = gi_eval.load_corpus(save("sums", "((1 * 2) + (3 - 4))\n"), from_format="bare")
-    assert "no stop or comma: * - (--punctuation keep" in sums.notes[0]
+    assert (sums.words[0], sums.notes) == (list("1*2+3-4"), [])
     binary = gi_eval.load_corpus(save("binary", "(S (A 0) (S (A 0) (B 1)) (B 1))"))
     assert (binary.words[0], binary.notes) == (list("0011"), [])
 

@@ -92,6 +92,10 @@ def test_an_unknown_notation_is_refused_with_its_line(save, name):
 
 @pytest.mark.parametrize("name", TEXT)
 def test_language_is_text(save, name):
+    if name in ("brackets", "enumeration", "commas"):
+        with pytest.raises(gi_eval.InputError, match="plain is raw text"):
+            gi_eval.load_corpus(save("plain", TEXT[name]))
+        return
     source = gi_eval.load_corpus(save("plain", TEXT[name]), punctuation="keep").source
     assert source.format == "text"
     assert list(source.words) == [line.split() for line in TEXT[name].splitlines()]

@@ -46,7 +46,7 @@ def test_labelled_strings_however_they_were_saved(save, name):
 
 
 def test_unknown_labels_and_none(save):
-    unknown = gi_eval.load_corpus(save("test", "2 2\n-1 2 0 1\n1 1 0\n")).source
+    unknown = gi_eval.load_corpus(save("test", "2 2\n? 2 0 1\n1 1 0\n")).source
     assert unknown.labels.tolist() == [0, 1]
     unlabelled = gi_eval.load_corpus(save("train", "2 2\n1 0\n2 0 1\n")).source
     assert (unlabelled.holds_strings, unlabelled.labels) == (True, None)

@@ -26,7 +26,7 @@ def strings_of(*sources, **options):
     "text",
     [
         "0 1 1\n\n1 0\n1 1 1 0\n\n0\n",
-        "\nA a\n.\n\n",
+        "\nA a\n\n.\n",
         "(0 )0 (1 )1\n)1 (0 (0\n(1 (0 )0 )1\n(0 (1 )0\n(0 )0\n",
         "(0 a )0\n(1 (0 )0 b )1\n\n(0 )0\n",
         "( a + b ) * c\n( a )\n( ( b ) )\n",
@@ -40,6 +40,14 @@ def strings_of(*sources, **options):
 )
 def test_each_line_is_a_string_as_it_stands(save, text):
     assert strings_of(save("strings.txt", text)) == text.splitlines()
+
+
+def test_characters_are_symbols_with_no_sentences_among_them(save):
+    assert strings_of(save("strings", "ab.\n\na?b\n"), tokenise="characters") == [
+        "a b .",
+        "",
+        "a ? b",
+    ]
 
 
 def test_brackets_are_symbols_in_a_list_too():
@@ -56,7 +64,7 @@ def test_indexed_brackets_are_strings_in_every_command(save):
     assert list(corpus.words) == [["(0", ")0"], [], [")1", "(0"]]
 
 
-@pytest.mark.parametrize("text", ["a b\nb\n\n", "a b\n\n" * 5])
+@pytest.mark.parametrize("text", ["a b\nb\n\n", "a b\n\n" * 5 + "b a\n"])
 def test_blank_lines_that_may_be_spacing_are_refused(save, text):
     with pytest.raises(gi_eval.InputError, match=r"may be spacing.*--from text"):
         strings_of(save("strings", text))
@@ -111,3 +119,9 @@ def test_too_many_pairs_are_refused(program, save):
     pairs = save("pairs", "a b\nb a\n" * (limits.MINIMAL_PAIRS + 1))
     found = program.error("language", pairs, "--from", "zorro", "--train", pairs, "-i", "ngram")
     assert "200,001 minimal pairs are past the limit of 200,000" in found
+
+
+def test_abbadingo_s_unknown_label_is_not_taken_for_a_rejection(program, save):
+    assert "write 0 for a rejected" in program.error("corpus", save("a", "2 2\n1 1 0\n-1 1 1\n"))
+    corpus = gi_eval.load_corpus(save("b", "3 2\n1 1 0\n-1 1 1\n0 2 1 1\n"))
+    assert corpus.source.labels.tolist() == [1, 0, -1]

@@ -72,9 +72,9 @@ def test_files_that_a_library_holds_whole(program, save, name, line, megabytes, 
 
 @pytest.mark.parametrize("stop", [".", " .", "! "])
 def test_prose_without_blank_lines_is_cut_only_between_sentences(save, monkeypatch, stop):
-    monkeypatch.setattr(limits, "PARAGRAPH_CHARACTERS", 20_000)
+    monkeypatch.setattr(limits, "SENTENCE_CHARACTERS", 20_000)
     text = f"Owls met Mrs.\nWren and\nthen ate{stop}\n" * 1500
     words = gi_eval.load_corpus(save("prose.txt", text), tokenise="words").words
     assert list(words) == [["owls", "met", "mrs.", "wren", "and", "then", "ate"]] * 1500
     with pytest.raises(gi_eval.InputError, match="limit of 20,000 characters"):
-        gi_eval.load_corpus(save("line.txt", text.replace("\n", " ")), tokenise="words")
+        gi_eval.load_corpus(save("line.txt", "owls met " * 3000), tokenise="words")

@@ -114,11 +114,11 @@ def require_text(document: Document, as_strings: bool = False) -> None:
 
 
 def require_meant_blanks(document: Document, forced: str) -> None:
-    """Refuse blank lines among strings if they are all at the end, or one follows every string."""
+    """Refuse blank lines among strings if one ends the file, or one parts every two strings."""
     lines = "".join("s" if line else "_" for _, line in document.lines())
-    if re.fullmatch(r"s+_+|(s_){5,}s?", lines):
+    if lines.endswith("_") or re.fullmatch(r"(s_){5,}s", lines):
         raise InputError(
-            f"{document.name}, line {lines.index('_') + 1}: a blank line is the empty string, but "
+            f"{document.name}, line {lines.rindex('_') + 1}: a blank line is the empty string, but "
             f"here it may be spacing; delete the blank lines, or keep them with --from {forced}"
         )
 
