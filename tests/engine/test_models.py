@@ -134,7 +134,7 @@ def test_dev_never_holds_a_scored_sentence(spy, save):
     save("dev", "bats fly at night\nowls fly too\n")
     table = gi_eval.score(save("owls", OWLS), spy[0], dev="dev")
     assert spy[1]["dev"] == [["owls", "fly", "too"]]
-    assert "Left out 1 dev sentence, also scored." in table.attrs["notes"]
+    assert "Left out 1 dev sentence, also scored or trained on." in table.attrs["notes"]
     with pytest.raises(gi_eval.InputError, match="also scored"):
         gi_eval.score("owls", spy[0], dev="owls")
 
@@ -304,6 +304,8 @@ def test_messages_name_the_length_limit_that_was_given():
 
 def test_notes_tell_which_sentences_were_fitted():
     class Uniform(Flat):
+        whole_text = True
+
         def fit(self, sentences): ...
 
         def log_prob(self, sentences):
@@ -313,8 +315,7 @@ def test_notes_tell_which_sentences_were_fitted():
         curve = gi_eval.curve("a", Uniform, metric="likelihood", sizes=[10], **options)
         return str(curve.attrs["notes"])
 
-    assert "is of the text that was fitted" in notes()
-    assert "is of the text that was fitted" not in notes(train="train")
+    assert "no fit is scored on one that it saw" in notes()
     assert "Learners are not fitted on" in notes(max_length=40, train_max_length=8)
 
 

@@ -96,7 +96,7 @@ def test_outside_inducers_get_curves_gap_and_stability(small, command):
 
 def test_outside_learners_are_refitted(command):
     trees = [f"(S (P (A a{n}) (B b)) (Q (C c) (D d)))" for n in range(9)]
-    inducers = [Memoriser(), command(MEMORISER, "{input} {brackets} {output}")]
+    inducers = [Memoriser, command(MEMORISER, "{input} {brackets} {output}")]
     table = gi_eval.rademacher_scores(
         map(Tree.fromstring, trees), inducers, kind="refit", runs=3, folds=2
     )
