@@ -1,4 +1,4 @@
-"""PAutomaC, SPiCe, and the grammar of `flights` rebuilt by each inducer. Writes results/strings."""
+"""Tomita, FLaRe, PAutomaC, SPiCe and the grammar of `flights`. Writes results/strings."""
 
 import os
 import subprocess
@@ -24,6 +24,11 @@ INDUCERS = (
     *("left", "right", "balanced", "random", "oracle", "punct", "abl", "emile", "ccm", "chunker"),
     *("inside-outside", "neural-pcfg", "ensemble", "wfa", "pcfg", "lookup", "spectral", "ngram"),
 )
+FLARE_REGULAR = (
+    *("even-pairs", "repeat-01", "parity", "first", "dyck-2-3", "cycle-navigation"),
+    "modular-arithmetic-simple",
+)
+GUARANTEE_KEYS = ("states", "accuracy", "error_at_most", "equivalent")
 Rows = Iterator[tuple[str, str, Callable[[], pd.DataFrame]]]
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -52,8 +57,21 @@ class Problem(NamedTuple):
 @click.option("--spice", type=_FOLDER, help="Folder of N.spice.train and the public test files.")
 @click.option("--peers", metavar="PYTHON", help="A Python that has scikit-splearn and AALpy.")
 @click.option("--flights", is_flag=True, help="Rebuild the grammar of flights.")
-def main(pautomac: Path | None, spice: Path | None, peers: str | None, flights: bool) -> None:
+@click.option("--tomita", is_flag=True, help="Learn the seven Tomita languages.")
+@click.option("--flare", type=_FOLDER, help="Folder of the FLaRe benchmark.")
+def main(
+    pautomac: Path | None,
+    spice: Path | None,
+    peers: str | None,
+    flights: bool,
+    tomita: bool,
+    flare: Path | None,
+) -> None:
     """Add the rows that the tables lack. Delete a table to measure it again."""
+    if tomita:
+        _fill("guarantees", _tomita(), *GUARANTEE_KEYS)
+    if flare:
+        _fill("guarantees", _flare(flare), *GUARANTEE_KEYS)
     if pautomac:
         _fill("pautomac", _pautomac(pautomac, peers), "pautomac", "pautomac_minimum", "nonpositive")
     if spice:
@@ -61,6 +79,22 @@ def main(pautomac: Path | None, spice: Path | None, peers: str | None, flights: 
     if flights:
         _fill("flights", _flights(), "language_precision", "language_recall", "language_f1")
     write_tables(FOLDER)
+
+
+def _tomita() -> Rows:
+    for number, spec in product(range(1, 8), ("rpni", "edsm", "spectral:states=4", "ngram")):
+        name = f"tomita{number}"
+        yield name, spec, partial(gi_eval.language, name, (), spec, sample_size=1000, jobs=1)
+
+
+def _flare(folder: Path) -> Rows:
+    """Its short validation set is drawn as the training set is, so the guarantee is about it."""
+    for (spec, size), name in product(
+        (("rpni", 200), ("rpni", 2000), ("edsm", 200)), FLARE_REGULAR
+    ):
+        test = folder / name / "datasets/validation-short"
+        measure = partial(gi_eval.language, test, (), spec, train=folder / name, sizes=size, jobs=1)
+        yield name, f"{spec}, {size:,} strings", measure
 
 
 def _pautomac(folder: Path, peers: str | None) -> Rows:

@@ -1,6 +1,7 @@
 """The tables of results/strings/README.md, from the rows that strings_benchmarks.py stores."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,16 @@ import pandas as pd
 def write_tables(folder: Path) -> None:
     page = folder / "README.md"
     text = page.read_text(encoding="utf-8")
-    tables = {"pautomac": _pautomac, "spice": _spice, "flights": _flights, "tomita": _tomita}
-    for name, make in tables.items():
-        if (file := folder / f"{name}.csv").exists():
+    tables = {
+        "pautomac": ("pautomac", _pautomac),
+        "spice": ("spice", _spice),
+        "flights": ("flights", _flights),
+        "tomita": ("tomita", _random_labels),
+        "tomita-guarantees": ("guarantees", partial(_guarantees, of_tomita=True)),
+        "flare-guarantees": ("guarantees", partial(_guarantees, of_tomita=False)),
+    }
+    for name, (stem, make) in tables.items():
+        if (file := folder / f"{stem}.csv").exists():
             table = make(pd.read_csv(file))
             rows: list[list[Any]] = [
                 list(table),
@@ -54,18 +62,31 @@ def _flights(rows: pd.DataFrame) -> pd.DataFrame:
     return ranked[list(names)].rename(columns=names).round(1)
 
 
-def _tomita(rows: pd.DataFrame) -> pd.DataFrame:
-    """At the largest size: the accuracy on each language, and the scores on the fourth."""
+def _guarantees(rows: pd.DataFrame, of_tomita: bool) -> pd.DataFrame:
+    """The test error, and for a DFA its guarantee and its number of states."""
+
+    def cell(row: Any) -> str:
+        error = f"{100 - row.accuracy:.1f}"
+        if pd.isna(row.error_at_most):
+            return error
+        bound = "vacuous" if row.error_at_most >= 50 else f"≤ {row.error_at_most:.1f}"
+        return f"{error} ({bound}; {row.states:.0f}){' =' if row.equivalent == 1 else ''}"
+
+    rows = rows[rows.problem.str.startswith("tomita") == of_tomita]
+    cells = rows.assign(cell=list(map(cell, rows.itertuples()))).set_index(["problem", "system"])
+    return cells.cell.unstack(sort=False).reset_index(names="Language")
+
+
+def _random_labels(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["size"] == rows["size"].max()]
-    rows = rows.assign(language=rows.corpus.str[len("tomita")]).set_index(["language", "inducer"])
-    table: pd.DataFrame = rows.test_accuracy.unstack(0, sort=False).map("{:.1f}".format)
-    own = rows.xs("4")
-    table["Score"] = own["mean"].map("{:.2f}".format) + own.se.map(" ± {:.2f}".format)
-    names = {"states": "States", "values_mean": "Score of values", "class_bound": "Class bound"}
-    for key, name in names.items():
-        table[name] = own[key].map("{:.3g}".format, na_action="ignore")
-    table["Class"] = own["class"]
-    return table.fillna("").reset_index(names="Learner")
+    bounds = rows.class_bound.map("{:.3g}".format, na_action="ignore")
+    table = {
+        "Learner": rows.inducer,
+        "Score": rows["mean"].map("{:.2f}".format) + rows.se.map(" ± {:.2f}".format),
+        "States": rows.states.map("{:.0f}".format, na_action="ignore"),
+        "Class bound": bounds.mask(rows.vacuous.eq(True), "vacuous"),
+    }
+    return pd.DataFrame(table).fillna("")
 
 
 def _best_setting(rows: pd.DataFrame, key: str, best: str) -> pd.DataFrame:

@@ -50,11 +50,11 @@ def p_norm(values: Floats, p: float) -> float:
     >>> p_norm(np.array([3e200, -4e200]), 2) / 1e200
     5.0
     """
-    sizes = np.abs(values)
-    largest = float(sizes.max(initial=0))
+    magnitudes = np.abs(values)
+    largest = float(magnitudes.max(initial=0))
     if p == math.inf or largest in (0, math.inf):
         return largest
-    return largest * float(np.sum((sizes / largest) ** p) ** (1 / p))
+    return largest * float(np.sum((magnitudes / largest) ** p) ** (1 / p))
 
 
 def natural_scale(matrix: Floats, vector: Floats) -> Floats:

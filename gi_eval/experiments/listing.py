@@ -9,6 +9,7 @@ from gi_eval.data.empties import by_tag, looks_like_markup
 from gi_eval.data.languages import LANGUAGES
 from gi_eval.data.notes import Note
 from gi_eval.data.protocol import PROTOCOLS
+from gi_eval.data.splits import Split
 from gi_eval.data.table import Row, Table, Written
 from gi_eval.errors import InputError
 from gi_eval.formats.base import WITH_GAPS, Parsed
@@ -36,6 +37,11 @@ def describe(source: Corpus | Source, options: CorpusCommand) -> Table | Written
         raise InputError("give --files or --to, not both")
     corpus = open_corpus(source, options)
     if to:
+        if to not in ("abbadingo", "jsonl") and not Split.whole(corpus).members.all():
+            raise InputError(
+                f"--to {to} has no labels, so rejected strings would pass for accepted ones; "
+                "give --to abbadingo or jsonl"
+            )
         text = write(Parsed.of_corpus(corpus, to), to)
         return Written(text, corpus.signature(seed), corpus.notes_on_use(to in WITH_GAPS))
     return (_files_table if options["files"] else _corpus_table)(corpus, seed)

@@ -38,6 +38,8 @@ class Parsed:
     # For each token, the position of its head in the sentence; -1 for the root, NO_HEAD for none.
     heads: Ints | None = None
     gapped: Phrases | None = None
+    # For each string: +1 if it is accepted, -1 if it is rejected, and 0 if that is unknown.
+    labels: Ints | None = None
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, format_name: str) -> "Parsed":
@@ -49,7 +51,9 @@ class Parsed:
         if corpus.source.has_trees:
             spans = corpus.phrases if format_name in ("ptb", "discbracket") else corpus.gold
         gapped = corpus.gapped if format_name in WITH_GAPS else None
-        return cls(corpus.rows.tolist(), corpus.words, spans, corpus.tags, corpus.heads, gapped)
+        labels = None if corpus.source.labels is None else corpus.source.labels[corpus.rows]
+        ids = corpus.rows.tolist()
+        return cls(ids, corpus.words, spans, corpus.tags, corpus.heads, gapped, labels)
 
     def lines(self) -> Iterator[str]:
         # A space inside a word would split it; a no-break space does not.
@@ -76,6 +80,7 @@ class Parsed:
         labelled = self.spans is not None and not {NO_LABEL}.issuperset(self.spans.labels)
         tags, heads = iter(self.tags or ()), self.head_lists()
         gapped = iter(self.gapped or ())
+        marks = iter(() if self.labels is None else self.labels.tolist())
         for number, words, spans in zip(self.ids, self.words, self.span_lists(), strict=True):
             spans = [span for span in spans if span[0] < span[1]]
             record: dict[str, object] = {"id": number, "tokens": words}
@@ -91,6 +96,8 @@ class Parsed:
                 record["tags"] = next(tags)
             if self.heads is not None:
                 record["heads"] = next(heads)
+            if self.labels is not None:
+                record["accepted"] = {1: True, -1: False, 0: None}[next(marks)]
             yield record
 
 

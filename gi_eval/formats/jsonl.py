@@ -61,6 +61,8 @@ class JsonLines(Format):
         if len(first_seen) > 1:
             raise InputError(f'{first_seen[False]}: no "spans", though {first_seen[True]} has them')
         found = builder.build(has_trees=True in first_seen)
+        if found.labels is not None and len(found.labels) < len(found):
+            raise InputError(f'{documents[0].name}: only some of the strings have "accepted"')
         return replace(found, likelihood=likelihood_of(log_probs, found.words.lengths), bias=bias)
 
     def write(self, parsed: Parsed) -> Iterator[str]:
@@ -97,7 +99,7 @@ def _add(builder: TreebankBuilder, record: Any) -> bool:
             has_nodes = "spans" in record or "phrases" in record
             of_heads = subtrees(heads, tags or [NO_TAG] * len(words))
             nodes = nodes if has_nodes else of_heads
-            builder.add(words, tags, nodes, _identifier(record, "id"), heads)
+            builder.add(words, tags, nodes, _identifier(record, "id"), heads, _label(record))
             return has_nodes or bool(heads)
         case {"tree": tree}:
             words, tags, nodes = _nested_lists(tree).finished()
@@ -138,6 +140,14 @@ def _strings(value: Any, what: str) -> list[str]:
     if _UNUSABLE.search("".join(value)):
         raise BrokenTreeError(f"one of the {what} holds a tab, a line break or no character")
     return value
+
+
+def _label(record: dict[str, Any]) -> int | None:
+    if "accepted" not in record:
+        return None
+    if record["accepted"] not in (True, False, None):
+        raise BrokenTreeError('"accepted" must be true, false, or null for unknown')
+    return {True: 1, False: -1, None: 0}[record["accepted"]]
 
 
 def _tags(value: Any, words: list[str]) -> list[str] | None:

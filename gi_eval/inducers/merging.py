@@ -93,11 +93,11 @@ class Alergia(AutomatonLearner):
         require_room(n, len(strings.vocabulary))
         matrices, final = np.zeros((len(strings.vocabulary), n, n)), np.zeros(n)
         for q in states:
-            for r, chance in q.transitions:
+            for r, probability in q.transitions:
                 if r.output == _END:
-                    final[number[q]] += chance
+                    final[number[q]] += probability
                 else:
-                    matrices[r.output, number[q], number[r]] += chance
+                    matrices[r.output, number[q], number[r]] += probability
         self.language = Automaton(strings.vocabulary, Weights(np.eye(1, n)[0], matrices, final))
 
     def log_prob(self, strings: Strings) -> Floats:

@@ -28,7 +28,7 @@ Auto = int | Literal["auto"]
 # No token is empty, so this name is free for all the unseen ones.
 UNSEEN = ""
 _MOST_ORDER = 12
-# The shares of each symbol's chance that an automaton may leave to an n-gram.
+# The shares of each symbol's probability that an automaton may leave to an n-gram.
 _SHARES = (0, 0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 NOTHING = Acceptor((), Weights(np.ones(1), np.zeros((0, 1, 1)), np.zeros(1)))
 
@@ -175,12 +175,15 @@ def _best_setting(sample: HeldOut, automaton: Automaton | None) -> tuple[int, fl
     rows = np.flatnonzero(sample.held)
     held = sample.strings.take(rows)
     copies = np.repeat(sample.held[rows], held.lengths + 1)
-    own: Floats | float = automaton.chances(held) if automaton else 0.0
+    own: Floats | float = automaton.probabilities(held) if automaton else 0.0
 
     def with_order(order: int) -> tuple[float, tuple[int, float]]:
-        chances = NGram(sample.strings, sample.fitted, order).chances(held)
+        probabilities = NGram(sample.strings, sample.fitted, order).probabilities(held)
         return min(
-            (-np.average(np.log2(own + share * (chances - own)), weights=copies), (order, share))
+            (
+                -np.average(np.log2(own + share * (probabilities - own)), weights=copies),
+                (order, share),
+            )
             for share in (_SHARES if automaton else [1])
         )
 

@@ -91,7 +91,7 @@ class SharedCode:
         from gi_eval.automata.languages.ngram import NGram
 
         model = NGram(self._characters, np.ones(len(self._characters), int), _ORDER)
-        logs, ends = np.log(model.chances(spelt)), spelt.offsets[1:]
+        logs, ends = np.log(model.probabilities(spelt)), spelt.offsets[1:]
         logs -= np.insert(spelt.where(_UNSEEN.__eq__), ends, False) * math.log(_CHARACTERS)
         totals, bounds = np.append(0, np.cumsum(logs)), arrays.offsets_of(spelt.lengths + 1)
         given = bounds[:-1] + np.fromiter(map(len, endings.values()), np.int64)

@@ -114,5 +114,6 @@ class Writing(TypedDict, total=False):
 
 class CorpusCommand(Describing, Writing, total=False):
     to: Annotated[
-        str | None, Option("Write it, cleaned: ptb, text, jsonl or abl.", metavar="FORMAT")
+        str | None,
+        Option("Write it, cleaned: ptb, text, jsonl, abl or abbadingo.", metavar="FORMAT"),
     ]

@@ -42,7 +42,7 @@ def test_lower_exact_and_upper_are_in_order(tiny):
         assert row["doubled"] == 2 * row["value"]
         assert row["log10_value"] == pytest.approx(math.log10(row["value"]))
         classes[row["class"], row["states"], row["radius"]][row["kind"]].append(row["value"])
-    assert len({name for name, _, _ in classes}) == 11
+    assert len({name for name, _, _ in classes}) == 12
     for kinds in classes.values():
         truth = kinds["exact"] + kinds["estimate"]
         assert max(kinds["lower"]) <= min(truth + kinds["upper"])
@@ -93,7 +93,7 @@ def test_fit_radius_holds_a_labelling():
 def test_options_choose_the_rows(tiny):
     rows = bound_rows(tiny, BoundOptions((2, 3), norms=(1,), lower=False, constant=2, **FEW), 0)
     assert [row["result"] for row in rows] == [
-        *["theorem-1", "corollary-1"] * 2,
+        *["theorem-1", "corollary-1", "counting", "enumeration"] * 2,
         *["theorem-2", "corollary-3", "theorem-3", "corollary-5", "corollary-5-paper"],
     ]
     W = rows[0]["W"]

@@ -88,7 +88,7 @@ def test_other_programs_files(save, text, values):
         ("# semiring: tropical\n0 1 a 1\n0 2 a 2\n1\n2\n", "several paths"),
         ("# semiring: tropical\n0 1 a 1\n0 1 a 2\n1\n", "several paths"),
         ("digraph g { a -> ", "Graphviz"),
-        ('digraph g { __start0 -> a; a -> a [label="x/1"] }', "no output"),
+        ('digraph g { __start0 -> a; a -> a [label="x/1"] }', "Mealy"),
         ("digraph g { __start0 -> a; a -> a [label=x]; a -> b [label=x] }", "two arcs"),
         ("digraph g { __start0 -> a; a -> a [label=x] }", "no accepting"),
         ("0 0 <eps>\n0 1 a\n1\n", "cycle"),

@@ -57,7 +57,8 @@ def test_a_class_chosen_after_seeing_the_automaton_takes_only_a_share_of_delta(p
         "--test",
         save("test", "2 2\n1 0\n1 1 a\n"),
     )
-    row = program.rows(*arguments)[-1]
+    row, counted = program.rows(*arguments)[-2:]
+    assert counted["value"] == pytest.approx(1 - (0.1 / (48 * 6)) ** (1 / 2_000))
     deviation = 3 * math.sqrt(math.log(2 * 6 * 6 * 3 * 3 / 0.1) / 4_000)
     assert row["value"] == pytest.approx(2 * theorem_1(2_000, 2, 2, 30) + deviation)
     assert (row["vacuous"], row["sample_error"], row["heldout_error"]) == (False, 0, 0.5)

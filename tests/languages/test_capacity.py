@@ -100,12 +100,12 @@ def test_the_best_dfa_of_two_states_lies_under_corollary_1():
     assert exact < row.class_bound <= 2 * corollary_1(7, 2, 2, 2)
 
 
-def test_class_a_is_the_least_bound_on_many_distinct_strings():
+def test_counting_gives_the_least_bound_on_many_distinct_strings():
     strings = [list(s) for s in product("ab", repeat=10)]
     row = gi_eval.rademacher_scores(strings, BestOfTwoStates, kind="refit", runs=2, jobs=1).iloc[0]
-    assert (row["class"], row.states, row.radius) == ("A", 2, 1)
-    assert row["mean"] < row.class_bound == pytest.approx(2 * theorem_1(1024, 2, 2, 10))
-    assert row.class_bound < 1
+    assert (row["class"], row.states, row.radius) == ("DFA", 2, 1)
+    assert row["mean"] < row.class_bound == pytest.approx(2 * (2 * math.log(48) / 1024) ** 0.5)
+    assert row.paper_bound == pytest.approx(2 * theorem_1(1024, 2, 2, 10))
 
 
 def test_the_class_holds_the_automaton_of_every_run():

@@ -126,6 +126,10 @@ def test_a_saved_learner_gives_the_same_scores(spec, is_labelled):
     gi_eval.train(train, spec, "saved")
     direct = gi_eval.language(test, (), spec, train=train, jobs=1)
     saved = gi_eval.language(test, (), "model:path=saved", jobs=1)
+    # A guarantee needs the training strings, which a saved model does not come with.
+    direct = direct.drop(
+        columns=direct.filter(["error_at_most", "delta", "chosen", "no_guarantee"])
+    )
     assert saved.drop(columns="inducer").equals(direct.drop(columns="inducer"))
 
 

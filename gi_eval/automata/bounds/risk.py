@@ -93,7 +93,7 @@ def margin_bound(margin_error: float, complexity: float, m: int, delta: float) -
 
 
 def risk_bound(automaton: WFA, strings: Strings, labels: Ints, delta: float) -> RiskBound:
-    """With chance 1 - δ over a sample drawn independently, the true error is at most this."""
+    """With probability 1 - δ over a sample drawn independently, the true error is at most this."""
     automaton, tally = with_signs(automaton, strings.vocabulary), StringCounts.of(strings)
     signs, logs = signed_logs(automaton.alphabet, weights_of(automaton), strings)
     # The largest margin of the grid that each string has; the allowance is for rounding.

@@ -78,9 +78,9 @@ def _gramian_root(weights: Weights) -> Floats:
     n = len(weights.final)
     if n == 0:
         return np.zeros((0, 0))
-    size = np.abs(weights.final).max()
+    largest = np.abs(weights.final).max()
     squares = np.einsum("aij,aij->ij", weights.matrices, weights.matrices)
-    units = size * np.sqrt(natural_scale(squares, (weights.final / size) ** 2))
+    units = largest * np.sqrt(natural_scale(squares, (weights.final / largest) ** 2))
     _, matrices, final = weights.rescaled(units)
     solve = _solve_directly if n <= _DIRECT_STATES else _sum_by_length
     gramian = solve(matrices, np.outer(final, final))
@@ -139,7 +139,7 @@ def _useful_part(weights: Weights) -> Weights:
 def _minimised(weights: Weights) -> Weights:
     """The same function on the fewest states, which is none for the zero function."""
     weights = _balanced(weights)
-    # Where two paths cancel, what is left of β is rounding error, of the size that β had.
+    # Where two paths cancel, what is left of β is rounding error, of the magnitude that β had.
     noise = _RANK_TOLERANCE * p_norm(weights.final, 2)
     return _reachable(_reachable(weights, 0.0).reversed(), noise).reversed()
 
@@ -164,11 +164,11 @@ def _reachable(weights: Weights, noise: float) -> Weights:
     found = weights.initial[None]
     tolerance = _RANK_TOLERANCE * np.linalg.norm(weights.matrices)
     while len(basis) < n and len(found):
-        # Once leaves rounding errors of the size of what was removed.
+        # Once leaves rounding errors of the magnitude of what was removed.
         for _ in range(2):
             found = found - found @ basis.T @ basis
-        _, sizes, directions = np.linalg.svd(found, full_matrices=False)
-        new = directions[sizes > noise][: n - len(basis)]
+        _, singular_values, directions = np.linalg.svd(found, full_matrices=False)
+        new = directions[singular_values > noise][: n - len(basis)]
         basis = np.vstack([basis, new])
         found, noise = (new @ weights.matrices).reshape(-1, n), tolerance
     if len(basis) == n:

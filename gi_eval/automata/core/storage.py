@@ -10,6 +10,7 @@ from gi_eval.automata.files.att import read_att
 from gi_eval.automata.files.pautomac import is_pautomac_model, read_pautomac_model
 from gi_eval.errors import InputError
 from gi_eval.formats.shared.documents import Document, decode
+from gi_eval.formats.shared.unread import known_but_unread
 from gi_eval.runtime.files import note_input
 
 FORMAT = 1
@@ -44,6 +45,8 @@ def fields_of(document: Document, semiring: str | None) -> list[Any]:
         alphabet, weights = read_pautomac_model(document)
     elif is_json(document) or is_json_by_name:
         return _json_fields(document)
+    elif refusal := known_but_unread(document, as_model=True):
+        raise InputError(refusal)
     else:
         alphabet, weights = read_att(document, semiring)
     return [weights.initial, dict(zip(alphabet, weights.matrices, strict=True)), weights.final]

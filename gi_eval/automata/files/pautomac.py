@@ -28,9 +28,9 @@ def read_pautomac_model(document: Document) -> tuple[tuple[str, ...], Weights]:
     require_room(len(states), len(symbols))
     initial, final = (np.array([part.get((q,), 0.0) for q in states]) for part in (first, last))
     matrices = np.zeros((len(symbols), len(states), len(states)))
-    for (q, a, r), chance in moved.items():
+    for (q, a, r), probability in moved.items():
         going_on = 1 - final[states[q]]
-        matrices[symbols[a], states[q], states[r]] = going_on * emitted.get((q, a), 0) * chance
+        matrices[symbols[a], states[q], states[r]] = going_on * emitted.get((q, a), 0) * probability
     weights = Weights(initial, matrices, final)
     totals = np.append(matrices.sum(axis=(0, 2)) + final, initial.sum())
     for state in np.flatnonzero(

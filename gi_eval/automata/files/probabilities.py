@@ -71,10 +71,10 @@ class Probabilities:
 
 @dataclass(frozen=True, eq=False)
 class NextSymbols:
-    """For each prefix: the best gain of five guesses, and the chance of each next symbol."""
+    """For each prefix: the best gain of five guesses, and the probability of each next symbol."""
 
     best: Floats
-    chances: list[dict[str, float]]
+    probabilities: list[dict[str, float]]
     has_spare_line: bool = False
 
     @classmethod
@@ -82,13 +82,15 @@ class NextSymbols:
         """The contest's public targets for problem 4 end with a line that has no prefix."""
         if len(lines) not in (strings, strings + 1):
             raise InputError(f"{name} has {len(lines):,} lines for {strings:,} test prefixes")
-        best, chances = [], []
+        best, probabilities = [], []
         for line in lines[:strings]:
             first, *rest = line.fields
             if not rest or len(rest) % 2:
-                raise line.error("expected the best gain, then pairs of a symbol and its chance")
+                raise line.error(
+                    "expected the best gain, then pairs of a symbol and its probability"
+                )
             best.append(line.number(first))
-            chances.append(dict(zip(rest[::2], map(line.number, rest[1::2]), strict=True)))
-            if best[-1] <= 0 or min(chances[-1].values()) < 0:
-                raise line.error("the first number must be above 0, and no chance below 0")
-        return cls(np.array(best), chances, len(lines) > strings)
+            probabilities.append(dict(zip(rest[::2], map(line.number, rest[1::2]), strict=True)))
+            if best[-1] <= 0 or min(probabilities[-1].values()) < 0:
+                raise line.error("the first number must be above 0, and no probability below 0")
+        return cls(np.array(best), probabilities, len(lines) > strings)

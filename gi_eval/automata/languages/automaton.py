@@ -22,7 +22,7 @@ _GOING_ON = 0.9
 class Automaton(Predictor):
     """A weighted automaton as a model of strings.
 
-    Its values are f itself. In predicting and sampling, a negative chance counts as 0.
+    Its values are f itself. In predicting and sampling, a negative probability counts as 0.
     """
 
     def __init__(self, alphabet: tuple[str, ...], weights: Weights) -> None:
@@ -69,18 +69,18 @@ class Automaton(Predictor):
         return np.asarray(weights.initial / (weights.initial @ outputs.sum(axis=1)))
 
     def predict(self, states: Floats) -> Floats:
-        chances = np.maximum(states @ self._generator[1], 0)
-        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+        probabilities = np.maximum(states @ self._generator[1], 0)
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
     def step(self, states: Floats, symbols: Ints) -> tuple[Floats, Floats]:
-        """A symbol that has no chance leaves the state as it was."""
+        """A symbol of probability 0 leaves the state as it was."""
         weights, outputs = self._generator
-        chances = np.where(symbols < 0, 0, np.einsum("ij,ji->i", states, outputs[:, symbols]))
-        moves, after = (chances > 0) & (symbols < len(self.alphabet)), states.copy()
+        probabilities = np.where(symbols < 0, 0, np.einsum("ij,ji->i", states, outputs[:, symbols]))
+        moves, after = (probabilities > 0) & (symbols < len(self.alphabet)), states.copy()
         for symbol in np.unique(symbols[moves]):
             rows = np.flatnonzero(moves & (symbols == symbol))
-            after[rows] = states[rows] @ weights.matrices[symbol] / chances[rows, None]
-        return after, np.maximum(chances, 0)
+            after[rows] = states[rows] @ weights.matrices[symbol] / probabilities[rows, None]
+        return after, np.maximum(probabilities, 0)
 
     @cached_property
     def _generator(self) -> tuple[Weights, Floats]:

@@ -16,7 +16,7 @@ from gi_eval.runtime.seeds import stream
 
 # Samples go to the parser, whose time is cubic.
 LONGEST_SAMPLE = limits.CUBIC_WORDS
-_CHANCES_AT_ONCE = 2_000_000
+_PROBABILITIES_AT_ONCE = 2_000_000
 
 
 class Drawn(NamedTuple):
@@ -59,7 +59,7 @@ class Language(ABC):
         raise InputError("it cannot be sampled")
 
     def next_symbols(self, prefixes: Strings) -> tuple[tuple[str, ...], Floats]:
-        """An alphabet, and for each prefix the chance of each symbol and then of the end."""
+        """An alphabet, and for each prefix the probability of each symbol and then of the end."""
         raise InputError("only automata and n-grams predict the next symbol")
 
 
@@ -71,13 +71,13 @@ def require_stopping(abandoned: int, finished: int) -> None:
         )
 
 
-def _draw_from_rows(chances: Floats, random: np.random.Generator) -> Ints:
-    totals = np.cumsum(chances, axis=1)
+def _draw_from_rows(probabilities: Floats, random: np.random.Generator) -> Ints:
+    totals = np.cumsum(probabilities, axis=1)
     return np.asarray((totals > random.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
 
 
 class Predictor(Language):
-    """A model that gives the chance of each next symbol.
+    """A model that gives the probability of each next symbol.
 
     States are the rows of an array. Symbol k, past the alphabet, is the end; -1 is unknown.
     """
@@ -90,20 +90,20 @@ class Predictor(Language):
 
     @abstractmethod
     def step(self, states: Floats, symbols: Ints) -> tuple[Floats, Floats]:
-        """The states after a symbol each, and the chances of those symbols."""
+        """The states after a symbol each, and the probabilities of those symbols."""
 
     @abstractmethod
     def predict(self, states: Floats) -> Floats:
-        """For each state, the chance of each symbol and then of the end."""
+        """For each state, the probability of each symbol and then of the end."""
 
-    def chances(self, strings: Strings) -> Floats:
-        """The chance of each symbol, and of each string's end, given what precedes it."""
+    def probabilities(self, strings: Strings) -> Floats:
+        """The probability of each symbol, and of each string's end, given what precedes it."""
         following = marked(strings.ids_in(self.alphabet), strings.offsets, len(self.alphabet))
         return self._read(following, arrays.offsets_of(strings.lengths + 1))[1]
 
     def log_values(self, strings: Strings) -> Floats:
         with np.errstate(divide="ignore"):
-            logs = np.log(self.chances(strings))
+            logs = np.log(self.probabilities(strings))
         return np.add.reduceat(logs, arrays.offsets_of(strings.lengths + 1)[:-1])
 
     def next_symbols(self, prefixes: Strings) -> tuple[tuple[str, ...], Floats]:
@@ -113,7 +113,7 @@ class Predictor(Language):
     def sample(self, count: int, seed: int) -> Drawn:
         random, abandoned = stream(seed, "strings"), 0
         found: list[list[str]] = []
-        batch = max(_CHANCES_AT_ONCE // (len(self.alphabet) + len(self.start()) + 1), 1)
+        batch = max(_PROBABILITIES_AT_ONCE // (len(self.alphabet) + len(self.start()) + 1), 1)
         while wanted := min(count - len(found), batch):
             drawn: list[list[str]] = [[] for _ in range(wanted)]
             rows, states = np.arange(wanted), np.tile(self.start(), (wanted, 1))
@@ -133,16 +133,16 @@ class Predictor(Language):
 
     def _read(self, symbols: Ints, offsets: Ints) -> tuple[Floats, Floats]:
         lengths = np.diff(offsets)
-        states, chances = np.tile(self.start(), (len(lengths), 1)), np.zeros(len(symbols))
+        states, probabilities = np.tile(self.start(), (len(lengths), 1)), np.zeros(len(symbols))
         for position in range(lengths.max(initial=0)):
             rows = np.flatnonzero(lengths > position)
             at = offsets[rows] + position
-            states[rows], chances[at] = self.step(states[rows], symbols[at])
-        return states, chances
+            states[rows], probabilities[at] = self.step(states[rows], symbols[at])
+        return states, probabilities
 
 
 class Mixture(Predictor):
-    """Two predictors of one alphabet. `share` of each symbol's chance comes from `second`."""
+    """Two predictors of one alphabet. `share` of each symbol's probability comes from `second`."""
 
     def __init__(self, first: Predictor, second: Predictor, share: float) -> None:
         self.alphabet, self._cut = first.alphabet, len(first.start())

@@ -16,10 +16,10 @@ class _Level(NamedTuple):
 
     # Keys of the history that is one shorter and the symbol before it; a key's place is its number.
     histories: Ints
-    # Keys of a history and the symbol after it, with their discounted chances.
+    # Keys of a history and the symbol after it, with their discounted probabilities.
     grams: Ints
-    chances: Floats
-    # For each history, the chance that it leaves to the shorter one.
+    probabilities: Floats
+    # For each history, the probability that it leaves to the shorter one.
     left: Floats
 
 
@@ -67,15 +67,17 @@ class NGram(Predictor):
 
     def step(self, states: Floats, symbols: Ints) -> tuple[Floats, Floats]:
         after = np.column_stack([symbols, states])[:, :-1]
-        return after, self._chances(states, symbols[:, None])[:, 0] * (symbols >= 0)
+        return after, self._probabilities(states, symbols[:, None])[:, 0] * (symbols >= 0)
 
     def predict(self, states: Floats) -> Floats:
-        return self._chances(states, np.tile(np.arange(len(self.alphabet) + 1), (len(states), 1)))
+        return self._probabilities(
+            states, np.tile(np.arange(len(self.alphabet) + 1), (len(states), 1))
+        )
 
-    def _chances(self, states: Floats, symbols: Ints) -> Floats:
-        base, chances = self._base, np.full(symbols.shape, 1 / (len(self.alphabet) + 1))
+    def _probabilities(self, states: Floats, symbols: Ints) -> Floats:
+        base, probabilities = self._base, np.full(symbols.shape, 1 / (len(self.alphabet) + 1))
         if self._new is not None:
-            chances = (symbols == self._new).astype(float)
+            probabilities = (symbols == self._new).astype(float)
         rows = np.arange(len(states))
         history: Ints = np.zeros(len(states), np.int64)
         for length, level in enumerate(self._levels):
@@ -84,10 +86,11 @@ class NGram(Predictor):
                 history, is_seen = _find(level.histories, history * base + before)
                 rows, history = rows[is_seen], history[is_seen]
             gram, is_seen = _find(level.grams, history[:, None] * base + symbols[rows] % base)
-            chances[rows] = (
-                level.chances[gram] * is_seen + level.left[history, None] * chances[rows]
+            probabilities[rows] = (
+                level.probabilities[gram] * is_seen
+                + level.left[history, None] * probabilities[rows]
             )
-        return chances
+        return probabilities
 
 
 def _discounted(histories: Ints, grams: Ints, counts: Ints | Floats, base: int) -> _Level:

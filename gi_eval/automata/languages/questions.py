@@ -78,12 +78,12 @@ def redrawn(abandoned: int) -> list[str]:
     return [remark] if abandoned else []
 
 
-def gains(target: NextSymbols, alphabet: tuple[str, ...], chances: Floats) -> Floats:
+def gains(target: NextSymbols, alphabet: tuple[str, ...], probabilities: Floats) -> Floats:
     """Σ p(k-th guess) / log2(k + 1) over five guesses, as a share of the best that can be had."""
     symbols = (*alphabet, END)
-    guesses = np.argsort(-chances, axis=1, kind="stable")[:, :_GUESSES]
+    guesses = np.argsort(-probabilities, axis=1, kind="stable")[:, :_GUESSES]
     true = [
         [known.get(symbols[guess], 0.0) for guess in row]
-        for known, row in zip(target.chances, guesses.tolist(), strict=True)
+        for known, row in zip(target.probabilities, guesses.tolist(), strict=True)
     ]
     return np.asarray(true @ (1 / np.log2(np.arange(guesses.shape[1]) + 2)) / target.best)

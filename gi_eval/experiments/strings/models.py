@@ -30,6 +30,7 @@ from gi_eval.data.strings import Strings
 from gi_eval.engine.training import Train, TrainJob, packed
 from gi_eval.errors import InducerError, InputError
 from gi_eval.formats.grammar import is_weight_first, read_grammar
+from gi_eval.formats.shared.unread import known_but_unread
 from gi_eval.inducers.outside.languages import language_of
 from gi_eval.loading import catalogue
 from gi_eval.options.automata import LanguageOptions
@@ -126,7 +127,7 @@ class Given(NamedTuple):
             return arrays.digest(content.job.config.identity, content.job.training.digest)
         if isinstance(content, Probabilities):
             return arrays.digest(content.values)
-        return arrays.digest(content.best, repr(content.chances))
+        return arrays.digest(content.best, repr(content.probabilities))
 
 
 def open_models(models: object, strings: int, options: LanguageOptions) -> list[Given]:
@@ -164,6 +165,8 @@ def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions
         path = catalogue.CORPORA / named.grammar
     document = storage.read_document(path, options["encoding"])
     if not (storage.is_json(document) or is_pautomac_model(document) or is_dot(document)):
+        if refusal := known_but_unread(document, as_model=True):
+            raise InputError(refusal)
         if _RULE.search(document.text) or is_weight_first(document):
             grammar = read_grammar([document])
             try:

@@ -15,7 +15,24 @@ _ACTION = r"(SHIFT|REDUCE\S*|(NT|GEN|PJ)\(\S+\)|(LEFT|RIGHT)[-_]ARC\S*)"
 _WEIGHT = r"\d[\d.e-]*"
 _START = r"\[?(S1?|ROOT|TOP|START)\]?[ \t]+"
 _RULE = r"[A-Z]\S*([ \t]+\S+)+"
+# Whatever the start is called, a later rule expands the first symbol that it gives.
+_EXPANDED = rf"\S+[ \t]+\S+[ \t]+(?P<child>[A-Z]\S*)\s(?s:.*?)^{_WEIGHT}[ \t]+(?P=child)[ \t]"
+_AS_DOT = "Save the automaton in Graphviz DOT, AT&T text or gi-eval's JSON"
 # What the file holds, a pattern that shows it, and what to do.
+_UNREAD_MODELS = (
+    (
+        "the rules of a grammar without their arrows, or with other arrows",
+        rf"\A(#.*\n|\n)*(({_WEIGHT}[ \t]+)?{_START}(→|\|\|\|)|<.+> *::=|(?!.*->)("
+        rf"(?={_WEIGHT}[ \t]+{_START}|{_EXPANDED})({_WEIGHT}[ \t]+{_RULE}[ \t]*\n(#.*\n|\n)*){{3}}|"
+        rf"(?={_START})({_RULE}[ \t]\d*\.\d+\n+){{3}}))",
+        "Write them as `0.7 S --> NP VP`; --from text reads the lines as sentences",
+    ),
+    ("an automaton in LearnLib's TAF", r"^\s*(dfa|mealy)\s*(\{.*\}|\[.*\])\s*\{", _AS_DOT),
+    ("an automaton of JFLAP", r"<structure>[^<]*<type>", _AS_DOT),
+    ("an automaton in HOA", r"^HOA: *v\d", _AS_DOT),
+    ("an automaton of FAdo or Mata", r"^@[DN]FA\b", _AS_DOT),
+    ("an automaton in Timbuk", r"^Ops\b.*\n\s*Automaton\b", _AS_DOT),
+)
 _NOTATIONS = (
     ("trees in the Shakti Standard Format", r"^[\d.]+\t\(\(\t", _CONVERT),
     ("CCG derivations", r"\(<[TL] \S+ \S+ ", _CONVERT),
@@ -35,13 +52,7 @@ _NOTATIONS = (
         rf"^(\d+ ###LEFT-WALL### \d|(\A|\n)(?!{_LINK}$).+\n(?=[0-2] )({_LINK}\n){{2,}}$)",
         "Links have no direction, so convert them to CoNLL heads; --from text reads the lines",
     ),
-    (
-        "the rules of a grammar without their arrows, or with other arrows",
-        rf"\A(#.*\n|\n)*(({_WEIGHT}[ \t]+)?{_START}(→|\|\|\|)|<.+> *::=|(?!.*->)("
-        rf"(?={_WEIGHT}[ \t]+{_START})({_WEIGHT}[ \t]+{_RULE}\n+){{3}}|"
-        rf"(?={_START})({_RULE}[ \t]\d*\.\d+\n+){{3}}))",
-        "Write them as `0.7 S --> NP VP`; --from text reads the lines as sentences",
-    ),
+    *_UNREAD_MODELS,
     ("an automaton in Graphviz DOT", r"^ *(strict +)?digraph\b[^{\n]*\n? *\{", _AS_MODEL),
     (
         "an automaton in AT&T text",
@@ -51,16 +62,16 @@ _NOTATIONS = (
 )
 
 
-def known_but_unread(document: Document) -> str | None:
+def known_but_unread(document: Document, as_model: bool = False) -> str | None:
     """The message that refuses the file, if it is in one of these notations."""
     text = document.data[:_BYTES_EXAMINED].decode(errors="replace")
     if len(document.data) > _BYTES_EXAMINED:
         text = text.rpartition("\n")[0] or text
-    for name, pattern, advice in _NOTATIONS:
+    for name, pattern, advice in _UNREAD_MODELS if as_model else _NOTATIONS:
         if found := re.search(pattern, text, re.MULTILINE):
             line = text.count("\n", 0, found.start()) + 1
             return (
                 f"{document.name}, line {line}: the file holds {name}, "
-                f"which gi-eval does not read as a corpus. {advice}"
+                f"which gi-eval does not read as a {'model' if as_model else 'corpus'}. {advice}"
             )
     return None

@@ -39,12 +39,12 @@ def refit_figure(table: Table) -> Figure:
     if has_values(rows, "gap_runs") and has_values(rows, "gap"):
         panels.append(partial(_accuracy, rows=rows, across="size", style=style))
         panels.append(partial(gap_panel, rows=rows, style=style, items="strings"))
+    if bounded := [row for row in rows if row.get("error_at_most", 100) < VACUOUS_ERROR]:
+        panels.append(partial(_guarantees, rows=bounded, style=style))
     panels += [partial(panel, rows=rows, style=style) for panel in (_by_size, _by_states)]
     counted = grouped(rows, "inducer", "class_complexity")
     for name in list(counted)[:_MOST_CLASSES]:
         panels.append(partial(_class_of_dfas, rows=counted[name], style=style[name]))
-    if bounded := [row for row in rows if row.get("error_at_most", 100) < VACUOUS_ERROR]:
-        panels.append(partial(_guarantees, rows=bounded, style=style))
     if real := [row for row in rows if row.get("values_mean") and not row.get("vacuous")]:
         panels.append(partial(_values, rows=real, style=style))
     across = 2 if len(panels) in (2, 4) else 3
@@ -52,7 +52,7 @@ def refit_figure(table: Table) -> Figure:
     figure = chart.new_figure(PAGE, 2.3 * down)
     for place, panel in enumerate(panels):
         legend |= panel(axes := figure.add_subplot(down, across, place + 1)) or {}
-        axes.set_title(f"({ascii_lowercase[place]}) {axes.get_title()}")
+        axes.set_title(f"({ascii_lowercase[place]}) {axes.get_title(loc='left')}")
     return chart.lay_out(figure, legend)
 
 
@@ -108,7 +108,7 @@ def _guarantees(axes: Axes, rows: list[Row], style: Styles) -> Styles:
         )
         sizes, bounds = ([row[key] for row in own] for key in ("size", "error_at_most"))
         axes.plot(sizes, bounds, color=style[name]["color"], **_BOUND)
-    axes.set(ylabel="test error, %", title="guarantees")
+    axes.set(ylabel="test error, %", title="error and guarantee")
     chart.size_axis(axes, [row["size"] for row in rows], "training strings")
     return _OWN_BOUND
 
