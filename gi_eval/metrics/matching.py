@@ -14,6 +14,7 @@ from gi_eval.data.spans import Spans
 from gi_eval.runtime.kernels import kernel
 
 # Offsets, begins, ends and labels.
+# The offsets [sentence + 1], and the begins, ends and labels [span].
 _SpanArrays = tuple[Ints, Ints, Ints, Ints]
 
 
@@ -126,7 +127,10 @@ def _arrays(spans: Spans) -> _SpanArrays:
 def _match(
     gold: _SpanArrays, predicted: _SpanArrays, agrees: Bools, found: Bools, correct: Bools
 ) -> None:
-    """An empty `agrees` ignores labels."""
+    """Pair equal spans one to one, setting `found` [gold span] and `correct` [predicted span].
+
+    `agrees` is [gold label, predicted label]; an empty one ignores labels.
+    """
     gold_offsets, gold_begin, gold_end, gold_label = gold
     offsets, begins, ends, labels = predicted
     for sentence in range(len(offsets) - 1):
@@ -143,7 +147,7 @@ def _match(
 
 @kernel
 def _cross(spans: _SpanArrays, others: _SpanArrays, crossing: Bools, longest: int) -> None:
-    """A span is crossed if another leads out of it from a place between two of its words."""
+    """Set `crossing` [span] where another leads out of a span from between two of its words."""
     offsets, begins, ends, _ = spans
     other_offsets, other_begins, other_ends, _ = others
     # For each place, how far the spans that begin or end there reach to either side.

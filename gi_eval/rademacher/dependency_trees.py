@@ -50,6 +50,7 @@ class DependencyTrees(Structures):
 
 @kernel
 def _spanning_trees(tokens: Ints, cells: Ints, scores: Floats, heads: Ints) -> None:
+    """`tokens` and `cells` [sentence + 1] index `heads` [token] and the `Arcs` of `scores`."""
     for sentence in range(len(tokens) - 1):
         own = heads[tokens[sentence] : tokens[sentence + 1]]
         if len(own):

@@ -73,8 +73,9 @@ class Share:
         of_runs = max(by_run - by_cell, 0.0)
         variance = by_sentence + of_runs
         # Satterthwaite's degrees of freedom.
-        doubt = by_sentence**2 / max(sentences - 1, 1) + of_runs**2 / (len(residuals) - 1)
-        margin = float(stdtrit(variance**2 / doubt, 0.975)) * sqrt(variance) if doubt else 0.0
+        denominator = by_sentence**2 / max(sentences - 1, 1) + of_runs**2 / (len(residuals) - 1)
+        quantile = float(stdtrit(variance**2 / denominator, 0.975)) if denominator else 0.0
+        margin = quantile * sqrt(variance)
         shares = Estimate.mean_of(gains.sum(axis=1) * runs / total)
         return cls(max(round(total / runs), 1), shares, sqrt(variance), margin)
 

@@ -121,7 +121,10 @@ def searched_suprema(strings: Strings, n: int, z: Floats, steps: int, seed: int)
 
 @vector_kernel
 def _correlations(table: Ints, ids: Ints, offsets: Ints, z: Floats) -> Floats:
-    """For each column of z, Σ_q |Σ of z over the strings that end in q|: the best final weights."""
+    """For each column of z, Σ_q |Σ of z over the strings that end in q|: the best final weights.
+
+    `table` is [state, symbol], `offsets` [string + 1] index `ids` [token], and z is [string, run].
+    """
     sums = np.zeros((len(table), z.shape[1]))
     for string in range(len(z)):
         state = 0
@@ -134,6 +137,7 @@ def _correlations(table: Ints, ids: Ints, offsets: Ints, z: Floats) -> Floats:
 
 @vector_kernel
 def _try_tables(tables: Ints, ids: Ints, offsets: Ints, z: Floats, best: Floats) -> None:
+    """Raise `best` [run] to the `_correlations` of each of `tables` [table, state, symbol]."""
     for table in tables:
         np.maximum(best, _correlations(table, ids, offsets, z), best)
 
@@ -142,7 +146,10 @@ def _try_tables(tables: Ints, ids: Ints, offsets: Ints, z: Floats, best: Floats)
 def _anneal(
     table: Ints, changes: Ints, slack: Floats, ids: Ints, offsets: Ints, z: Floats
 ) -> float:
-    """Redirect one arc at a time, and keep each change that loses no more than its slack."""
+    """Redirect one arc at a time, and keep each change that loses no more than its slack.
+
+    `changes` are rows of (state, symbol, target), `slack` is [change], and z has one column.
+    """
     best = current = 0.0
     for step, (state, symbol, target) in enumerate(changes):
         before, table[state, symbol] = table[state, symbol], target

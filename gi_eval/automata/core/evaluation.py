@@ -87,8 +87,10 @@ def _forward(
     values: Floats,
     exponents: Ints,
 ) -> None:
-    """f is value × 2^exponent. The states share the exponent, so one that falls below `floor`
-    could be lost, and the value is then NaN.
+    """f is value × 2^exponent, for `values` and `exponents` [string], from `ids` [token].
+
+    The weights are `initial`, `final` [state] and `matrices` [symbol, from, to]. The states share
+    the exponent, so one that falls below `floor` could be lost, and the value is then NaN.
     """
     states = len(initial)
     state, after = np.empty(states), np.empty(states)

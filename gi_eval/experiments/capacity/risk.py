@@ -54,11 +54,11 @@ class Risk:
         return tasks_of([*self.bounded, *self.trained, *self.held_out])
 
     def columns(self, subset: Subset, measured: Measured, results: Results) -> Row:
-        is_family, doubt = self.measurement.entry.is_family, self._doubt()
+        is_family, caveat = self.measurement.entry.is_family, self._caveat()
         errors = self._errors(self.bounded, subset, results)
         sample_error = min(errors) if is_family else fmean(errors)
         complexity = self._complexity(subset, measured, results)
-        if is_family and not doubt:
+        if is_family and not caveat:
             # The theorem wants R in expectation over samples: Massart bounds that, a mean does not.
             complexity = massart(measured.n, len(self.bounded))
         sides = (self._errors(side, subset, results) for side in (self.trained, self.held_out))
@@ -68,8 +68,8 @@ class Risk:
             "sample_error": sample_error,
             "complexity": complexity,
             "bound": generalisation_bound(sample_error, complexity, measured.n, self.delta),
-            "guarantee": not doubt,
-            "bound_status": f"indication: {doubt}" if doubt else "guarantee",
+            "guarantee": not caveat,
+            "bound_status": f"indication: {caveat}" if caveat else "guarantee",
             "train_error": training,
             "heldout_error": unseen,
         }
@@ -94,7 +94,7 @@ class Risk:
             errors += [points.error(output.match.found)] if points.n else []
         return errors
 
-    def _doubt(self) -> str | None:
+    def _caveat(self) -> str | None:
         """Why the conditions of the theorem may fail, if they may."""
         for system in self.measurement.entry.members:
             if reason := _not_fixed_beforehand(self.measurement.evaluation, system):
