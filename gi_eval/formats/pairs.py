@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from gi_eval.data.strings import Strings
@@ -16,6 +16,7 @@ PAIR_FORMATS = ("blimp", "zorro")
 _KEYS = ("sentence_good", "sentence_bad")
 _RECORD_START = re.compile(r"[^][,\s]")
 _JOINED_STOP = re.compile(rb"(?m)[\w\x80-\xff]{2}[.!?][ \t]*$")
+_CLITIC = re.compile(r"(?i)(n't|'(s|re|ve|ll|d|m))$")
 # A line's number, and its text.
 Sentence = tuple[int, str]
 
@@ -26,15 +27,19 @@ def is_blimp(document: Document) -> bool:
 
 
 def read_pairs(
-    documents: list[Document], format_name: str | None, tokenise: bool = False
+    documents: list[Document], format_name: str | None, tokenise: bool, known: Collection[str] = ()
 ) -> Treebank:
-    """Each good sentence, and then its bad one. Raw sentences of Zorro's are cut as BLiMP's are."""
+    """Each good sentence, and then its bad one. Raw sentences of Zorro's are cut as BLiMP's are.
+
+    Clitics stay joined if they are so among the `known` words, as in a transcript's `where's`.
+    """
     if (count := sum(map(_count, documents))) > limits.MINIMAL_PAIRS:
         raise InputError(
             f"{count:,} minimal pairs are past the limit of {limits.MINIMAL_PAIRS:,}; "
             "score them in parts"
         )
     builder, raw = TreebankBuilder("pairs", ReadOptions()), []
+    with_clitics = any(map(_CLITIC.search, known)) and not any(map(_CLITIC.fullmatch, known))
     for document in documents:
         is_zorro = format_name == "zorro" and not is_blimp(document)
         is_cut = is_zorro and not (tokenise or _JOINED_STOP.search(document.data))
@@ -43,7 +48,7 @@ def read_pairs(
             raise InputError(f"{document.name} has no pairs")
         for number, text in sentences:
             with builder.sentence_at(document.name, number):
-                builder.add(text.split() if is_cut else _words(text))
+                builder.add(text.split() if is_cut else _words(text, with_clitics))
             raw.append([text])
     return replace(builder.build(has_trees=False), raw=Strings.from_lists(raw))
 
@@ -54,10 +59,13 @@ def _count(document: Document) -> int:
     return sum(1 for _ in filled_lines([document])) // 2
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, with_clitics: bool) -> list[str]:
     from nltk.tokenize import NLTKWordTokenizer
 
-    return list(NLTKWordTokenizer().tokenize(text.replace("’", "'")))
+    words: list[str] = []
+    for word in NLTKWordTokenizer().tokenize(text.replace("’", "'")):
+        words.append(words.pop() + word if with_clitics and words and _CLITIC.match(word) else word)
+    return words
 
 
 def _blimp(document: Document) -> Iterator[Sentence]:

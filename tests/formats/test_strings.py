@@ -125,3 +125,11 @@ def test_abbadingo_s_unknown_label_is_not_taken_for_a_rejection(program, save):
     assert "write 0 for a rejected" in program.error("corpus", save("a", "2 2\n1 1 0\n-1 1 1\n"))
     corpus = gi_eval.load_corpus(save("b", "3 2\n1 1 0\n-1 1 1\n0 2 1 1\n"))
     assert corpus.source.labels.tolist() == [1, 0, -1]
+
+
+@pytest.mark.parametrize("said", ["otters don't swim", "otters do n't swim"])
+def test_the_clitics_of_pairs_are_cut_as_in_the_training_text(save, said):
+    pair = {"sentence_good": "Otters don't swim.", "sentence_bad": "Otters doesn't swim."}
+    pairs, train = save("pair.json", json.dumps(pair)), save("train", f"{said}\nwe swim\n")
+    found = gi_eval.language(pairs, (), "ngram", train=train, per_sentence=True, jobs=1)
+    assert found.tokens[0] == said.split()

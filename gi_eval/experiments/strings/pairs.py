@@ -60,7 +60,6 @@ def open_pairs(test: object, others: object, options: LanguageOptions) -> tuple[
         raise InputError("minimal pairs are read from files; give their paths")
     sources, seed = Sources(options["encoding"]), options["seed"]
     documents = [d for file in files for d in sources.read(os.fspath(file))]
-    pairs = read_pairs(documents, options["from_format"], bool(options["tokenise"]))
     name = documents[0].name if len(documents) == 1 else f"{len(documents)} files of pairs"
     training = TrainingSources()
     protocol = make_protocol(punctuation=options["punctuation"], keep_case=options["keep_case"])
@@ -69,6 +68,8 @@ def open_pairs(test: object, others: object, options: LanguageOptions) -> tuple[
         reading = narrowed(Loading, options, seed=derive(seed, "train"), from_format=from_format)
         train = open_corpus(options["train"], reading)
         training, protocol = TrainingSources.of(train, seed), train.protocol
+    known = training.corpus.words.vocabulary if training.corpus else ()
+    pairs = read_pairs(documents, options["from_format"], bool(options["tokenise"]), known)
     sample = Split.whole(Corpus.clean(name, pairs, for_plain_text(protocol), Selection()))
     notes = list(sources.notes)
     if training.corpus and (seen := int(sample.also_in(training.corpus)[::2].sum())):
