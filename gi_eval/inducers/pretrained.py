@@ -55,14 +55,14 @@ class Pretrained(BuiltIn):
         self._folder = folder if self.model and folder.is_dir() else None
         # The last sentences with their distances, so that another bias costs no second pass.
         self._last: tuple[str, list[Any]] = ("", [])
-        # False in a model that was saved when escapes and the marks of chat were read as they are.
-        self._reads_plain_text = True
+        # A model that release 0.3.0 saved keeps its reading of escapes, chat tokens and layers.
+        self._is_legacy = False
 
     def state(self) -> State:
-        return {"reads_plain_text": self._reads_plain_text}
+        return {"is_legacy": self._is_legacy}
 
     def restore(self, state: State) -> None:
-        self._reads_plain_text = state.get("reads_plain_text", False)
+        self._is_legacy = state.get("is_legacy", True)
 
     def traits(self) -> Traits:
         self._chosen_layer()
@@ -129,7 +129,7 @@ class Pretrained(BuiltIn):
     def _unescaped(self, sentences: Strings) -> Strings:
         """The Penn Treebank's quotation marks, slashes and brackets, as a text has them."""
         plain = sentences.map(partial(_ESCAPE.sub, lambda found: _PENN[found[0].lower()]))
-        return plain if self._reads_plain_text else sentences
+        return sentences if self._is_legacy else plain
 
     def _subwords(self, sentences: Strings) -> tuple[list[list[int]], list[Ints]]:
         """For each sentence, the model's input, and the word that each item of it is part of."""
@@ -203,7 +203,9 @@ class Pretrained(BuiltIn):
     def _layers(self) -> list[int]:
         """The layers that have what `from` asks for. Layer 0 is the embeddings."""
         if self.from_ == "hidden":
-            return list(range(self._depth + 1))
+            # Mamba leaves the embeddings out, and ends with its last state once more, normalised.
+            first = int("mamba" in self._config.model_type and not self._is_legacy)
+            return list(range(first, first + self._depth + 1))
         kinds = getattr(self._config.get_text_config(), "layer_types", None)
         kinds = kinds or ["attention"] * self._depth
         return [layer for layer, kind in enumerate(kinds, 1) if kind in _ATTENDING]
@@ -235,7 +237,7 @@ class Pretrained(BuiltIn):
     def _outside_chat(self, token: int | None) -> int | None:
         """A chat model's start or end token may mark a turn. Plain text has a separator there."""
         tokenizer = self._tokenizer
-        template = str(tokenizer.chat_template or "") if self._reads_plain_text else ""
+        template = "" if self._is_legacy else str(tokenizer.chat_template or "")
         if token is None or tokenizer.convert_ids_to_tokens(token) not in template:
             return token
         added = tokenizer.get_added_vocab()

@@ -212,6 +212,17 @@ def test_a_band_of_attention_or_none_is_refused(transformers, saved, kind):
     assert len(distances(Pretrained(folder, from_="hidden"))) == 4
 
 
+def test_mambas_layers_are_counted_as_those_of_other_models(transformers, saved):
+    import torch
+
+    network, caught = transformers.MambaModel(transformers.MambaConfig(**TINY)), []
+    folder = saved(network)
+    network.layers[1].register_forward_hook(lambda _, __, output: caught.append(output))
+    network(input_ids=torch.tensor([[5, 6, 5, 7, 6]]))
+    expected = caught[0][0].diff(dim=0).norm(dim=1).tolist()
+    assert distances(Pretrained(folder, 2, "hidden")) == pytest.approx(expected, rel=1e-3)
+
+
 def test_gemma_3_is_causal(transformers, saved):
     vision = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
     vision |= {"num_attention_heads": 1, "image_size": 32}
