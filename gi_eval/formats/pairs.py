@@ -27,7 +27,10 @@ def is_blimp(document: Document) -> bool:
 
 
 def read_pairs(
-    documents: list[Document], format_name: str | None, tokenise: bool, known: Collection[str] = ()
+    documents: list[Document],
+    format_name: str | None,
+    tokenise: bool = False,
+    known: Collection[str] = (),
 ) -> Treebank:
     """Each good sentence, and then its bad one. Raw sentences of Zorro's are cut as BLiMP's are.
 

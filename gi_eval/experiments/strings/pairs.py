@@ -68,7 +68,7 @@ def open_pairs(test: object, others: object, options: LanguageOptions) -> tuple[
         reading = narrowed(Loading, options, seed=derive(seed, "train"), from_format=from_format)
         train = open_corpus(options["train"], reading)
         training, protocol = TrainingSources.of(train, seed), train.protocol
-    known = training.corpus.words.vocabulary if training.corpus else ()
+    known = training.corpus.tokens("words").vocabulary if training.corpus else ()
     pairs = read_pairs(documents, options["from_format"], bool(options["tokenise"]), known)
     sample = Split.whole(Corpus.clean(name, pairs, for_plain_text(protocol), Selection()))
     notes = list(sources.notes)
