@@ -56,6 +56,12 @@ def test_the_tutorial():
     assert "klein2004" in run(sys.executable, "-c", *blocks("docs/tutorial.md", "python"))
 
 
+def test_the_page_on_generated_parses_and_transcripts():
+    answers, transcript = blocks("docs/parses.md", "sh")
+    assert re.search(r"answers.txt +file +3 +7 +9 +7 ", run("sh", "-ec", answers))
+    assert re.search(r"UAS(.|\n)*dmv .* 2 +\d+\.\d\d", run("sh", "-ec", transcript))
+
+
 def test_the_worked_example():
     owls, commands = blocks("docs/scores.md", "sh")
     assert re.findall(r"(\d\.\d{4}) ± ", run("sh", "-ec", owls)) == ["1.0000", "0.0000", "0.0000"]

@@ -2,23 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import repeat
-from typing import NamedTuple, cast
+from typing import cast
 
-from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import NO_HEAD, NO_TAG, Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
-from gi_eval.formats.shared.builder import (
-    BrokenTreeError,
-    ReadOptions,
-    TreebankBuilder,
-    composed,
-    subtrees,
-)
+from gi_eval.formats.shared.builder import Annotated, BrokenTreeError, ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Block, Document, blocks
 
 _DECLARED = re.compile(rb"#\s*global\.columns\s*=(.*)")
@@ -183,15 +176,6 @@ class Conll(Format):
             yield ""
 
 
-class _Sentence(NamedTuple):
-    words: Sequence[str]
-    tags: Sequence[str]
-    heads: Sequence[int]
-    relations: Sequence[str]
-    # As in `Treebank`.
-    surface: Sequence[str]
-
-
 def _read(documents: list[Document], options: ReadOptions, may_lack_heads: bool) -> Treebank:
     documents = [replace(d, data=_BETWEEN.sub(b"\n", b"\n%b\n" % d.data)[1:]) for d in documents]
     layouts = [layout_of(Head.of(document)) for document in documents]
@@ -202,24 +186,14 @@ def _read(documents: list[Document], options: ReadOptions, may_lack_heads: bool)
         for document, layout in files
     )
     builder, needs_heads = TreebankBuilder("conll", options), has_trees and not may_lack_heads
-    relations, surfaces = [], []
     for document, layout in files:
         for block in blocks(document, layout.fits):
             with builder.sentence_at(document.name, block[0][0]):
-                words, tags, heads, own, surface = _sentence(block, layout, needs_heads)
-                builder.add(words, tags, subtrees(heads, tags) if has_trees else (), heads=heads)
-                relations.append(own)
-                surfaces.append(surface)
-    found = Strings.from_lists(relations)
-    has_multiwords = any("" in surface for surface in surfaces)
-    return replace(
-        builder.build(has_trees=has_trees),
-        relations=None if {"_", "-", ""}.issuperset(found.vocabulary) else found,
-        surface=Strings.from_lists(surfaces).map(composed) if has_multiwords else None,
-    )
+                builder.add_annotated(_sentence(block, layout, needs_heads), has_trees)
+    return builder.build(has_trees=has_trees)
 
 
-def _sentence(block: Block, layout: Layout, needs_heads: bool) -> _Sentence:
+def _sentence(block: Block, layout: Layout, needs_heads: bool) -> Annotated:
     """Each column is read and checked as a whole, which is quicker than a line at a time."""
     numbers, rows, multiwords = [], [], []
     for number, line in block:
@@ -275,7 +249,7 @@ def _sentence(block: Block, layout: Layout, needs_heads: bool) -> _Sentence:
     has_relation = layout.head is not None and layout.relation is not None
     relations = column((layout.head or 0) + (layout.relation or 0) if has_relation else None)
     tags = [NO_TAG if tag == "_" else tag for tag in tags] if "_" in tags else tags
-    return _Sentence(words, tags, cast(list[int], heads), relations, surface)
+    return Annotated(words, tags, cast(list[int], heads), relations, surface)
 
 
 @cache

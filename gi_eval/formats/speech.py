@@ -4,16 +4,17 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 
 import regex
 
 from gi_eval.data.notes import Note
-from gi_eval.data.treebank import Treebank
+from gi_eval.data.treebank import NO_TAG, Treebank
 from gi_eval.errors import InputError
 from gi_eval.formats.base import Format, Head
-from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder
+from gi_eval.formats.shared.builder import Annotated, BrokenTreeError, ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
+from gi_eval.formats.shared.tiers import annotations
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import plural
 
@@ -31,12 +32,13 @@ _DECORATION = regex.compile(
 )
 # pylangacq would drop these marks, and leave an overlap's number or a stutter in the words.
 _OVERLAP_OR_STUTTER = re.compile(r"[⌈⌉⌊⌋](\d(?!\d))?|↫[^↫\s]*↫")
+_WORD = re.compile(r"\w")
 _COMMAS = re.compile("[‡„]")
 _CONLLU_SPEAKER = re.compile(r"(?im)^#\s*speaker(?:[_ ](?:id|code|name|role))?\s*=\s*(.*\S)")
 
 
 class Chat(Format):
-    """CHAT transcripts, as in CHILDES: what was said, without tiers, retracings and fillers"""
+    """CHAT transcripts, as in CHILDES: what was said, with any tags and heads of %mor and %gra"""
 
     example = "@UTF8\n@Begin\n*MOT:\t&-um the [/] the owl slept .\n%com:\twhispers\n@End\n"
 
@@ -49,16 +51,39 @@ class Chat(Format):
         speakers = ([speaker] for own in lines for _, speaker in own)
         chosen, note = _chosen(speakers, options.speakers)
         said = chain.from_iterable(map(_utterances, documents, lines))
-        builder, with_gaps = TreebankBuilder("chat", options), 0
-        for (file, line, tier, words), is_chosen in zip(said, chosen, strict=True):
-            if is_chosen:
-                with builder.sentence_at(file, line):
-                    if tier.count("[") != tier.count("]"):
-                        raise BrokenTreeError("a code in square brackets is not closed")
-                    builder.add([bare for word in words if (bare := _DECORATION.sub("", word))])
-                    with_gaps += bool(_NOT_TRANSCRIBED.search(tier))
-        gaps = Note(f"Dropped xxx, yyy or www from {plural(with_gaps, 'utterance')}.")
-        return builder.build(has_trees=False, notes=[note, gaps] if with_gaps else [note])
+        tiers = chain.from_iterable(map(_tiers, documents, lines))
+        utterances = list(compress(zip(said, tiers, strict=True), chosen))
+        spoken = [own for (*_, words), own in utterances if any(map(_WORD.search, words))]
+        has_tags = 2 * sum(own is not None for own in spoken) > len(spoken)
+        has_trees = 2 * sum(bool(own and own.heads) for own in spoken) > len(spoken)
+        builder, with_gaps, treeless = TreebankBuilder("chat", options), 0, 0
+        for (file, line, tier, written), own in utterances:
+            with builder.sentence_at(file, line):
+                if tier.count("[") != tier.count("]"):
+                    raise BrokenTreeError("a code in square brackets is not closed")
+                if has_trees and not (own and own.heads):
+                    treeless += 1
+                    continue
+                if not (has_tags and own):
+                    words = list(filter(None, map(_plain, written)))
+                    own = Annotated(words, [NO_TAG] * len(words), (), (), words)
+                builder.add_annotated(own if has_trees else own._replace(heads=()), has_trees)
+                with_gaps += bool(_NOT_TRANSCRIBED.search(tier))
+        counted = (
+            (with_gaps, "Dropped xxx, yyy or www from {}."),
+            (treeless, "Left out {} without a tree in %gra that fits the words."),
+        )
+        notes = [Note(text.format(plural(count, "utterance"))) for count, text in counted if count]
+        return builder.build(has_trees=has_trees, notes=[note, *notes])
+
+
+def _plain(word: str) -> str:
+    return _DECORATION.sub("", word)
+
+
+def _tiers(document: Document, lines: list[tuple[int, str]]) -> Sequence[Annotated | None]:
+    has_tiers = b"%mor:" in document.data
+    return annotations(_tidied(document), _plain) if has_tiers else [None] * len(lines)
 
 
 def _tidied(document: Document) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,16 @@ class ReadOptions:
     tokenise: str | None = None
     # Whether the lines of plain text are strings of symbols, and not sentences.
     as_strings: bool = False
+
+
+class Annotated(NamedTuple):
+    """A sentence of a dependency treebank, with the fields of `Treebank`."""
+
+    words: Sequence[str]
+    tags: Sequence[str]
+    heads: Sequence[int]
+    relations: Sequence[str]
+    surface: Sequence[str]
 
 
 class BrokenTreeError(Exception):
@@ -137,6 +148,7 @@ class TreebankBuilder:
         self._origins: list[tuple[int, int]] = []
         self._ids: list[int | None] = []
         self._string_labels: list[int] = []
+        self._relations, self._surface = _Names(), _Names()
         self._broken: list[str] = []
         self._broken_before: list[int] = []
         self._at = (0, 0)
@@ -187,11 +199,21 @@ class TreebankBuilder:
         self._origins.append(self._at)
         self._ids.append(identifier)
 
+    def add_annotated(self, sentence: Annotated, has_tree: bool) -> None:
+        """Add a sentence with its heads. A treebank has all its sentences added so, or none."""
+        words, tags, heads, relations, surface = sentence
+        self.add(words, tags, subtrees(heads, tags) if has_tree else (), heads=heads)
+        self._relations.extend(relations or repeat("_", len(words)))
+        self._surface.extend(surface)
+
     def build(self, *, has_trees: bool = True, notes: Sequence[Note] = ()) -> Treebank:
         begin, end, piece = np.array(self._pieces, np.int32).reshape(-1, 3).T
         labels = self._labels.strings(self._node_offsets)
         file, line = np.array(self._origins, np.int32).reshape(-1, 2).T
         heads = np.array(self._heads, np.int32)
+        relations, surface = (
+            names.strings(self._word_offsets) for names in (self._relations, self._surface)
+        )
         return Treebank(
             words=self._words.strings(self._word_offsets),
             tags=self._tags.strings(self._word_offsets),
@@ -207,6 +229,8 @@ class TreebankBuilder:
             broken_before=tuple(self._broken_before),
             notes=tuple(notes),
             heads=heads if (heads != NO_HEAD).any() else None,
+            relations=None if {"_", "-", ""}.issuperset(relations.vocabulary) else relations,
+            surface=surface if "" in surface.vocabulary else None,
             labels=np.array(self._string_labels, np.int8) if self._string_labels else None,
         )
 
