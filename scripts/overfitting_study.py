@@ -127,17 +127,30 @@ def _best(corpus: gi_eval.Corpus, jobs: int | None) -> Iterator[str]:
         "200 synthetic mixtures of the 5": mixtures,
     }
     yield _head(
-        "Outputs", "Sentences", "Error of `f1_best`", "Of `f1_best_expected`", "`f1_best_low` held"
+        "Outputs",
+        "True F1",
+        "Sentences",
+        "Error of `f1_best`",
+        "Of `f1_best_expected`",
+        "`f1_best_low` held",
     )
     for (name, outputs), size in product(populations.items(), (50, 200)):
         truths, trials = F1().score(outputs.sum(axis=1)), list[Any]()
         for trial in range(BEST_TRIALS):
             sample = outputs[:, draw.choice(count, size)]
-            truth = truths[F1().score(sample.sum(axis=1)).argmax()]
-            trials.append(np.subtract(Best.of(F1(), list(sample), trial), truth))
-        best, expected, limit = np.transpose(trials)
-        errors = (f"{each.mean():+z.1f}" for each in (best, expected))
-        yield _line(name, size, *errors, f"{np.mean(limit <= 0):.1%}")
+            scores = F1().score(sample.sum(axis=1))
+            found = np.subtract(Best.of(F1(), list(sample), trial), truths[scores.argmax()])
+            trials.append([*found, scores.mean() - truths.mean()])
+        best, expected, limit, luck = np.transpose(trials)
+        # The luck that all outputs share has mean 0, so taking it off only removes noise.
+        errors = (f"{np.mean(each - luck):+z.2f}" for each in (best, expected))
+        yield _line(
+            name,
+            f"{truths.min():.1f} to {truths.max():.1f}",
+            size,
+            *errors,
+            f"{np.mean(limit <= 0):.1%}",
+        )
     outputs, start = list(mixtures[:, draw.choice(count, 2_400)]), time.process_time()
     Best.of(F1(), outputs, 0)
     seconds = time.process_time() - start
