@@ -116,11 +116,11 @@ def test_show_draws_the_arcs_of_the_worst_sentence(program, gold):
     assert "no heads" in program.error("show", gold, "-i", "right", *OF_HEADS)
 
 
-def test_the_page_draws_arcs_and_says_that_heads_are_memorised(program, chains, tmp_path):
+def test_the_page_draws_arcs_and_says_that_the_gap_is_of_heads(program, chains, tmp_path):
     out = tmp_path / "run"
     quick = ("--no-bounds", "--kind", "memorised", "--sizes", 20, "--runs", 2, "--out", out)
     shown = program("run", chains, "-i", "dmv", "-i", "head-previous", *OF_HEADS, *quick)
-    assert "the share of its heads that" in shown.stdout
+    assert "gap: how much better directed attachment is" in shown.stdout
     page = (out / "report.html").read_text()
     assert "head-previous, sentence 1: directed 0.0" in page
     # From the middle of the first word to the middle of the second, under the words.

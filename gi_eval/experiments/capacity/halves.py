@@ -30,7 +30,6 @@ from gi_eval.rademacher.dependency_trees import DependencyTrees
 from gi_eval.rademacher.memorised import Memorised, Run, Scored, Share
 from gi_eval.rademacher.structures import Bracketings
 
-MEMORISED_KEYS = ("memorised_percent", "memorised_percent_low", "memorised_percent_high")
 _LEAST_SENTENCES = 4
 
 
@@ -112,7 +111,8 @@ class Halves:
 
     def row(self, results: Results, subset: Subset = WHOLE) -> Row:
         """Every measure. `gap_note` says why one is missing, or how to read them."""
-        row: Row = dict.fromkeys(_with_ends("gap"))
+        measures = ("gap", "stability", "memorised_percent")
+        row: Row = {key: None for measure in measures for key in _with_ends(measure)}
         if self.why_none:
             return row | {"gap_note": self.note}
         pairs = [(one.get(results), other.get(results)) for one, other in self.fits]
@@ -224,7 +224,7 @@ class Halves:
             return {}
         ends = (share.of_runs.value + side * share.margin for side in (0, -1, 1))
         shares = (100 * min(max(end, -1.0), 1.0) for end in ends)
-        row: Row = dict(zip(MEMORISED_KEYS, shares, strict=True))
+        row: Row = dict(zip(_with_ends("memorised_percent"), shares, strict=True))
         if self.is_fitted:
             row["memorised_of"] = "heads" if self.is_of_heads else "brackets"
         return row

@@ -16,7 +16,7 @@ from gi_eval.engine.store import Arrays
 from gi_eval.engine.tasks import Job, Results, Task
 from gi_eval.engine.training import Train
 from gi_eval.errors import require_count
-from gi_eval.experiments.capacity.halves import MEMORISED_KEYS, Halves
+from gi_eval.experiments.capacity.halves import Halves
 from gi_eval.experiments.capacity.settings import ScoreRow, Settings
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
@@ -186,7 +186,7 @@ class OnHalves(Measurement):
     def on(self, subset: Subset, results: Results) -> Measured:
         accuracy = self.accuracy(self.outputs, subset, results)
         share = self.halves.share(results, subset)
-        columns = dict.fromkeys(MEMORISED_KEYS) | self.halves.row(results, subset)
+        columns = self.halves.row(results, subset)
         del columns["gap_note"]
         if share is None:
             return Measured(0, Estimate(0.0), accuracy, columns)
