@@ -1,6 +1,7 @@
 """The tables of results/strings/README.md, from the rows that strings_benchmarks.py stores."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 def write_tables(folder: Path) -> None:
     page = folder / "README.md"
     text = page.read_text(encoding="utf-8")
-    tables = {
+    tables: dict[str, tuple[str, Callable[[pd.DataFrame], pd.DataFrame]]] = {
         "pautomac": ("pautomac", _pautomac),
         "spice": ("spice", _spice),
         "flights": ("flights", _flights),
@@ -78,7 +79,7 @@ def _guarantees(rows: pd.DataFrame, of_tomita: bool) -> pd.DataFrame:
 
 
 def _random_labels(rows: pd.DataFrame) -> pd.DataFrame:
-    rows = rows[rows["size"] == rows["size"].max()]
+    rows = rows[(rows["size"] == rows["size"].max()) & rows.corpus.str.startswith("tomita4")]
     bounds = rows.class_bound.map("{:.3g}".format, na_action="ignore")
     table = {
         "Learner": rows.inducer,

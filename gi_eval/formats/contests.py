@@ -1,11 +1,11 @@
 """The strings of contests and benchmarks: PAutomaC, SPiCe, Abbadingo, MLRegTest, FLaRe and more."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Iterator, Sequence
 
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
-from gi_eval.formats.base import Format, Head, Reading
+from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
 from gi_eval.formats.shared.documents import Document, filled_lines, split_words
 from gi_eval.formats.shared.language_check import require_meant_blanks
@@ -13,6 +13,7 @@ from gi_eval.runtime.feedback import plural
 
 _HEADER = re.compile(rb"\d{1,9}\s+\d{1,9}")
 _ABBADINGO_LABELS = {b"1": 1, b"+1": 1, b"0": -1, b"-1": 0, b"?": 0}
+_ABBADINGO_WRITTEN = {1: 1, -1: 0, 0: -1}
 _STAMINA_LABELS = {"+": 1, "-": -1, "?": 0}
 _STAMINA_ROW = re.compile(rb"[-+?](\s+\d+)*")
 _BRACKETS = re.compile(rb"[][(){}<>\s]+|([][(){}<>]\w+\s*)+")
@@ -119,6 +120,12 @@ class Abbadingo(Format):
                         )
                     builder.add(_after_length(fields), label=_ABBADINGO_LABELS[label])
         return builder.build(has_trees=False)
+
+    def write(self, parsed: Parsed) -> Iterator[str]:
+        yield f"{len(parsed.words)} {len(parsed.words.vocabulary)}"
+        labels = [0] * len(parsed.words) if parsed.labels is None else parsed.labels.tolist()
+        for label, length, line in zip(labels, parsed.words.lengths, parsed.lines(), strict=True):
+            yield f"{_ABBADINGO_WRITTEN[label]} {length} {line}".rstrip(" ")
 
 
 class Stamina(Format):

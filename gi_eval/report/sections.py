@@ -147,7 +147,9 @@ def _with_scores(row: Row, scores: list[Row]) -> Row:
         prefix = f"{kind}_" if row.get("n", score["n"]) != score["n"] else ""
         row |= {kind: score["mean"], f"{prefix}n": score["n"], f"{prefix}chance": score["chance"]}
         row |= {f"{kind}_{key}": score[key] for key in ("sd", "se", "runs")}
-        of_class = ("ceiling", "class", "class_bound", "vacuous")
+        # A bound on an automaton's values is no bound on this score, which is of its decisions.
+        is_of_values = score.get("bound_of") == "values" and not score.get("vacuous")
+        of_class = ("ceiling",) if is_of_values else ("ceiling", "class", "class_bound", "vacuous")
         row |= {key: score[key] for key in of_class if key in score}
     return row
 

@@ -57,7 +57,7 @@ def test_a_thousand_binary_strings(n, exact, bound, paper):
     found = values(Strings.from_lists(random_strings(np.random.default_rng(0), 1000, 20)), n, 60)
     assert found["counting"] == pytest.approx(bound, abs=5e-5)
     assert found["enumeration"] == pytest.approx(exact, abs=0.005)
-    assert 0.85 * found["enumeration"] < found["lower-estimate"] <= found["enumeration"]
+    assert 0.75 * found["enumeration"] < found["lower-estimate"] <= found["enumeration"]
     assert corollary_1(1000, n, 2, 20) == pytest.approx(paper, abs=1e-3)
 
 

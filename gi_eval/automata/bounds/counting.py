@@ -23,7 +23,7 @@ _SEARCHED_STATES = 64
 # A search proposes each possible change of one arc about this often, if its budget allows.
 _PROPOSALS_PER_CHANGE = 30
 # The first temperature of the annealing, in standard deviations of one DFA's Σ z_x f(x).
-_TEMPERATURE = 0.4
+_TEMPERATURE = 0.25
 
 
 def count_dfas(n: int, k: int) -> int:

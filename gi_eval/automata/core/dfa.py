@@ -78,7 +78,7 @@ class DFA(NamedTuple):
         for position in range(lengths.max(initial=0)):
             rows = rows[lengths[rows] > position]
             state[rows] = table[state[rows], ids[strings.offsets[rows] + position]]
-        return np.append(self.accepting, False)[state]
+        return np.asarray(np.append(self.accepting, False)[state])
 
     def completed(self, symbols: Iterable[str] = ()) -> "DFA":
         """The same language with every arc present, over `symbols` too, and no unreachable state.

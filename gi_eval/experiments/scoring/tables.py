@@ -153,9 +153,10 @@ class Scores(OfSystems):
         rows, scored, tested = [], [], []
         for subset in evaluation.subsets(self.by):
             own = self._scored(outputs, subset)
-            for each in own if (test := evaluation.strings) else ():
-                each.row.update(guarantees.guarantee(each.outputs, test.tokens, bool(self.by)))
-                each.row.update(guarantees.equivalence(each.outputs, test.target_dfa))
+            if test := evaluation.strings:
+                for each in own:
+                    each.row.update(guarantees.guarantee(each.outputs, test.tokens, bool(self.by)))
+                    each.row.update(guarantees.equivalence(each.outputs, test.target_dfa))
             for each in own if self.tests else ():
                 each.add_intervals()
             # Seeds of one system are not rivals, and nor are its smaller training samples.

@@ -18,10 +18,10 @@ from gi_eval.report.plots.chart import CHANCE, GREY, PAGE, Point, Style, Styles,
 from gi_eval.runtime.feedback import plural
 
 _CEILING: Style = {"color": "black", "linewidth": 1.4, "zorder": 1}
-_COUNTING: Style = {"color": "black", "linewidth": 0.8, "linestyle": "-."}
+_COUNTING: Style = {"color": "black", "linewidth": 0.8, "linestyle": "-.", "marker": "."}
 _EXACT: Style = {"color": "black", "linewidth": 0.6, "marker": "x", "markersize": 4}
 _SEARCHED: Style = _EXACT | {"marker": "2", "markersize": 6}
-_PAPER: Style = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
+_PAPER: Style = {"color": GREY, "linewidth": 0.8, "linestyle": "--", "marker": "."}
 _BOUND: Style = {"marker": "_", "markersize": 9, "markeredgewidth": 1.4, "linewidth": 0.4}
 _OWN_BOUND = {"the learner's own bound": _BOUND | {"color": GREY}}
 _MOST_CLASSES = 3
@@ -76,7 +76,7 @@ def _by_states(axes: Axes, rows: list[Row], style: Styles) -> Styles:
     counts = np.unique(np.geomspace(1, max(2, *states), 30).round()).astype(int).tolist()
     for bound, look in ((counting_bound, _COUNTING), (partial(theorem_1, L=largest["L"]), _PAPER)):
         bounds = np.array([2 * bound(m, n, k) for n in counts])
-        axes.plot(counts, np.where(bounds < ceiling, bounds, np.nan), **look)
+        axes.plot(counts, np.where(bounds < ceiling, bounds, np.nan), markevery=[], **look)
     axes.axhline(ceiling, **_CEILING)
     axes.axhline(largest["chance"], **CHANCE)
     axes.set(ylim=(0, 2.15), title=f"on {largest['size']:,.0f} strings")
@@ -92,7 +92,7 @@ def _class_of_dfas(axes: Axes, rows: list[Row], style: Style) -> Styles:
     looks = {"class_complexity": _EXACT if is_exact else _SEARCHED}
     for key, look in (looks | {"counting_bound": _COUNTING, "paper_bound": _PAPER}).items():
         values = [row[key] if row[key] < row["ceiling"] else np.nan for row in rows]
-        axes.plot([row["size"] for row in rows], values, **{"marker": "."} | look)
+        axes.plot([row["size"] for row in rows], values, **look)
     states = sorted({row["states"] for row in rows})
     span = f"{states[0]} to {states[-1]} states" if states[1:] else plural(states[0], "state")
     axes.set(ylabel="score on random labels", title=f"DFAs of {span}")
@@ -123,7 +123,8 @@ def _values(axes: Axes, rows: list[Row], style: Styles) -> Styles:
 
 def _scores(axes: Axes, rows: list[Row], across: str, of: str, style: Styles) -> Styles:
     """Each learner's score, and a dash at its class's bound where that is a bound on this score."""
-    key, legend = "values_mean" if of == "values" else "mean", {}
+    key = "values_mean" if of == "values" else "mean"
+    legend: Styles = {}
     for name, own in grouped(rows, "inducer", key).items():
         chart.line(axes, [Point.of(row[across], row, key) for row in own], style[name])
         bounded = [row for row in own if row.get("bound_of") == of and not row.get("vacuous")]
