@@ -1,7 +1,7 @@
 """The strings of contests and benchmarks: PAutomaC, SPiCe, Abbadingo, MLRegTest, FLaRe and more."""
 
 import re
-from collections.abc import Iterator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError
