@@ -51,7 +51,7 @@ class Text(Format):
             try:
                 require_text(document, options.as_strings)
             except InputError as error:
-                hint = "; --column NAME reads one column" * (len(columns_of(document)) > 1)
+                hint = "; --column NAME reads one column" if len(columns_of(document)) > 1 else ""
                 raise InputError(f"{error}{hint}") from None
             head = Head.of(document)
             if is_raw([line.decode(errors="replace") for line in head.lines]):
