@@ -75,7 +75,7 @@ class Diagram:
     def of_heads(cls, row: Row) -> "Diagram":
         gold, predicted = row["gold_heads"], row["heads"]
         bars = _arcs(gold, predicted, "missed"), _arcs(predicted, gold, "wrong")
-        caption = f"{_name(row)}: directed {row['directed']:.1f}"
+        caption = f"{_name(row)}: UAS {row['directed']:.1f}"
         return cls(caption, row["tokens"], *bars, is_of_arcs=True)
 
     def columns(self, bar: Bar) -> tuple[int, int]:

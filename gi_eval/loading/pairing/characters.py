@@ -157,7 +157,7 @@ class Aligner:
                 and (stop in row_at or goes_on or after_failure[index + 1])
             )
 
-        at = strays = 0
+        at, strays = 0, list[tuple[int, int]]()
         for index, text in enumerate(texts):
             start, row = at, row_at.get(at, len(self.matcher.gold))
             if text and not fits(index, at):
@@ -166,17 +166,18 @@ class Aligner:
                     ranges[index], respelt[index] = gold.bounds[row : row + 2], True
                     at = int(ranges[index, 1])
                     continue
-                limit = at + len(text) + _WINDOW if strays < most_strays else None
+                limit = at + len(text) + _WINDOW if len(strays) < most_strays else None
                 while (start := gold.string.find(text, start + 1, limit)) >= 0:
                     if fits(index, start):
                         break
-            if start < 0 and (strays := strays + 1) > most_strays:
-                raise self._parting(gold, at, index)
+            strays += [(at, index)] if start < 0 else []
+            if len(strays) > most_strays:
+                raise self._parting(gold, *strays[0])
             if start < 0 or not text:
                 ranges[index], after_failure[index + 1] = at, True
             else:
                 ranges[index] = start, (at := start + len(text))
-        return Placing(ranges, respelt, after_failure, strays)
+        return Placing(ranges, respelt, after_failure, len(strays))
 
     def _parting(self, gold: Text, at: int, index: int) -> OtherWords:
         from rapidfuzz.distance import Prefix

@@ -34,7 +34,7 @@ from gi_eval.loading.pairing.sentences import (
 from gi_eval.loading.pairing.words import WordMatcher
 
 _LABELLED = re.compile(rb"[(\[][A-Z]+ [(\[][A-Z]+ ")
-_BY_CHARACTERS = Note("its words or sentences are not gold's, and were aligned by characters.")
+_BY_CHARACTERS = Note("aligned by characters, as the words or sentences are not gold's.")
 
 
 @dataclass(frozen=True)
