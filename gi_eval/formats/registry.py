@@ -69,7 +69,8 @@ def readings(
             # The other readings remain for predictions, where the gold words may prove one right.
             yield partial(_refuse, known)
         found = detect(documents)
-        if options.as_strings and found == "ptb" and not any(map(closes_trees, documents)):
+        may_be_strings = options.as_strings and found in ("ptb", "numbered")
+        if may_be_strings and not any(map(closes_trees, documents)):
             found = "text"
         yield from FORMATS[found]().readings(documents, options)
 

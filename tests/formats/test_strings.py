@@ -30,6 +30,7 @@ def strings_of(*sources, **options):
         "(0 )0 (1 )1\n)1 (0 (0\n(1 (0 )0 )1\n(0 (1 )0\n(0 )0\n",
         "(0 a )0\n(1 (0 )0 b )1\n\n(0 )0\n",
         "( a + b ) * c\n( a )\n( ( b ) )\n",
+        "1 ( 2 + 1 )\n2 ( 1 )\n3 ( ( 2 ) - 1 )\n",
         "( )\n\n( ( ) )\n",
         "[ ]\n\n[ [ ] ]\n",
         "open/file read/file\nopen/file close/file\n",
