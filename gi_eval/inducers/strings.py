@@ -63,6 +63,7 @@ class Spectral(AutomatonLearner):
     basis: Annotated[Auto, "prefixes, and suffixes; with auto states, the most to try"] = "auto"
 
     weight = 100
+    uses_seed = True
 
     def __post_init__(self) -> None:
         _require_auto_or("states", self.states, MOST_STATES)
@@ -119,6 +120,8 @@ class Ngram(StringLearner):
 
     def __post_init__(self) -> None:
         _require_auto_or("order", self.order, _MOST_ORDER)
+        # The seed only draws the strings that choose the order.
+        self.uses_seed = self.order == "auto"
 
     def unknown_words(self) -> str:
         return "one class, of the unseen words"

@@ -94,5 +94,5 @@ def test_a_wrong_turn_names_the_right_one(program, save, line, cure):
 
 def test_no_column_reads_as_that_of_another_score(program, save):
     gold = save("gold.conllu", "1\ta\t_\tX\tX\t_\t0\troot\t_\t_\n2\tb\t_\tX\tX\t_\t1\tobj\t_\t_\n")
-    assert "matched" in program("score", gold, gold).stdout
+    assert "matched" in program("score", gold, gold, "--metric", "f1").stdout
     assert "matched" not in program("score", gold, gold, "--metric", "attachment").stdout

@@ -113,6 +113,14 @@ def test_one_fit_of_a_learner_that_uses_its_seed_is_not_tested(small):
     assert usual.p >= usual.p_sentences
 
 
+def test_one_fit_of_a_learner_of_strings_that_uses_its_seed_is_not_tested(program):
+    arguments = "language", "tomita4", "--sample-size", 60, "-i", "ngram", "ngram:order=1"
+    for seeds, has_p in ((1, False), (2, True)):
+        rows = program.rows(*arguments, "--seeds", seeds, "--jobs", 1)
+        (worse,) = (row for row in rows if row.get("versus"))
+        assert (worse["p"] is not None) == has_p and worse["p_sentences"] > 0
+
+
 def test_a_run_gives_several_seeds_to_the_scores_alone(program):
     arguments = ["run", "flights", "-i", "right", "abl", "--kind", "none", "--no-bounds"]
     tasks = program.rows(*arguments, "--sizes", 20, "--repeats", 1, "--dry-run")
