@@ -21,7 +21,7 @@ class Counted:
 
 
 def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
-    line = "run flights --max-length 5 --sizes 20 --repeats 1 --refit-runs 3 --no-bounds --out out"
+    line = "run flights --max-length 5 --sizes 20 --repeats 1 --no-bounds --out out"
     lines = program(*line.split()).stdout.splitlines()
     assert len(lines) <= 30
     assert max(map(len, lines)) <= 100

@@ -91,7 +91,7 @@ def test_outside_inducers_get_curves_gap_and_stability(small, command):
     table = gi_eval.overfit(small, inducers, splits=2)
     assert table.stability.isna().tolist() == [False, False, True]
     assert set(table.stability[:2]) == {100}
-    assert any("no unseen sentence" in note for note in table.attrs["notes"])
+    assert "no unseen sentence" in table.note[2]
 
 
 def test_outside_learners_are_refitted(command):

@@ -296,10 +296,10 @@ def notes_on_halves(evaluation: Evaluation, rows: list[Row]) -> list[Note]:
         "log_loss_gap": "log loss gap: bits a token on unseen sentences less those on seen ones, "
         "with the cost of words that the fit never saw.",
         "stability": f"stability: how far two fits agree on {items} that neither saw.",
-        "memorised_percent": f"{Memorised.explanation} Here it has {runs}.",
+        "memorised_percent": f"memorised % is from {runs}.",
     }
     return [
         Note.on_column(text, key.removesuffix("_percent"))
-        for key, text in texts.items()
+        for key, text in [*texts.items(), ("memorised_percent", Memorised.explanation)]
         if any(row.get(key) is not None for row in measured)
     ]

@@ -161,9 +161,7 @@ def _mean(values: Sequence[float | None], weights: list[int] | None = None) -> f
 def table_of(
     name: str, rows: list[Row], evaluation: Evaluation, systems: list[System], own: list[Note]
 ) -> Table:
-    notes = notes_on_halves(evaluation, rows) + notes_on(
-        [r for r in rows if r["kind"] != "memorised"]
-    )
+    notes = notes_on_halves(evaluation, rows) + notes_on(rows)
     if evaluation.corpus.protocol.labelled and any(row.get("recall") == 0 for row in rows):
         notes.append(
             Note(
