@@ -92,7 +92,7 @@ def test_a_saved_model_gives_each_sentence_s_probability(blimp):
 
 def test_a_curve_is_tested_at_its_largest_size(blimp):
     found = gi_eval.language(
-        blimp, (), ["ngram", Deaf], train="text", sizes=[1, 9], image="a.png", jobs=1
+        blimp, (), ["ngram:order=2", Deaf], train="text", sizes=[1, 9], image="a.png", jobs=1
     )
     assert found["size"][:2].tolist() == [1, 9]
     assert found.p.notna().tolist() == [False, False, True]
