@@ -18,7 +18,6 @@ _STAMINA_LABELS = {"+": 1, "-": -1, "?": 0}
 _STAMINA_ROW = re.compile(rb"[-+?](\s+\d+)*")
 _BRACKETS = re.compile(rb"[][(){}<>\s]+|([][(){}<>]\w+\s*)+")
 _BRACKET = re.compile(r"\S\w*")
-_ROUND_OR_JOINED = re.compile(rb"[()]|\S\S")
 _FLARE_LABELS = {b"1": 1, b"0": -1}
 _MLREGTEST_LABELS = {"TRUE": 1, "FALSE": -1}
 _MLREGTEST_ROW = re.compile(rb"(\S+ *\t\s*(?i:true|false)|(\S+ +)?(TRUE|FALSE))")
@@ -155,9 +154,7 @@ class Dyck(Format):
     def recognises(self, head: Head) -> bool:
         # Parsers write these for a sentence that they fail on.
         is_failure = head.share({b"()", b"(())", b"[]"}.__contains__) == 1
-        # Other brackets with spaces between them are plain text.
-        is_text = not head.share(_ROUND_OR_JOINED.search)
-        return head.share(_BRACKETS.fullmatch) == 1 and not is_failure and not is_text
+        return head.share(_BRACKETS.fullmatch) == 1 and not is_failure
 
     def read(self, documents: list[Document], options: ReadOptions) -> Treebank:
         builder = TreebankBuilder("dyck", options)

@@ -78,7 +78,7 @@ class Chat(Format):
 
 
 def _plain(word: str) -> str:
-    return _DECORATION.sub("", word)
+    return str(_DECORATION.sub("", word))
 
 
 def _tiers(document: Document, lines: list[tuple[int, str]]) -> Sequence[Annotated | None]:

@@ -5,7 +5,6 @@ import random
 from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,7 @@ from gi_eval.data.corpus import Corpus, Selection
 from gi_eval.data.empties import mark_empty
 from gi_eval.data.languages import LANGUAGES, is_named, parse_lengths, spelt
 from gi_eval.data.notes import Note
-from gi_eval.data.protocol import (
-    EvalbParameters,
-    Protocol,
-    is_punctuation_mark,
-    make_protocol,
-    parse_parameters,
-)
+from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, parse_parameters
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.contests import read_flare
@@ -89,17 +82,11 @@ def load(source: Source, given: Loading, as_strings: bool = False) -> Corpus:
         raise InputError(f"no sentences in {name}{broken}")
     treebank = mark_empty(treebank, rules.empty_tags)
     is_as_written = options.as_strings and (not treebank.has_trees or treebank.format == "grammar")
-    is_wordless = rules.punctuation == "drop" and _has_marks_alone(treebank)
+    is_wordless = treebank.format == "text" and rules.punctuation == "drop"
+    is_wordless &= not any(map(str.isalnum, "".join(treebank.words.vocabulary)))
     if treebank.holds_strings or is_as_written or is_wordless:
         rules = rules.for_strings()
     return replace(Corpus.clean(name, treebank, rules, selection), passed_over=sources.passed_over)
-
-
-def _has_marks_alone(text: Treebank) -> bool:
-    """Whether it is text such as `[ [ ] ]`, whose marks are symbols and not punctuation."""
-    symbols = text.words.vocabulary
-    is_wordless = text.format == "text" and not any(map(str.isalnum, chain(*symbols)))
-    return is_wordless and any(map(is_punctuation_mark, symbols))
 
 
 def read_objects(items: Any, options: ReadOptions) -> Treebank:

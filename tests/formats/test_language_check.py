@@ -97,7 +97,7 @@ def test_language_is_text(save, name):
             gi_eval.load_corpus(save("plain", TEXT[name]))
         return
     source = gi_eval.load_corpus(save("plain", TEXT[name]), punctuation="keep").source
-    assert source.format == "text"
+    assert source.format == ("dyck" if name == "square Dyck words" else "text")
     assert list(source.words) == [line.split() for line in TEXT[name].splitlines()]
 
 
