@@ -151,8 +151,8 @@ def _best(corpus: gi_eval.Corpus, jobs: int | None) -> Iterator[str]:
             *errors,
             f"{np.mean(limit <= 0):.1%}",
         )
-    outputs, start = list(mixtures[:, draw.choice(count, 2_400)]), time.process_time()
-    Best.of(F1(), outputs, 0)
+    many, start = list(mixtures[:, draw.choice(count, 2_400)]), time.process_time()
+    Best.of(F1(), many, 0)
     seconds = time.process_time() - start
     yield f"\nCorrecting 200 outputs of 2,400 sentences took {seconds:.2f} processor seconds."
 
