@@ -70,7 +70,7 @@ def _guarantees(rows: pd.DataFrame, of_tomita: bool) -> pd.DataFrame:
         error = f"{100 - row.accuracy:.1f}"
         if pd.isna(row.error_at_most):
             return error
-        bound = "vacuous" if row.error_at_most >= 50 else f"≤ {row.error_at_most:.1f}"
+        bound = "vacuous" if row.error_at_most >= 50 else f"≤ {row.error_at_most:.2f}"
         return f"{error} ({bound}; {row.states:.0f}){' =' if row.equivalent == 1 else ''}"
 
     rows = rows[rows.problem.str.startswith("tomita") == of_tomita]

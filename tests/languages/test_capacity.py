@@ -181,8 +181,10 @@ def test_edsm_refuses_a_sample_that_would_take_hours():
 def test_the_manual():
     pytest.importorskip("aalpy")
     Path("mine.py").write_text(*blocks("docs/strings.md", "python"))
-    printed = run("sh", "-ec", *blocks("docs/strings.md", "sh"))
-    assert "class bound" in printed and "21-30" in printed
+    printed = run("sh", "-ec", "\n".join(blocks("docs/strings.md", "sh")))
+    shown = Path(__file__).parents[2].joinpath("docs/strings.md").read_text(encoding="utf-8")
+    assert all(line in shown for line in printed.splitlines()[2:7])
+    assert "class bound" in printed and WFA.load("learnt.dot").states == 7
     assert Path("refit.png").exists()
 
 

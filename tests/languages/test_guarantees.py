@@ -12,7 +12,7 @@ from gi_eval import WFA
 from gi_eval.automata.bounds.counting import all_tables, error_bound
 from gi_eval.automata.core.dfa import DFA
 from gi_eval.data.splits import Split
-from gi_eval.experiments.strings.guarantees import error_at_most, have_other_lengths, mark_chosen
+from gi_eval.experiments.strings.guarantees import differ_in_range, error_at_most, mark_chosen
 
 ARCS = {(q, a): 0 if a == "1" else q + 1 for q in range(3) for a in "01" if (q, a) != (2, "0")}
 OWN = {"sample_size": 200, "jobs": 1}
@@ -118,16 +118,20 @@ def test_the_score_lies_under_the_complexity_and_both_bounds():
     assert row.paper_bound > 4 * row.class_bound
 
 
-def test_what_the_guarantee_does_not_cover():
+def test_what_the_guarantee_does_not_cover(save):
     longer = gi_eval.language("tomita4", (), Right, train_lengths="1-10", lengths="5-14", **OWN)
     assert "error_at_most" not in longer
     assert any("other lengths" in note for note in longer.attrs["notes"])
+    accepted = save("accepted", "+ 1\n+ 1 0\n" * 50)
+    both = save("both", "+ 1\n- 0 0\n" * 50)
+    one_sided = gi_eval.language(both, (), Right, train=accepted, from_format="stamina", jobs=1)
+    assert "label" in one_sided.no_guarantee[0]
     unsure = gi_eval.language("tomita4", (), Contradictory, **OWN)
     assert "error_at_most" not in unsure and "equivalent" not in unsure
     unlabelled = gi_eval.bounds([["0"], ["1"]], automaton=Right().automaton(), jobs=1)
     assert any("no labels" in note for note in unlabelled.attrs["notes"])
     random = np.random.default_rng(0)
-    assert not any(have_other_lengths(*random.geometric(0.1, (2, 200))) for _ in range(300))
+    assert not any(differ_in_range(*random.geometric(0.1, (2, 200))) for _ in range(300))
 
 
 def test_a_difference_that_no_test_shows():

@@ -8,14 +8,14 @@ import numpy as np
 
 from gi_eval.automata.bounds.counting import error_bound
 from gi_eval.automata.core.dfa import DFA
-from gi_eval.data.arrays import Ints
+from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.notes import Level, Note
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
 from gi_eval.metrics.base import Output
 
 DELTA = 0.05
-# Two samples of one source are taken for samples of different lengths at most this often.
+# Two samples of one source are taken for samples of different ranges at most this often.
 _FALSE_ALARM = 1e-6
 NO_DFA = "its automaton is no DFA"
 
@@ -55,8 +55,10 @@ def guarantee(outputs: Sequence[Output], tokens: str, by_length: bool, delta: fl
         return {} if test.labels is None else {"no_guarantee": NO_DFA}
     if any(sample.labels is None or not sample.labels.any() for sample in samples):
         return {"no_guarantee": "its training strings have no labels"}
-    if any(have_other_lengths(sample.lengths, test.lengths) for sample in samples):
+    if any(differ_in_range(sample.lengths, test.lengths) for sample in samples):
         return {"no_guarantee": "the bound does not cover a test on other lengths than in training"}
+    if test.labels is not None and any(differ_in_range(s.members, test.members) for s in samples):
+        return {"no_guarantee": "the bound does not cover a test with a label that training lacks"}
     if by_length:
         return {"no_guarantee": "the bound is on all lengths together; leave out --by length"}
     share = delta / len({sample.tokens(tokens).digest for sample in samples})
@@ -64,11 +66,11 @@ def guarantee(outputs: Sequence[Output], tokens: str, by_length: bool, delta: fl
     return {"error_at_most": max(bounds), "delta": delta}
 
 
-def have_other_lengths(one: Ints, other: Ints) -> bool:
-    """Whether either sample has more lengths outside the other's range than chance explains.
+def differ_in_range(one: Ints | Bools, other: Ints | Bools) -> bool:
+    """Whether either sample has more values outside the other's range than sampling explains.
 
-    If both have one source, the j longest strings are all of a sample with probability at most
-    its share of the strings, to the power j; and likewise the j shortest.
+    If both have one source, the j greatest values are all of one sample with probability at most
+    its share of the values, to the power j; and likewise the j least.
     """
     return any(
         max(np.sum(own > rest.max()), np.sum(own < rest.min())) * math.log1p(len(rest) / len(own))
