@@ -120,9 +120,9 @@ def test_the_page_draws_arcs_and_says_that_the_gap_is_of_heads(program, chains, 
     out = tmp_path / "run"
     quick = ("--no-bounds", "--kind", "memorised", "--sizes", 20, "--runs", 2, "--out", out)
     shown = program("run", chains, "-i", "dmv", "-i", "head-previous", *OF_HEADS, *quick)
-    assert "gap: how much better directed attachment is" in shown.stdout
+    assert "gap: how much better UAS is" in shown.stdout
     page = (out / "report.html").read_text()
-    assert "head-previous, sentence 1: directed 0.0" in page
+    assert "head-previous, sentence 1: UAS 0.0" in page
     # From the middle of the first word to the middle of the second, under the words.
     assert 'wrong" data-arrow="&gt;" style="grid-area: 4 / 2 / auto / 4"' in page
     assert "crosses gold" not in page
