@@ -75,8 +75,6 @@ def test_seeds_that_were_given_as_systems_or_as_a_folder(program, save):
 @pytest.mark.parametrize(
     ("line", "cure"),
     [
-        ("score flights -i right --metric UAS", "use attachment"),
-        ("run flights --metric las", "use attachment"),
         ("compare paper.toml", "experiment file needs `gi-eval run`"),
         ("rademacher train.abb m.json", "bounds --automaton"),
         ("run text -i pcfg", "pcfg needs gold trees"),

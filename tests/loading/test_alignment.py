@@ -213,6 +213,18 @@ def test_las_keeps_subtypes_outside_conll18(score):
         score([rows(("my", 2, "_"), ("owl", 3, "_"), ("slept", 0, "_"))], gold, metric="las")
 
 
+@pytest.mark.parametrize(
+    ("parse", "gap_f1"),
+    [
+        ("(S (VP (V 0=wa) (V 1=ke) (P 3=up)) (N 2=him))", 100),
+        ("(S (V 0=wa) (VP (V 1=ke) (P 3=up)) (N 2=him))", 0),
+    ],
+)
+def test_a_phrase_with_a_gap_is_aligned_too(score, parse, gap_f1):
+    gold = ["(S (VP (V 0=wake) (P 2=up)) (N 1=him))"]
+    assert score([parse], gold, metric="discontinuous").gap_f1 == gap_f1
+
+
 def test_an_endless_chain_of_multiword_tokens_is_refused_quickly(save):
     def chain(sizes):
         word = {"form": "a", "head": None, "relation": "dep"}

@@ -2,10 +2,11 @@
 
 import unicodedata
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -126,12 +127,11 @@ class _Names:
     """Symbols numbered as they come."""
 
     def __init__(self) -> None:
-        self._index: dict[str, int] = {}
+        self._index: dict[str, int] = defaultdict(count().__next__)
         self._ids = array("i")
 
     def extend(self, names: Iterable[str]) -> None:
-        index = self._index
-        self._ids.extend([index.setdefault(name, len(index)) for name in names])
+        self._ids.extend(map(self._index.__getitem__, names))
 
     def strings(self, offsets: list[int]) -> Strings:
         names = [composed(name) for name in self._index]

@@ -10,7 +10,7 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.gaps import Phrase, Phrases, gapped_nodes, with_gaps
+from gi_eval.data.gaps import Phrase, Phrases, contiguous_pieces, gapped_nodes, with_gaps
 from gi_eval.data.parses import Punctuation
 from gi_eval.data.protocol import QUOTES
 from gi_eval.data.spans import NO_LABEL, Spans
@@ -208,20 +208,24 @@ class Alignment(Projection):
         return fit, unfit
 
     def gapped(self) -> Phrases | None:
-        predicted, extents = self.predicted, self.extents[:, self.counts].T
+        predicted, (begins, ends) = self.predicted, self.extents[:, self.counts]
         given = gapped_nodes(predicted, predicted.positions(self.counts), np.arange(len(predicted)))
+        if given is None:
+            return None
         found: list[list[Phrase]] = [[] for _ in self._offsets]
-        for first, phrases in zip(self._firsts.tolist(), given or (), strict=False):
+        begin, end, rows = begins.tolist(), ends.tolist(), self._row_of(begins).tolist()
+        for first, phrases in zip(self._firsts.tolist(), given, strict=False):
             for tokens, label in phrases:
-                own = extents[first + np.array(tokens)].tolist()
-                row = int(self._row_of(own[0][0]))
-                covered = {word for begin, end in own for word in range(int(begin), ceil(end))}
-                words = [word - int(self._offsets[row]) for word in sorted(covered)]
-                if sum(end - begin for begin, end in own) < len(words) - 1e-9:
-                    # With a word that no sentence has, it matches nothing.
-                    words.append(len(self.is_held) + 1)
-                found[row].append((tuple(words), label))
-        return with_gaps(found[row] for row in self.corpus.rows.tolist()) if given else None
+                row, words = rows[first + tokens[0]], set[int]()
+                start = int(self._offsets[row])
+                for a, b in contiguous_pieces(tokens):
+                    left, right = begin[first + a] - start, end[first + b - 1] - start
+                    words.update(range(int(left), ceil(right)))
+                    if left % 1 or right % 1:
+                        # With a word that no sentence has, it matches nothing.
+                        words.add(len(self.is_held) + 1)
+                found[row].append((tuple(sorted(words)), label))
+        return with_gaps(found[row] for row in self.corpus.rows.tolist())
 
     def heads(self) -> Ints | None:
         """A head counts only if it is aligned too, and in the same gold sentence."""
