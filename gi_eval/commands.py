@@ -141,12 +141,14 @@ COMMANDS = {
 
 def call(name: str, given: Mapping[str, object], *arguments: object) -> Any:
     """Do a command. Returns its `Table`, a list of tables, or the text that it has `Written`."""
-    from gi_eval.report.arranging import arranged, check_arranging, display_of
+    from gi_eval.report.arranging import arranged, check_arranging, display_of, require_labels
 
     command = COMMANDS[name]
     corpus = arguments[0] if command.arguments[:1] in (("corpus",), ("test",)) else None
     if isinstance(corpus, str | Path) and str(corpus).lower().endswith(".toml"):
         log.warning(f"{corpus} is read as a corpus; an experiment file needs `gi-eval run`")
+    if given.get("labels") and "by" in declared(command.options):
+        given = {**given, "by": given.get("by") or "label"}
     with guarded(command.options, given) as options:
         display = narrowed(Display, options) if "image" in declared(command.options) else None
         if display is not None:
@@ -156,6 +158,7 @@ def call(name: str, given: Mapping[str, object], *arguments: object) -> Any:
         result = resolve_name(f"gi_eval.experiments.{command.body}")(*arguments, options)
         if display is None:
             return result
+        require_labels(result, display["labels"])
         (table,) = arranged([result], display_of(display))
         if display["image"]:
             from gi_eval.report.plots.drawing import save_image

@@ -46,7 +46,7 @@ _WHAT_IS_A_PARSE = (
 # The words that come before the number of a checkpoint.
 STEP_WORDS = ("step", "iter(?:ation)?", "update", "epoch", "checkpoint", "ckpt")
 # That number, or a loss that is written beside it.
-_OF_CHECKPOINT = re.compile(rf"({'|'.join(STEP_WORDS)})[-_=. ]?\d+k?|\d+\.\d+", re.IGNORECASE)
+OF_CHECKPOINT = re.compile(rf"({'|'.join(STEP_WORDS)})[-_=. ]?\d+k?|\d+\.\d+", re.IGNORECASE)
 _OPEN_PHRASE = re.compile(rb"[(\[][A-Z]+ ")
 _SAME_NAME = (
     "Several systems are named {}, and each has its own row. For the seeds of one system, give "
@@ -129,7 +129,7 @@ class System:
         """Refuse files that are the checkpoints of one run, whose mean would pass for seeds'."""
         seen: dict[str, str] = {}
         for file in filter(None, (each.file for each in self.predictions)):
-            earlier = seen.setdefault(_OF_CHECKPOINT.sub(r"\1", file), file)
+            earlier = seen.setdefault(OF_CHECKPOINT.sub(r"\1", file), file)
             if _steps_in(earlier) != _steps_in(file):
                 raise InputError(
                     f"{earlier} and {file} are checkpoints of one run, not seeds of {self.label}; "
@@ -145,7 +145,7 @@ class System:
 
 
 def _steps_in(file: str) -> list[str]:
-    return [found[0] for found in _OF_CHECKPOINT.finditer(file) if found[1]]
+    return [found[0] for found in OF_CHECKPOINT.finditer(file) if found[1]]
 
 
 def gather(

@@ -41,11 +41,13 @@ class Best(NamedTuple):
     def of(
         cls, metric: Metric, outputs: Sequence[Floats], seed: int, select_on: int | None = None
     ) -> "Best":
-        """From each output's statistics by sentence. Outputs that tie are averaged.
+        """From each output's statistics by sentence, or as [sentence, seed, statistic].
 
-        `expected` is of the output that is best on `select_on` sentences, or on half of them.
+        Seeds are averaged, and so are outputs that tie. `expected` is of the output that is best
+        on `select_on` sentences, or on half of them.
         """
         statistics, sign = np.stack(outputs, axis=1), 1 if metric.higher_is_better else -1
+        statistics = statistics.reshape(*statistics.shape[:2], -1, statistics.shape[-1])
         sentences, totals = len(statistics), statistics.sum(axis=0)
 
         def on_both_sides(size: int) -> list[Floats]:
@@ -53,9 +55,9 @@ class Best(NamedTuple):
             columns = statistics.reshape(sentences, -1)
             parts = np.concatenate([part @ columns for part in _parts(sentences, size, seed)])
             parts = parts.reshape(-1, *totals.shape)
-            return [sign * metric.score(side) for side in (parts, totals - parts)]
+            return [sign * metric.score(side).mean(axis=-1) for side in (parts, totals - parts)]
 
-        best = (sign * metric.score(totals)).max()
+        best = (sign * metric.score(totals).mean(axis=-1)).max()
         plus, minus = on_both_sides(sentences // 2)
         limit = best - np.quantile((plus - minus).max(axis=1) / 2, 0.95)
         if select_on and select_on < sentences:
@@ -73,7 +75,7 @@ def best_columns(
     key, sentences = f"{metric.key}_best", len(outputs[0])
     if sentences < 2:
         choose = max if metric.higher_is_better else min
-        row: Row = {key: choose(float(metric.score(each.sum(axis=0))) for each in outputs)}
+        row: Row = {key: choose(float(np.mean(metric.score(e.sum(axis=0)))) for e in outputs)}
         return row | dict.fromkeys((f"{key}_expected", f"{key}_low", "selection_optimism"))
     best = Best.of(metric, outputs, seed, select_on)
     excess = best.score - best.expected

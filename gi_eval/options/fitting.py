@@ -127,6 +127,10 @@ class Arranging(TypedDict, total=False):
         Option("Give each value of this key a column, as in corpus or subset.", metavar="KEY"),
     ]
     top: Annotated[int | None, Option("Keep the N commonest subsets.", metavar="N", least=1)]
+    labels: Annotated[
+        str | Sequence[str],
+        Option("Score by these gold labels, in this order.", (), "LABEL,...", many="commas"),
+    ]
     mean: Annotated[bool, Option("Give each corpus a column, and add one of their mean.", False)]
     notes: Annotated[
         Literal["full", "short", "none"],

@@ -57,15 +57,22 @@ class AgreeOptions(Evaluating, BracketsOrHeads, total=False):
     pass
 
 
-class CompareOptions(Evaluating, Metrics, SemiSupervised, total=False):
+class Scoring(Evaluating, Metrics, SemiSupervised, total=False):
     pass
 
 
-class ScoreOptions(CompareOptions, Subsets, PerSeed, Publishing, total=False):
+class CompareOptions(Scoring, total=False):
+    versus: Annotated[
+        str | None,
+        Option("Test each system against this one, and correct for those pairs.", metavar="NAME"),
+    ]
+
+
+class ScoreOptions(Scoring, Subsets, PerSeed, Publishing, total=False):
     significance: Annotated[bool, Option("Give intervals and paired tests (the default).", True)]
 
 
-class ShowOptions(Evaluating, BracketsOrHeads, SemiSupervised, total=False):
+class ShowOptions(Evaluating, BracketsOrHeads, SemiSupervised, PerSeed, total=False):
     sentences: Annotated[
         int | Sequence[int],
         Option("The sentences to show, counted from 1.", (), "N,...", ("--sentence",), "commas"),

@@ -1,4 +1,4 @@
-"""Which rows and keys are shown, and where: --columns, --pivot, --top, and several corpora."""
+"""Which rows and keys are shown, and where: --columns, --pivot, --top, --labels and --mean."""
 
 import re
 from collections import Counter
@@ -92,6 +92,8 @@ def display_of(options: Arranging) -> Arranging:
         display["pivot"] = _SAME_AS.get(pivot, pivot)
     if top := options.get("top"):
         display["top"] = top
+    if labels := options.get("labels"):
+        display["labels"] = list(dict.fromkeys(as_list(labels)))
     if options.get("mean"):
         display |= {"mean": True, "pivot": display.get("pivot", "corpus")}
     if notes := options.get("notes"):
@@ -111,6 +113,8 @@ def check_arranging(options: Arranging, by: str | None) -> None:
     if not by and ("top" in display or display.get("pivot") == "subset"):
         flag = "--top" if "top" in display else f"--pivot {pivot}"
         raise InputError(f"{flag} needs subsets: add --by length, width or label")
+    if "labels" in display and by not in ("label", "relation", "tag"):
+        raise InputError("--labels needs scores by gold label, relation or tag; see --by")
     if pivot in ("label", "length", "width") and pivot != by:
         raise InputError(f"--pivot {pivot} needs --by {pivot}, not --by {by}")
 
@@ -123,9 +127,16 @@ def require_keys(tables: Sequence[Table], display: Arranging) -> None:
             raise unknown("key in --columns", key, known)
 
 
+def require_labels(table: Table, labels: Sequence[str]) -> None:
+    known = dict.fromkeys(row["subset"] for row in table.rows if "subset" in row)
+    for label in labels:
+        require_choice("gold label in --labels", label, known)
+
+
 def arranged(tables: Sequence[Table], display: Arranging) -> list[Table]:
     """The tables as the options ask for them. A pivot on the corpus makes one table of all."""
     require_keys(tables, display)
+    tables = [_with_labels(table, display.get("labels", ())) for table in tables]
     tables = [_commonest(table, display.get("top")) for table in tables]
     if "notes" in display:
         tables = [replace(t, about=t.about | {"note_level": display["notes"]}) for t in tables]
@@ -188,6 +199,16 @@ def mirrored(table: Table) -> Table:
         for other in systems
     ]
     return replace(table, rows=rows)
+
+
+def _with_labels(table: Table, labels: Sequence[str]) -> Table:
+    """The rows of these subsets, in this order. One corpus of a study may lack some, or all."""
+    if not labels or "subset" not in table.columns:
+        return table
+    rows = [row for label in labels for row in table.rows if row["subset"] == label]
+    absent = [label for label in labels if all(row["subset"] != label for row in rows)]
+    notes = [Note(f"Not among the gold labels: {', '.join(absent)}.")] if absent else []
+    return replace(table, rows=rows or table.rows, notes=notes + table.notes)
 
 
 def _commonest(table: Table, top: int | None) -> Table:

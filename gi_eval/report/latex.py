@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby
 
 from gi_eval.report.columns import Cell, Column
 from gi_eval.report.escaping import latex
@@ -22,6 +22,7 @@ _FIT = (
 
 def as_latex(sheet: Sheet) -> list[str]:
     """A table that is too wide goes on in blocks below, and one too long in further floats."""
+    sheet = _with_columns(sheet, [c.key not in sheet.bookkeeping for c in sheet.columns])
     blocks = list(_blocks(sheet))
     notes = [*filter(None, [sheet.bold_note]), *map(str, sheet.notes)]
     is_wide = max(map(_width, blocks)) > _COLUMN
@@ -118,9 +119,13 @@ def _blocks(sheet: Sheet) -> Iterator[Sheet]:
         if blocks[-1] != names and sum(widths[p] for p in blocks[-1] + places) > _PAGE:
             blocks.append(list(names))
         blocks[-1] += places
-    for places in map(sorted, blocks):
-        cells = [[row[place] for place in places] for row in sheet.cells]
-        yield replace(sheet, columns=[sheet.columns[place] for place in places], cells=cells)
+    for places in blocks:
+        yield _with_columns(sheet, [place in places for place in range(len(widths))])
+
+
+def _with_columns(sheet: Sheet, kept: list[bool]) -> Sheet:
+    cells = [list(compress(row, kept)) for row in sheet.cells]
+    return replace(sheet, columns=list(compress(sheet.columns, kept)), cells=cells)
 
 
 def _parts(sheet: Sheet, lines: int) -> Iterator[Sheet]:

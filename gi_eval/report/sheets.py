@@ -19,6 +19,7 @@ from gi_eval.report.layouts import (
 )
 
 Filled = list[tuple[Column, list[Cell]]]
+_COUNTS = ("sentences", "strings", "pairs", "words", "matched", "gold", "predicted")
 SUBSETS = {
     "label": "gold label",
     "length": "sentence length",
@@ -45,6 +46,8 @@ class Sheet:
     key: str = ""
     # True where nothing is to be printed under it.
     is_bare: bool = False
+    # The keys of the columns that a paper's table leaves out.
+    bookkeeping: tuple[str, ...] = ()
 
     @property
     def caption(self) -> str:
@@ -83,7 +86,8 @@ def _sheet_of(table: Table) -> Sheet:
     title = layout.title
     if not table.source:
         filled = _filled([*columns_in(table), ERROR], table.rows)
-        return _sheet(title, _subject_of(table), _with_spreads_named(filled), table)
+        sheet = _sheet(title, _subject_of(table), _with_spreads_named(filled), table)
+        return replace(sheet, bookkeeping=(*_COUNTS, "scored_on")) if layout.is_scores else sheet
     table = table.source
     plan = Arrangement.of(table, table.about["display"])
     columns = [column_for(table, key) for key in plan.keys]

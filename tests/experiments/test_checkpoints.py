@@ -107,3 +107,38 @@ def test_the_step_is_never_a_guess(names, steps):
     else:
         with pytest.raises(gi_eval.InputError, match="not clear"):
             steps_of(names.split())
+
+
+def write_seeds(save, right):
+    """Gold has 40 sentences of one bracket. A file has that many right, and no other bracket."""
+    gold = save("gold.mrg", "(S (NP (D a) (N b)) (V c))\n" * 40)
+    for name, count in right.items():
+        records = [{"tokens": list("abc"), "spans": [[0, 2]] * (n < count)} for n in range(40)]
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text("\n".join(map(json.dumps, records)))
+    return gold
+
+
+def test_several_seeds_are_a_mean_with_a_band(save):
+    # F1 is 2k / (40 + k): 0, 40, 75 and 100 for k = 0, 10, 24 and 40.
+    right = {"s1/epoch1": 0, "s2/epoch1": 10, "s1/epoch2": 40, "s2/epoch2": 24}
+    right |= {"s1/epoch3": 10, "s2/epoch3": 40, "s2/epoch4": 40}
+    table = gi_eval.curve(write_seeds(save, right), (), "m=s*/epoch*")
+    assert (list(table.step), list(table.seeds)) == ([1, 2, 3], [2, 2, 2])
+    assert list(table.f1) == pytest.approx([20, 87.5, 70])
+    assert list(table.f1_sd) == pytest.approx([gap / 2**0.5 for gap in (40, 25, 60)])
+    assert list(table.chosen_as.fillna("")) == ["", "best by gold", "last"]
+    assert list(table.f1_best.dropna()) == pytest.approx([87.5])
+    assert any("m: 1 step left out" in note for note in table.attrs["notes"])
+    axes = gi_eval.plot(table).axes[0]
+    assert list(axes.lines[0].get_ydata()) == list(table.f1)
+    assert set(axes.collections[0].get_paths()[0].vertices[:, 1]) == {*table.f1_low, *table.f1_high}
+
+
+@pytest.mark.parametrize(
+    "names", ["seed1/step10 seed1/step20 seed2/step11", "a/step1 b/step1 b/step2 c/step2"]
+)
+def test_seeds_without_a_common_step_are_refused(save, names):
+    gold = write_seeds(save, dict.fromkeys(names.split(), 5))
+    with pytest.raises(gi_eval.InputError, match="no step of m has a file from each"):
+        gi_eval.curve(gold, (), "m=*/step*")

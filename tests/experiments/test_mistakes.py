@@ -56,3 +56,19 @@ def test_figure_labels_keep_what_differs():
 def test_a_perfect_parse_is_said_to_have_no_errors(program, save):
     path = save("gold.mrg", "(S (NP (DT the) (NN owl)) (VBD slept))")
     assert "No bracket is wrong" in program("show", path, path, "--errors", 3).stdout
+
+
+def test_errors_are_pooled_over_seeds(save):
+    gold = save("gold.mrg", "(S (NP (D a) (N b)) (VP (V c) (R d)))\n(S (NP (D e) (N f)) (V g))")
+    seeds = [[[(1, 3)], [(1, 3)]], [[(0, 2), (0, 3)], [(1, 3)]]]
+    table = gi_eval.show(gold, (), {"m": seeds}, errors=5)
+    assert table[["seeds", "kind", "tags", "count", "sentence"]].values.tolist() == [
+        [2, "wrong", "N V", 3, 2],
+        [2, "wrong", "D N V", 1, 1],
+        [2, "missed", "D N", 3, 2],
+        [2, "missed", "V R", 2, 1],
+    ]
+    assert list(table.percent) == [75, 25, 60, 40]
+    assert list(table.crossing[:2]) == [3, 1]
+    apart = gi_eval.show(gold, (), {"m": seeds}, errors=5, per_seed=True)
+    assert apart[apart.tags == "N V"][["seed", "count"]].values.tolist() == [[1, 2], [2, 1]]

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from statistics import fmean
+
+import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.notes import Note
@@ -15,8 +18,9 @@ from gi_eval.experiments.opening import open_experiment
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.rows import Scored
 from gi_eval.experiments.scoring.tables import OfSystems
-from gi_eval.experiments.systems import STEP_WORDS, System
+from gi_eval.experiments.systems import OF_CHECKPOINT, STEP_WORDS, System
 from gi_eval.loading.load import Source
+from gi_eval.metrics.base import Output
 from gi_eval.metrics.likelihood import rank_correlation
 from gi_eval.metrics.selection import best_columns, notes_on_best
 from gi_eval.metrics.subsets import WHOLE
@@ -58,7 +62,7 @@ def checkpoints(
 
 @dataclass(frozen=True)
 class Checkpoints(OfSystems):
-    """A row for each run and step. An inducer beside them has one row, with no step."""
+    """A row for each run and step, over any seeds. An inducer has one row, with no step."""
 
     select_on: int | None = None
 
@@ -71,15 +75,19 @@ class Checkpoints(OfSystems):
     def finish(self, results: Results) -> Table:
         evaluation, lead = self.evaluation, self.evaluation.metrics[0]
         scored: list[Scored] = []
+        on_steps = []
         for system, outputs in self.outputs(results)[0].items():
             if system.config:
                 scored.append(Scored(evaluation, system, outputs, WHOLE))
                 continue
-            run = []
-            for step, place in sorted(_steps(system)):
-                run.append(Scored(evaluation, system, outputs, WHOLE, place))
-                del run[-1].row["seed"]
-                run[-1].row["step"] = step
+            steps = _steps(system)
+            seeds = max(map(len, steps.values()))
+            if lacking := [step for step, places in steps.items() if len(places) < seeds]:
+                note = Note.counting(
+                    len(lacking), "step", "left out, as not every seed has a file."
+                )
+                on_steps.append(note.about(system.label))
+            run = [self._at(s, system, outputs, steps[s]) for s in steps if s not in lacking]
             self._compare(run)
             scored += run
         score_notes.require_a_figure(scored)
@@ -87,9 +95,20 @@ class Checkpoints(OfSystems):
             each.row[f"test_{lead.key}"] = each.row[lead.key]
             each.add_intervals()
         rows = [{"inducer": None, "step": None} | each.row for each in scored]
-        notes = notes_on_best(lead, rows) + score_notes.on_rows(evaluation, scored)
+        notes = on_steps + notes_on_best(lead, rows) + score_notes.on_rows(evaluation, scored)
         notes += score_notes.on_scores(evaluation, [e for e in scored if e.system.predictions])
         return self.table("checkpoints", rows, [*map(Note.on_column, self._notes(rows)), *notes])
+
+    def _at(self, step: int, run: System, outputs: list[Output], places: list[int]) -> Scored:
+        """The row of one step: the mean of its files, one for each seed."""
+        files = replace(run, predictions=tuple(run.predictions[place] for place in places))
+        scored = Scored(self.evaluation, files, [outputs[place] for place in places], WHOLE)
+        # Here the best is a step, not a seed.
+        scored.row = {k: v for k, v in scored.row.items() if not re.search("_best|_optimism", k)}
+        if not places[1:] and (file := files.predictions[0].file) not in (None, run.label):
+            scored.row["file"] = file
+        scored.row["step"] = step
+        return scored
 
     @property
     def _part(self) -> int:
@@ -107,13 +126,13 @@ class Checkpoints(OfSystems):
         is_part = evaluation.scored.shuffled(evaluation.seed, "checkpoints") < self._part
 
         def score(each: Scored, on_part: bool) -> float:
-            return float(lead.score(each.leading[0][is_part == on_part].sum(axis=0)))
+            return fmean(float(lead.score(s[is_part == on_part].sum(axis=0))) for s in each.leading)
 
         if self._part and (measured := [each for each in run if each.leading]):
             best = max if lead.higher_is_better else min
             chosen["best by gold"] = best(measured, key=lambda each: score(each, on_part=True))
             if len(measured) > 1:
-                outputs = [each.leading[0] for each in measured]
+                outputs = [np.stack(each.leading, axis=1) for each in measured]
                 columns = best_columns(lead, outputs, evaluation.seed, self.select_on)
                 chosen["best by gold"].row.update(columns)
         correlation = None if lead.needs_log_prob else rank_correlation(rows, lead.key, "log_loss")
@@ -133,6 +152,8 @@ class Checkpoints(OfSystems):
                 f"best by gold: on the trees of {plural(self._part, 'random sentence')}, which is "
                 f"supervision. The choices are compared on the rest, {rest:,}."
             )
+        if any("seeds" in row and row["step"] is not None for row in rows):
+            yield "Each rule chooses one step for all the seeds of a run, by their mean."
         if any(row.get("rank_correlation") is not None for row in rows):
             yield _CORRELATION.format(lead.columns[lead.key])
         if "likelihood" not in self.evaluation.metric_names:
@@ -149,18 +170,32 @@ def _as_runs(systems: list[System]) -> list[System]:
     return [run, *(system for system in systems if system not in single)]
 
 
-def _steps(run: System) -> Iterator[tuple[int, int]]:
-    """Each checkpoint's step and place. Those given from Python are counted from 1."""
+def _steps(run: System) -> dict[int, list[int]]:
+    """Each step, in order, with the places of its files. Those from Python are counted from 1.
+
+    Files of one step are of different seeds, whose names must differ in more than a step or loss.
+    """
     files = [each.file or str(place) for place, each in enumerate(run.predictions, 1)]
-    seen: dict[int, str] = {}
-    for place, (step, file) in enumerate(zip(steps_of(files), files, strict=True)):
-        if step in seen:
+    seeds = [OF_CHECKPOINT.sub(r"\1", file) for file in files]
+    if seeds == files:
+        # Without a word such as epoch, the step is the only number that differs.
+        seeds = [re.sub("[0-9]+", "", file) for file in files]
+    steps: dict[int, list[int]] = {}
+    for step, place in sorted(zip(steps_of(files), range(len(files)), strict=True)):
+        if twins := [files[other] for other in steps.get(step, ()) if seeds[other] == seeds[place]]:
             raise InputError(
-                f"{seen[step]} and {file} are both step {step} of {run.label}; each run needs a "
-                "NAME=GLOB of its own"
+                f"{twins[0]} and {files[place]} are both step {step} of {run.label}; each run "
+                "needs a NAME=GLOB of its own"
             )
-        seen[step] = file
-        yield step, place
+        steps.setdefault(step, []).append(place)
+    most = max(map(len, steps.values()))
+    has_seeds = most > 1 or len({tuple(re.findall(r"(?i)seed[-_=]?\d+", f)) for f in files}) > 1
+    if has_seeds and most < len(set(seeds)):
+        raise InputError(
+            f"no step of {run.label} has a file from each of its {len(set(seeds))} seeds, told by "
+            "the rest of their names; give each seed a NAME=GLOB of its own"
+        )
+    return steps
 
 
 def steps_of(files: list[str]) -> list[int]:

@@ -53,6 +53,8 @@ def show(
     views = ("sentences", "worst", "errors", "memorised", "per_sentence", "categories")
     if len(asked := [declared(ShowOptions)[v].flag for v in views if options.get(v)]) > 1:
         raise InputError(f"{' and '.join(asked)} show different things; choose one")
+    if options["per_seed"] and not (options["errors"] or options["per_sentence"]):
+        raise InputError("in `show`, --per-seed goes with --errors")
     if options["memorised"]:
         return execute(MostMemorised(evaluation, systems, options["memorised"]), options)
     if options["categories"]:
@@ -61,7 +63,10 @@ def show(
     if evaluation.is_of_heads and (options["errors"] or options["per_sentence"]):
         raise InputError(f"{asked[0]} is of brackets; for heads, use `gi-eval score --by relation`")
     if options["errors"]:
-        return execute(Mistakes(evaluation, systems, options["errors"]), options)
+        for system in () if options["per_seed"] else systems:
+            system.require_seeds()
+        mistakes = Mistakes(evaluation, systems, options["errors"], options["per_seed"])
+        return execute(mistakes, options)
     if options["per_sentence"]:
         return execute(Sentences(evaluation, systems), options)
     numbers = as_list(options["sentences"])
@@ -163,42 +168,51 @@ def _row(system: System, output: Output, place: int) -> Row:
 
 @dataclass(frozen=True)
 class Mistakes(OfSystems):
-    """For each seed or file, the `count` tag sequences most often wrong, and most often missed."""
+    """The `count` tag sequences most often wrong, and most often missed, over a system's seeds."""
 
     count: int
+    per_seed: bool
 
     def finish(self, results: Results) -> Table:
+        if self.per_seed:
+            pools = [(name, [output]) for name, output in _named(self, results)]
+        else:
+            pools = [({"inducer": s.label}, seeds) for s, seeds in self.outputs(results)[0].items()]
         rows = []
-        for name, output in _named(self, results):
-            match = output.match
-            wrong = self._commonest(output, match.predicted, ~match.correct, match.crossing)
-            rows += [name | {"kind": "wrong"} | row for row in wrong]
-            missed = self._commonest(output, match.gold, ~match.found)
-            rows += [name | {"kind": "missed"} | row for row in missed]
+        for name, outputs in pools:
+            matches = [output.match for output in outputs]
+            wrong = Spans.concat([match.predicted.keep(~match.correct) for match in matches])
+            crossing = np.concatenate([match.crossing[~match.correct] for match in matches])
+            missed = Spans.concat([match.gold.keep(~match.found) for match in matches])
+            name |= {"seeds": len(outputs)} if outputs[1:] else {}
+            rows += [name | {"kind": "wrong"} | row for row in self._commonest(wrong, crossing)]
+            rows += [name | {"kind": "missed"} | row for row in self._commonest(missed)]
         notes = [_ON_MISTAKES if rows else "No bracket is wrong, and none is missed."]
+        if any("seeds" in row for row in rows):
+            notes.append("Counts are summed over a system's seeds; --per-seed keeps them apart.")
         if not self.evaluation.corpus.tags:
             notes.append("The corpus has no tags, so its words stand in for them.")
         return self.table("errors", rows, list(map(Note.on_column, notes)))
 
-    def _commonest(
-        self, output: Output, spans: Spans, is_mistake: Bools, crossing: Bools | None = None
-    ) -> Iterator[Row]:
-        split, spans = output.split, spans.keep(is_mistake)
+    def _commonest(self, spans: Spans, crossing: Bools | None = None) -> Iterator[Row]:
+        """`spans` are the mistakes in the scored sentences, one seed after another."""
+        split = self.evaluation.scored
+        sentences = spans.sentence % len(split)
         words, tags = split.tokens("words"), split.tokens("tags" if split.corpus.tags else "words")
-        yields = tags.substrings(spans.sentence, spans.begin, spans.end)
+        yields = tags.substrings(sentences, spans.begin, spans.end)
         keys = np.array(yields.keys(), object)
         for key, count in Counter(keys).most_common(self.count):
             places = np.flatnonzero([each == key for each in keys])
             # The example is from the shortest sentence.
-            shown = int(places[np.argmin(split.lengths[spans.sentence[places]])])
-            sentence = int(spans.sentence[shown])
+            shown = int(places[np.argmin(split.lengths[sentences[places]])])
+            sentence = int(sentences[shown])
             label = spans.labels[np.bincount(spans.label[places]).argmax()]
             yield {
                 "tags": " ".join(yields[shown]),
                 "label": None if label == NO_LABEL else label,
                 "count": count,
                 "percent": 100 * count / spans.total,
-                "crossing": None if crossing is None else int(crossing[is_mistake][places].sum()),
+                "crossing": None if crossing is None else int(crossing[places].sum()),
                 "sentence": int(split.corpus.rows[split.rows[sentence]]) + 1,
                 "example": _in_context(words[sentence], spans.begin[shown], spans.end[shown]),
             }

@@ -17,7 +17,6 @@ from gi_eval.metrics.registry import score_name
 from gi_eval.metrics.significance import LEVEL
 
 _TEST_KEYS = ("mark", "beats", "p")
-_COUNTS = f"two-sided, with Holm's correction for all pairs; a difference counts at p < {LEVEL}."
 _STAND_IN = Note(
     "not positive: the number of values of 0 or less. Each is replaced by a thousandth of the "
     "string's probability under guessing: 0.001 / (k + 1)^(length + 1), for the test's k symbols."
@@ -74,12 +73,14 @@ def on_marks(lead: Metric, tested: list[Scored]) -> list[Note]:
     return [Note.on_column(f"{said} in {score_name(lead)}. {first}", *_TEST_KEYS), *others]
 
 
-def on_tests(lead: Metric, tested: list[Scored]) -> list[Note]:
+def on_tests(lead: Metric, tested: list[Scored], versus: str | None = None) -> list[Note]:
     items = "strings" if tested[0].evaluation.strings else "sentences"
+    pairs = "all pairs" if versus is None else f"the pairs with {versus}"
+    level = f"two-sided, with Holm's correction for {pairs}; a difference counts at p < {LEVEL}."
     if any(each.outputs[1:] for each in tested):
-        notes = [f"Paired tests over {_what_varies(tested)}, {_COUNTS}"]
+        notes = [f"Paired tests over {_what_varies(tested)}, {level}"]
     else:
-        notes = [f"Paired randomisation tests over {items}, {_COUNTS}"]
+        notes = [f"Paired randomisation tests over {items}, {level}"]
     if files := [each for each in tested if len(each.system.predictions) == 1]:
         notes.append(f"A test of one file is of that file, not of its learner: {_names(files)}.")
     if lead.needs_log_prob and len({each.reads for each in tested}) > 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, permutations
 from string import ascii_lowercase
 from typing import Any, Self, Unpack
 
@@ -11,7 +11,7 @@ from gi_eval.data.notes import Note
 from gi_eval.data.table import About, Row, Table
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
-from gi_eval.errors import InducerError, InputError
+from gi_eval.errors import InducerError, InputError, require_choice
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.opening import asks_for_strings, open_experiment, with_seeds
 from gi_eval.experiments.outputs import tasks_of
@@ -30,7 +30,7 @@ from gi_eval.metrics.selection import notes_on_best
 from gi_eval.metrics.significance import Pair, PairedTest, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset
 from gi_eval.options.declaration import as_list
-from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
+from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions, Scoring
 
 Outputs = dict[System, list[Output]]
 _SEEDS_TO_COMPARE = 5
@@ -59,7 +59,10 @@ def compare(
     evaluation, systems = _open(corpus, inducers, predictions, options)
     if len(systems) < 2:
         raise InputError("a comparison needs at least two systems")
-    return execute(Pairs(evaluation, with_seeds(systems, options, _SEEDS_TO_COMPARE)), options)
+    if (versus := options["versus"]) is not None:
+        require_choice("system in --versus", versus, (system.label for system in systems))
+    systems = with_seeds(systems, options, _SEEDS_TO_COMPARE)
+    return execute(Pairs(evaluation, systems, versus), options)
 
 
 def agree(
@@ -75,7 +78,7 @@ def agree(
 
 
 def _open(
-    corpus: Corpus | Source, inducers: object, predictions: object, options: CompareOptions
+    corpus: Corpus | Source, inducers: object, predictions: object, options: Scoring
 ) -> tuple[Evaluation, list[System]]:
     configs = [InducerConfig.of(each) for each in as_list(inducers)]
     as_strings = asks_for_strings(configs, options)
@@ -212,7 +215,9 @@ class Scores(OfSystems):
 
 @dataclass(frozen=True)
 class Pairs(OfSystems):
-    """A row for each pair of systems that have the leading metric."""
+    """A row for each pair of systems that have the leading metric, or for each with `versus`."""
+
+    versus: str | None = None
 
     def __post_init__(self) -> None:
         score_notes.require_measurable(self.evaluation, self.systems)
@@ -227,7 +232,7 @@ class Pairs(OfSystems):
         evaluation, lead = self.evaluation, self.evaluation.metrics[0]
         scored = [Scored(evaluation, system, seeds, WHOLE) for system, seeds in outputs.items()]
         leading = [each for each in scored if each.leading]
-        tests = _paired_tests(evaluation, leading)
+        tests = _paired_tests(evaluation, leading, self.versus)
         if not tests:
             raise score_notes.nothing_to_compare(scored)
         means = [each.means() for each in leading]
@@ -241,17 +246,20 @@ class Pairs(OfSystems):
             seeded = sum(len(leading[n].outputs) > 1 for n in (i, j))
             row |= {"p_sentences": test.p_sentences, "tested_over": _TESTED_OVER[seeded]}
             rows.append(row)
-        notes = score_notes.on_tests(lead, leading) + score_notes.on_scores(evaluation, scored)
+        notes = score_notes.on_tests(lead, leading, self.versus)
+        notes += score_notes.on_scores(evaluation, scored)
         return self.table("pairs", rows, notes)
 
 
-def _paired_tests(evaluation: Evaluation, scored: list[Scored]) -> dict[Pair, PairedTest]:
-    lead = evaluation.metrics[0]
-    pairs = [
-        (i, j)
-        for i, j in combinations(range(len(scored)), 2)
-        if not lead.needs_log_prob or scored[i].reads == scored[j].reads
-    ]
+def _paired_tests(
+    evaluation: Evaluation, scored: list[Scored], versus: str | None = None
+) -> dict[Pair, PairedTest]:
+    lead, places = evaluation.metrics[0], range(len(scored))
+    pairs = list(combinations(places, 2))
+    if versus is not None:
+        pairs = [(i, j) for i, j in permutations(places, 2) if scored[j].system.label == versus]
+    if lead.needs_log_prob:
+        pairs = [(i, j) for i, j in pairs if scored[i].reads == scored[j].reads]
     once = {place for place, each in enumerate(scored) if each.is_fitted_once}
     return paired_tests(lead, [each.leading for each in scored], pairs, evaluation.seed, once)
 

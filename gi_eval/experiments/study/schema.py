@@ -50,6 +50,8 @@ class StudyFile:
         languages = [_language(f"languages[{index}]", each) for index, each in enumerate(tables)]
         bounds = keys.pop("bounds", True)
         options = _checked(Study, keys, "", also=("corpora", "inducers", "languages"))
+        if options.get("labels"):
+            options.setdefault("by", "label")
         options["bounds"] = (
             bounds if isinstance(bounds, bool) else _checked(Classes, bounds, "bounds")
         )
