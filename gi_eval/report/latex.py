@@ -1,12 +1,13 @@
 """A sheet as LaTeX floats that fit a page of two columns."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress, groupby
 
 from gi_eval.report.columns import Cell, Column
 from gi_eval.report.escaping import latex
-from gi_eval.report.sheets import Sheet
+from gi_eval.report.sheets import Sheet, notes_on
 
 # In points, for the 11-point styles of ACL, which leave the least room for a character.
 _COLUMN, _PAGE, _CHARACTER, _NARROW, _GAP, _WIDE_GAP = 219, 455, 4.7, 2.8, 6, 12
@@ -14,6 +15,7 @@ _LINES_A_PAGE, _MOST_LINES_OF_NOTES = 50, 20
 # Longer text is wrapped, and a longer heading is folded.
 _WIDEST_TEXT, _WIDEST_HEADING = 150, 60
 
+_DETAIL = re.compile("sentences|strings|pairs|words|matched|gold|predicted|scored_on|.*_best.*")
 _FIT = (
     r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
     r"\makebox[\linewidth]{\usebox0}\par\medskip"
@@ -22,7 +24,9 @@ _FIT = (
 
 def as_latex(sheet: Sheet) -> list[str]:
     """A table that is too wide goes on in blocks below, and one too long in further floats."""
-    sheet = _with_columns(sheet, [c.key not in sheet.bookkeeping for c in sheet.columns])
+    if sheet.has_details:
+        sheet = _with_columns(sheet, [not _DETAIL.fullmatch(c.key) for c in sheet.columns])
+        sheet = replace(sheet, notes=notes_on(sheet.columns, sheet.notes))
     blocks = list(_blocks(sheet))
     notes = [*filter(None, [sheet.bold_note]), *map(str, sheet.notes)]
     is_wide = max(map(_width, blocks)) > _COLUMN
@@ -102,7 +106,7 @@ def _blocks(sheet: Sheet) -> Iterator[Sheet]:
     naming = ("mark", "inducer", "seed", "subset", "kind", "size", "versus", "class", "result")
     first = next((p for p, c in enumerate(sheet.columns) if c.numeric), len(widths))
     names = [p for p, c in enumerate(sheet.columns) if c.key == "size" or p < first]
-    names = [p for p in names if sheet.columns[p].key in naming] or [0]
+    names = [p for p in names if sheet.columns[p].key in (*naming, "tags")] or [0]
     blocks = [list(names)]
     rest = [place for place in range(len(widths)) if place not in names]
 

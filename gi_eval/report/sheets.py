@@ -19,7 +19,6 @@ from gi_eval.report.layouts import (
 )
 
 Filled = list[tuple[Column, list[Cell]]]
-_COUNTS = ("sentences", "strings", "pairs", "words", "matched", "gold", "predicted")
 SUBSETS = {
     "label": "gold label",
     "length": "sentence length",
@@ -46,8 +45,8 @@ class Sheet:
     key: str = ""
     # True where nothing is to be printed under it.
     is_bare: bool = False
-    # The keys of the columns that a paper's table leaves out.
-    bookkeeping: tuple[str, ...] = ()
+    # True for scores whose columns were not asked for, of which a paper prints fewer.
+    has_details: bool = False
 
     @property
     def caption(self) -> str:
@@ -87,7 +86,7 @@ def _sheet_of(table: Table) -> Sheet:
     if not table.source:
         filled = _filled([*columns_in(table), ERROR], table.rows)
         sheet = _sheet(title, _subject_of(table), _with_spreads_named(filled), table)
-        return replace(sheet, bookkeeping=(*_COUNTS, "scored_on")) if layout.is_scores else sheet
+        return replace(sheet, has_details=layout.is_scores)
     table = table.source
     plan = Arrangement.of(table, table.about["display"])
     columns = [column_for(table, key) for key in plan.keys]
@@ -172,13 +171,17 @@ def _sheet(title: str, subject: str, filled: Filled, table: Table) -> Sheet:
         if ceilings := dict.fromkeys(row["inducer"] for row in table.rows if is_ceiling(row)):
             bold_note += f" Not ranked, having seen the scored trees: {', '.join(ceilings)}."
     columns = [column for column, _ in filled]
-    notes = [
+    notes = notes_on(columns, table.notes)
+    return Sheet(title, subject, columns, rows, notes, list(parts_of(table)), bold_note)
+
+
+def notes_on(columns: list[Column], notes: list[Note]) -> list[Note]:
+    return [
         note
-        for note in table.notes
+        for note in notes
         if note.level == Level.FIGURE
         or (note.level == Level.COLUMN and any(note.explains(column.key) for column in columns))
     ]
-    return Sheet(title, subject, columns, rows, notes, list(parts_of(table)), bold_note)
 
 
 def _sideways(table: Table) -> Sheet:

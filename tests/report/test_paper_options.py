@@ -48,3 +48,9 @@ def test_latex_has_counts_only_if_asked(program, save):
     assert r"right & 75.00 & 75.00 & 75.00 & 75.00 \\" in table
     asked = program(*score, "--format", "latex", "--columns", "f1,gold,scored_on").stdout
     assert r"right & 75.00 & 4 & no fit \\" in asked
+
+
+def test_latex_leaves_out_the_best_seed_and_its_note(program, save):
+    score = ("score", save("gold.mrg", TREE * 3), "-i", "random", "--seeds", 2, "--jobs", 1)
+    assert "expected" in program(*score).stdout
+    assert "expected" not in program(*score, "--format", "latex").stdout

@@ -1,4 +1,4 @@
-"""The commands of docs/papers.md, and the tables that they give."""
+"""The commands of docs/papers.md and docs/tables.md, and the tables that they give."""
 
 import re
 import shutil
@@ -21,7 +21,7 @@ SPELL_OUT = (
 
 
 def block(language):
-    page = (ROOT / "docs/papers.md").read_text()
+    page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("papers", "tables"))
     return "\n".join(re.findall(f"^```{language}\n(.*?)^```", page, re.S | re.M))
 
 
@@ -65,12 +65,10 @@ def test_the_summary_has_the_mean_and_sd_of_sentence_f1_on_each_corpus(paper):
     assert summary.loc["Random", "routes.mrg_sd"] == pytest.approx(stdev(seeds[1]))
 
 
-def test_the_table_of_labels_has_recall_for_the_six_commonest(paper):
+def test_the_table_of_labels_has_recall_for_those_listed(paper):
     folder = paper[0]
     by_label = of_each_seed(folder, "routes", "random", by="label").groupby("subset", sort=False)
-    commonest = by_label.gold.first().nlargest(6).index
-    expected = [printed(rows.recall) for label, rows in by_label if label in commonest]
-    assert len(expected) == 6
+    expected = [printed(by_label.get_group(label).recall) for label in ("NP", "VP", "PP")]
     assert cells(folder / "first/paper/subsets.tex", "Random")[1] == expected
     assert "Recall on routes.mrg, by gold label" in (folder / "first/paper/subsets.tex").read_text()
 
@@ -82,7 +80,7 @@ def test_a_pivot_on_the_corpus_prints_one_table(paper):
 
 def test_every_file_that_the_page_names_is_there(paper):
     named = re.findall(r"`([\w-]+\.(?:tex|pdf))`", (ROOT / "docs/papers.md").read_text())
-    assert {name for name in named if not (paper[0] / "paper" / name).exists()} == {"bounds.pdf"}
+    assert named and all((paper[0] / "paper" / name).exists() for name in named)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
