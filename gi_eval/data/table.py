@@ -21,6 +21,8 @@ class About(TypedDict, total=False):
     unit: str
     # In a comparison: the kinds of Rademacher score that stand beside the scores.
     kinds: list[str]
+    # In a comparison: the line that sets those between chance and the bounds.
+    scale: str
     # The keys that a `fit` returned, and each system's leading score for each seed.
     diagnostics: list[str]
     seed_scores: dict[str, list[float]]

@@ -204,7 +204,9 @@ def _is_vacuous_bound(row: Row) -> bool:
 
 
 def _kind_column(kind: str) -> Column:
-    return score(kind, kind, None, ".3f", f"{kind}_se")
+    """`fixed` is written as in its paper."""
+    style, spread = (".4f", "sd") if kind == "fixed" else (".3f", "se")
+    return score(kind, kind, None, style, f"{kind}_{spread}")
 
 
 def _kinds(table: Table) -> list[Column]:
@@ -213,11 +215,12 @@ def _kinds(table: Table) -> list[Column]:
 
 
 def _overfitting(table: Table) -> list[Column]:
-    """The leading measure of overfitting, or in a run without one, the kinds that it has."""
-    key = overfitting_key(table.rows)
-    if key == "gap":
-        return _gap(table) + (_kinds(table) if "strings" in table.columns else [])
-    return [*_MEMORISED, *_WITHOUT_GOLD] if key else [*_kinds(table), *_WITHOUT_GOLD]
+    """The gap and the paper's Rademacher score; without gold, `memorised` stands for the latter."""
+    if overfitting_key(table.rows) == "memorised_percent":
+        gap = _gap(table) if "gap_runs" in table.columns else []
+        return [*gap, *_MEMORISED, *_WITHOUT_GOLD]
+    style = ".4f" if "rademacher_sd" in table.columns else ".3f"
+    return [*_gap(table), score("rademacher", "Rademacher", None, style), _WITHOUT_GOLD[1]]
 
 
 def _tested_lead(table: Table) -> list[Column]:

@@ -10,6 +10,8 @@ from gi_eval.data.table import Row, Table
 from gi_eval.options.fitting import Arranging
 from gi_eval.rademacher.registry import kind_of, notes_on
 from gi_eval.report.arranging import arranged, corpus_of, display_of, protocol_of, require_keys
+from gi_eval.report.complexity import scale_of
+from gi_eval.report.layouts import lead_column
 from gi_eval.runtime.feedback import plural
 
 CROSS_VALIDATED = Note.on_column(
@@ -49,7 +51,9 @@ class Section:
         if "scores" not in self.tables:
             return next(iter(self.tables.values()))
         rademacher = self.tables["rademacher"].rows if self.has("rademacher") else []
-        return comparison_of(self.tables["scores"], rademacher, self.tables.get("overfit"))
+        table = comparison_of(self.tables["scores"], rademacher, self.tables.get("overfit"))
+        table.about["scale"] = scale_of(rademacher, self.rows("bounds"))
+        return table
 
     def shown(self, name: str) -> Table:
         """A table as people see it. Subsets always get a column each, as papers print them."""
@@ -125,6 +129,9 @@ def summary_of(tables: Sequence[Table]) -> list[Table]:
         return []
     asked = comparisons[0].about.get("display", {}).get("columns", ())
     columns = [key for key in asked if any(key in table.columns for table in comparisons)]
+    if not columns and comparisons[0].about.get("kinds") == ["fixed"]:
+        # Katrenko and van Zaanen's table.
+        columns = [lead_column(comparisons[0]).key, "fixed"]
     has_mean = comparisons[0].about.get("mean", False)
     return arranged(comparisons, {"pivot": "corpus", "columns": columns, "mean": has_mean})
 

@@ -25,7 +25,11 @@ FORMAT = 1
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
 # Of the first screen, and the width of all notes. No name is cut to less than the last.
-_WIDTH, _HEIGHT, _LEAST_NAME = 100, 30, 24
+_WIDTH, _HEIGHT, _LEAST_NAME = 100, 30, 20
+_EXPENDABLE = (
+    *("seeds", "remark", "balanced_accuracy", "stability", "memorised_percent_low", "gap_low"),
+    "agreement",
+)
 
 
 def render(tables: Sequence[Table], format_name: str, summarised: bool = True) -> str:
@@ -58,14 +62,14 @@ def _first_screen(table: Table) -> list[Sheet]:
         return [replace(sheet, conclusion=said) for sheet in sheets_of(table)]
     if table.name != "comparison" or table.source:
         return sheets_of(table)
-    sheet, names = _overview(table, {}), [row["inducer"] for row in table.rows]
+    names = [row["inducer"] for row in table.rows]
     longest = max(map(len, names))
-    if longest - _excess(sheet) < min(longest, _LEAST_NAME):
-        sheet = _narrow(sheet)
-        room = max(longest - _excess(sheet), _LEAST_NAME)
-        sheet = _narrow(_overview(table, shortened(names, room)))
-    elif _excess(sheet) > 0:
-        sheet = _overview(table, shortened(names, longest - _excess(sheet)))
+    # Names are cut first, down to a limit; then the columns that matter least are left out.
+    for count in range(len(_EXPENDABLE) + 1):
+        room = longest - _excess(_overview(table, {}, _EXPENDABLE[:count]))
+        if room >= min(longest, _LEAST_NAME):
+            break
+    sheet = _overview(table, shortened(names, max(room, _LEAST_NAME)), _EXPENDABLE[:count])
     # The notes that change a figure come first, and stay even if the screen is too short for them.
     least = sum(note.level == Level.FIGURE for note in sheet.notes)
     counts = range(len(sheet.notes), max(least, 1) - 1, -1)
@@ -73,7 +77,7 @@ def _first_screen(table: Table) -> list[Sheet]:
     return [next((s for s in sheets if "\n".join(_text(s)).count("\n") < _HEIGHT), sheets[-1])]
 
 
-def _overview(comparison: Table, names: dict[str, str]) -> Sheet:
+def _overview(comparison: Table, names: dict[str, str], left_out: Sequence[str]) -> Sheet:
     rows = [row | {"inducer": names.get(row["inducer"], row["inducer"])} for row in comparison.rows]
     comparison = replace(comparison, rows=rows)
     overview = overview_of(comparison)
@@ -81,7 +85,25 @@ def _overview(comparison: Table, names: dict[str, str]) -> Sheet:
     neighbours = pairwise([{}, *overview.rows])
     rows = [r | {"saw": None} if r["saw"] == above.get("saw") else r for above, r in neighbours]
     (sheet,) = sheets_of(replace(overview, rows=rows))
-    return _noted(replace(sheet, conclusion=" ".join(conclusions(comparison))), comparison)
+    sheet = _with_remarks_below(sheet) if "remark" in left_out else sheet
+    sheet = with_columns(sheet, lambda key: key not in left_out)
+    said = [comparison.about.get("scale", ""), " ".join(conclusions(comparison))]
+    signature = textwrap.wrap(comparison.signature, _WIDTH, break_on_hyphens=False)
+    sheet = replace(sheet, conclusion="\n".join(filter(None, said)), signatures=signature)
+    return _noted(sheet, comparison)
+
+
+def with_columns(sheet: Sheet, is_kept: Callable[[str], bool]) -> Sheet:
+    """The sheet with only some columns, and without the notes that explain the others."""
+    kept = [place for place, column in enumerate(sheet.columns) if is_kept(column.key)]
+    columns = [sheet.columns[place] for place in kept]
+    notes = [
+        note
+        for note in sheet.notes
+        if note.level == Level.FIGURE or any(note.explains(column.key) for column in columns)
+    ]
+    cells = [[row[place] for place in kept] for row in sheet.cells]
+    return replace(sheet, columns=columns, cells=cells, notes=notes)
 
 
 def _excess(sheet: Sheet) -> int:
@@ -89,20 +111,17 @@ def _excess(sheet: Sheet) -> int:
     return max(map(len, _lines(sheet))) - _WIDTH
 
 
-def _narrow(sheet: Sheet) -> Sheet:
-    """Without the count of seeds, and with each row's remarks under the table, by number."""
-    keys = [column.key for column in sheet.columns]
-    kept = [place for place, key in enumerate(keys) if key not in ("seeds", "remark", "error")]
-    wordy = [place for place, key in enumerate(keys) if key in ("remark", "error")]
-    said = [", ".join(filter(None, (row[place].text for place in wordy))) for row in sheet.cells]
+def _with_remarks_below(sheet: Sheet) -> Sheet:
+    """With a number in place of each row's remarks, and those under the table."""
+    wordy = with_columns(sheet, lambda key: key in ("remark", "error"))
+    said = [", ".join(filter(None, (cell.text for cell in row))) for row in wordy.cells]
     marks = {text: f"[{n}]" for n, text in enumerate(dict.fromkeys(filter(None, said)), 1)}
-    cells = [
-        [*(row[place] for place in kept), Cell(marks.get(text, ""))]
-        for row, text in zip(sheet.cells, said, strict=True)
-    ]
-    columns = [*(sheet.columns[place] for place in kept), Column("remark", "", str, False)]
+    sheet = with_columns(sheet, lambda key: key not in ("remark", "error"))
+    cells = [[*row, Cell(marks.get(text, ""))] for row, text in zip(sheet.cells, said, strict=True)]
     key = "  ".join(f"{mark} {text}" for text, mark in marks.items())
-    return replace(sheet, columns=columns, cells=cells, key=key)
+    return replace(
+        sheet, columns=[*sheet.columns, Column("", "", str, False)], cells=cells, key=key
+    )
 
 
 def _with_first_notes(sheet: Sheet, count: int) -> Sheet:
@@ -187,8 +206,8 @@ def _lines(sheet: Sheet) -> list[str]:
 def _text(sheet: Sheet) -> list[str]:
     lines = [*_lines(sheet), *textwrap.wrap(escaping.printable(sheet.key), _WIDTH)]
     if sheet.conclusion:
-        said = escaping.printable(sheet.conclusion)
-        lines += ["", *textwrap.wrap(said, _WIDTH, break_on_hyphens=False)]
+        said = map(escaping.printable, sheet.conclusion.split("\n"))
+        lines += ["", *(textwrap.fill(each, _WIDTH, break_on_hyphens=False) for each in said)]
     return [escaping.printable(sheet.caption), "", *lines, *footer(sheet.notes, *sheet.signatures)]
 
 

@@ -21,7 +21,7 @@ class Counted:
 
 
 def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
-    line = "run flights --max-length 5 --sizes 20 --repeats 1 --no-bounds --out out"
+    line = "run flights --max-length 5 --sizes 20 --repeats 1 --no-lower --out out"
     lines = program(*line.split()).stdout.splitlines()
     assert len(lines) <= 30
     assert max(map(len, lines)) <= 100
@@ -32,8 +32,15 @@ def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
         groups.setdefault(saw or list(groups)[-1], []).append(rows.f1[name])
     assert list(groups) == ["words", "punctuation", "gold tags", "gold trees", "the answers"]
     assert all(scores == sorted(scores, reverse=True) for scores in groups.values())
-    most = rows.gap.idxmax()
-    assert f"on what they saw: {most} by {rows.gap[most]:.1f}" in " ".join(lines)
+    assert f"clearly above 0 for {rows.gap.idxmax()}" in " ".join(lines)
+    (lookup,) = (text for text in lines[4 : 4 + len(rows)] if " lookup " in text)
+    assert {f"{rows.gap['lookup']:+.1f}", f"{rows.refit['lookup']:.3f}"} < set(lookup.split())
+    ceiling = pd.read_csv("out/bounds.csv").set_index("class").doubled["R_inf"]
+    scores = (
+        f"chance {rows.chance.max():.3f}, here {rows.refit.min():.3f} to {rows.refit.max():.3f}"
+    )
+    bounds = f"5 states vacuous, any size {ceiling:.3f}"
+    assert f"Rademacher: {scores}; bounds on automata: {bounds}" in lines
 
 
 def test_the_screen_stays_small_with_long_names_seeds_files_and_many_rows(program, save):

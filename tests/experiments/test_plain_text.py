@@ -23,7 +23,7 @@ def test_the_page_goes_from_a_transcript_to_a_report(program):
     assert len(lines) == 3
     printed = [program(*shlex.split(line)[1:]).stdout for line in lines]
     assert "T-0" in printed[1]
-    assert re.search("bits a word.*memorised.*stability +agreement", printed[2])
+    assert re.search("bits a word.*gap.*memorised.*agreement", printed[2])
     page = Path("runs/talk/report.html").read_text()
     for part in ("What to trust", "shows a grammar to be right", "categories of inside-outside"):
         assert part in page
