@@ -20,6 +20,10 @@ class InputError(GiEvalError, ValueError):
     """A file, name or option that cannot be used as given."""
 
 
+class DoubtfulTextError(InputError):
+    """Lines that seem not to be tokenised sentences. `--from text` reads them all the same."""
+
+
 class InducerError(GiEvalError):
     """An inducer crashed, hung or returned something other than spans of its sentences."""
 

@@ -13,7 +13,7 @@ from gi_eval.data.corpus import Corpus
 from gi_eval.data.languages import is_named, parse_lengths, spelt
 from gi_eval.data.notes import Note
 from gi_eval.data.splits import Split, nested_samples
-from gi_eval.errors import InputError
+from gi_eval.errors import DoubtfulTextError, InputError
 from gi_eval.loading.load import Source, open_corpus
 from gi_eval.options.declaration import narrowed, with_defaults
 from gi_eval.options.fitting import InduceOptions
@@ -186,7 +186,15 @@ def _cleaned_like(
     shared = ("encoding", "column", "speakers", "tokenise", "skip_bad", "sample_size", "lengths")
     reading = {name: value for name, value in options.items() if name in shared}
     reading |= {"protocol": scored.protocol, "max_length": limit or scored.selection.max_length}
-    corpus = open_corpus(source, with_defaults(Loading, reading | own))
+    try:
+        corpus = open_corpus(source, with_defaults(Loading, reading | own))
+    except DoubtfulTextError:
+        # --from is of the scored corpus, whose format need not be this one's.
+        if options["from_format"] != "text":
+            raise
+        corpus = open_corpus(
+            source, with_defaults(Loading, reading | own | {"from_format": "text"})
+        )
     if str(corpus.protocol) != str(scored.protocol):
         raise InputError(f"the {role} corpus holds strings of symbols, and the scored one does not")
     return corpus

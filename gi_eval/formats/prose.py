@@ -11,7 +11,7 @@ import regex
 
 from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
-from gi_eval.errors import InputError
+from gi_eval.errors import DoubtfulTextError, InputError
 from gi_eval.formats.shared.builder import BrokenTreeError, ReadOptions, TreebankBuilder, composed
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime import limits
@@ -99,7 +99,7 @@ def is_raw(lines: Sequence[str]) -> bool:
 
 
 def untokenised(name: str) -> InputError:
-    return InputError(
+    return DoubtfulTextError(
         f"{name} is raw text, whose punctuation touches the words; --tokenise words cuts it into "
         "sentences and words, and --from text splits it at spaces alone"
     )
@@ -189,7 +189,7 @@ def require_no_table(document: Document) -> None:
     first = document.text.strip().partition("\n")[0].strip()
     is_sentence = _FINAL_STOP.search(first) and not _SEPARATOR.search(first)
     if is_named_table(document) and first and not is_sentence:
-        raise InputError(f"{needs_column(document)}; --from text reads whole lines, from the first")
+        raise DoubtfulTextError(f"{needs_column(document)}; --from text reads each line whole")
 
 
 def columns_of(document: Document) -> list[str]:

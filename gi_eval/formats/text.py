@@ -7,7 +7,7 @@ from functools import partial
 
 from gi_eval.data.notes import Note
 from gi_eval.data.treebank import Treebank
-from gi_eval.errors import InputError
+from gi_eval.errors import DoubtfulTextError, InputError
 from gi_eval.formats.base import Format, Head, Parsed, Reading
 from gi_eval.formats.prose import characters, columns_of, is_raw, require_no_table, untokenised
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
@@ -52,7 +52,7 @@ class Text(Format):
                 require_text(document, options.as_strings)
             except InputError as error:
                 hint = "; --column NAME reads one column" if len(columns_of(document)) > 1 else ""
-                raise InputError(f"{error}{hint}") from None
+                raise DoubtfulTextError(f"{error}{hint}") from None
             head = Head.of(document)
             if is_raw([line.decode(errors="replace") for line in head.lines]):
                 # A string may be a raw sentence, as a pretrained model reads it, but not several.

@@ -126,6 +126,14 @@ class Pretrained(BuiltIn):
                 values[row] = logs[range(len(following)), following].sum().item()
         return values
 
+    def merged_words(self, sentences: Strings) -> dict[str, str]:
+        """The words for which its tokenizer needs the unknown token."""
+        alone = Strings.from_lists([word] for word in sentences.vocabulary)
+        subwords, _ = self._subwords(self._unescaped(alone))
+        unknown, start = self._tokenizer.unk_token_id, len(self._start)
+        pairs = zip(sentences.vocabulary, subwords, strict=True)
+        return {word: "" for word, ids in pairs if unknown in ids[start:]}
+
     def _unescaped(self, sentences: Strings) -> Strings:
         """The Penn Treebank's quotation marks, slashes and brackets, as a text has them."""
         plain = sentences.map(partial(_ESCAPE.sub, lambda found: _PENN[found[0].lower()]))

@@ -19,7 +19,7 @@ def merge(runs: Mapping[str, Sequence[Table]]) -> list[Table]:
         name: sorted({row["protocol"] for t in tables if t.name == "scores" for row in t.rows})
         for name, tables in runs.items()
     }
-    if len({tuple(used) for used in protocols.values()}) > 1:
+    if len({tuple(used) for used in protocols.values() if used}) > 1:
         listing = "; ".join(f"{name} has {', '.join(used)}" for name, used in protocols.items())
         raise InputError(f"scores under different protocols cannot share a column: {listing}")
     merged: dict[tuple[str, str], Table] = {}

@@ -4,6 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from gi_eval.data.notes import Level, Note
+from gi_eval.errors import DoubtfulTextError, InputError
+from gi_eval.formats.registry import detect, readings
+from gi_eval.formats.shared.builder import ReadOptions
+from gi_eval.loading.sources import Sources
 from gi_eval.options.declaration import as_list
 from gi_eval.rademacher.memorised import Memorised
 from gi_eval.runtime.feedback import log
@@ -20,8 +24,12 @@ _METRICS_OF_KEYS = {
 _RENAMED = {
     "perplexity_with_end": "perplexity",
     "memorised": "memorised_percent",
+    "memorised_runs": "gap_runs",
+    "memorised_sentences": "gap_sentences",
+    "memorised_note": "gap_note",
     "recall_gap": "gap",
 }
+_NO_LONGER_COMPUTED = ("capacity", "taught", "memorised_se", "seen_recall", "unseen_recall")
 _REMARKS = {
     "taught": "taught is shown as it was stored; it predicts nothing, and is no longer computed.",
     "gap": "gap is as stored: held-out error less training error, as a fraction.",
@@ -45,6 +53,7 @@ def upgraded_settings(keys: dict[str, Any], path: Path) -> dict[str, Any]:
             *filter(lambda each: isinstance(each, dict), as_list(keys.get("languages"))),
         ):
             table.setdefault("encoding", "windows-1252")
+        keys["corpora"] = [_as_read_then(each, keys, path) for each in as_list(keys.get("corpora"))]
     if "labelled" in keys:
         keys["transductive_fraction"] = keys.pop("labelled")
     keys.pop("rounds", None)
@@ -54,6 +63,27 @@ def upgraded_settings(keys: dict[str, Any], path: Path) -> dict[str, Any]:
     if "columns" in keys:
         keys["columns"] = _renamed(as_list(keys["columns"]), is_stored=False)
     return keys
+
+
+def _as_read_then(entry: Any, keys: dict[str, Any], path: Path) -> Any:
+    """A corpus of format 1, which took raw text, tables and labelled lines for sentences."""
+    table = entry if isinstance(entry, dict) else {"source": entry}
+    own = {key: str(value) for key, value in (keys | table).items()}
+    if own.keys() & {"from_format", "column", "tokenise"}:
+        return entry
+    folder, sources = path.parent / own.get("directory", ""), Sources(own["encoding"])
+    try:
+        for key in filter(own.__contains__, ("source", "train", "dev")):
+            if detect(documents := sources.read(folder / own[key])) != "text":
+                break
+            next(readings(documents, None, ReadOptions()))()
+    except DoubtfulTextError as error:
+        log.warning(f"{path}: read with --from text, as before, although {error}")
+        return table | {"from_format": "text"}
+    except InputError:
+        # It is a named corpus, or loading will say what is wrong with it.
+        pass
+    return entry
 
 
 def upgraded_tables(stored: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -102,6 +132,6 @@ def _upgraded_table(stored: dict[str, Any]) -> dict[str, Any]:
 
 def _renamed(columns: list[Any], is_stored: bool) -> list[Any]:
     """Keys of --columns. `capacity` was refit or taught, and only a stored run has the latter."""
-    gone = ("capacity",) if is_stored else ("capacity", "taught")
+    gone = ("capacity",) if is_stored else _NO_LONGER_COMPUTED
     renamed = {"capacity": "refit"} | ({} if is_stored else _RENAMED)
     return [key for old in columns if not str(key := renamed.get(old, old)).startswith(gone)]

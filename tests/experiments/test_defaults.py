@@ -315,3 +315,41 @@ def test_an_empty_list_of_inducers_is_none(program, save, trees, stored_format, 
     keys = 'corpora = ["gold.mrg"]\npredictions = "gold.mrg"\ninducers = []\nscores_only = true'
     tasks = program.rows("run", save("s.toml", f"format = {stored_format}\n{keys}"), "--dry-run")
     assert any(row["inducer"] == "lookup" for row in tasks) == has_suite
+
+
+def test_a_study_gives_each_checkpoint_a_row(save, trees):
+    save("gold.mrg", "\n".join(map(one_line, trees)))
+    save("epoch1.mrg", "\n".join(f"(S {' '.join(f'(X {w})' for w in t.leaves())})" for t in trees))
+    save("epoch2.mrg", Path("gold.mrg").read_text())
+    table = gi_eval.run("gold.mrg", [], predictions="m=epoch*.mrg", scores_only=True, jobs=1)
+    assert dict(zip(table.inducer, table.f1, strict=True)) == {"epoch1.mrg": 0, "epoch2.mrg": 100}
+
+
+def test_a_saved_learner_of_trees_is_not_scored_on_a_mix_of_seen_and_new(trees):
+    gi_eval.train(trees[:20], WORDS, "saved")
+    for command in (gi_eval.score, gi_eval.compare):
+        with pytest.raises(gi_eval.InputError, match="trained on the trees of 20 of these"):
+            command(trees, ["model:path=saved", "right"], jobs=1)
+    parts = (trees[:20], trees[19:], trees[20:])
+    marks = [gi_eval.score(part, "model:path=saved", jobs=1).scored_on[0] for part in parts]
+    assert marks == ["training sentences", "partly held out", "held out"]
+    assert len(gi_eval.induce(trees, "model:path=saved")) == len(trees)
+
+
+def test_show_finds_the_worst_heads_where_both_sides_have_heads(program, save):
+    # The first sentence has the right brackets and worse heads; the second lacks a bracket.
+    save("gold.conllu", conll([2, 3, 0]) + conll([2, 4, 4, 0]))
+    save("heads.conllu", conll([3, 1, 0]) + conll([4, 4, 4, 0]))
+    arguments = ("show", "gold.conllu", "heads.conllu", "--worst", 1)
+    assert program.rows(*arguments)[0]["sentence"] == 1
+    assert program.rows(*arguments, "--metric", "f1")[0]["sentence"] == 2
+
+
+def test_from_text_is_also_the_cure_for_a_raw_training_file(save, text):
+    raw, options = save("raw.txt", "We saw owls, and bats.\n" * 4), {"metric": "likelihood"}
+    with pytest.raises(gi_eval.InputError, match="--from text"):
+        gi_eval.score(text[0], "ngram", train=raw, **options)
+    options |= {"from_format": "text", "jobs": 1}
+    loaded = gi_eval.load_corpus(raw, from_format="text")
+    by_name, given = (gi_eval.score(text[0], "ngram", train=t, **options) for t in (raw, loaded))
+    assert by_name.log_loss[0] == given.log_loss[0]

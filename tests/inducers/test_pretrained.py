@@ -279,3 +279,16 @@ def test_minimal_pairs_are_read_raw_and_with_no_end(transformers, save, layout):
     texts = [f"<|endoftext|>{sentence}" for pair in pairs for sentence in pair]
     expected = [plain_log_prob(network, tokenizer.encode(text)) for text in texts]
     assert list(table.log_prob) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_word_that_the_tokenizer_lacks_pays_for_its_spelling(transformers, saved):
+    network = transformers.MistralForCausalLM(transformers.MistralConfig(**TINY))
+    spec = f"pretrained:model={saved(network, unk_token='<unk>')}"
+
+    def bits(word):
+        options = {"metric": "compression", "train": [["a", "b"]], "jobs": 1}
+        return 2 * gi_eval.score([["a", word]], spec, **options).bits_per_word[0]
+
+    assert bits("b") == pytest.approx(-plain_log_prob(network, [3, 5, 6]) / math.log(2), rel=1e-4)
+    # Each letter that the training text lacks costs 20 bits or more.
+    assert bits("zzzz") > bits("z") + 60

@@ -78,3 +78,24 @@ def test_only_a_file_of_format_1_reads_western_text_unasked(save):
 @pytest.mark.parametrize("file", sorted(HERE.glob("format-*/automaton.json")))
 def test_an_automaton_loads(file):
     assert gi_eval.WFA.load(file).evaluate([[], ["a"], ["a", "b"]]).tolist() == [0.5, 0.5, 0.0625]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("raw.txt", "We saw owls, and bats.\n" * 3), ("a.csv", "the text\nwe saw owls\nowls hoot\n")],
+)
+def test_a_file_of_format_1_reads_doubtful_text_as_it_did(save, caplog, name, content):
+    save(name, content)
+    keys = f'corpora = ["{name}"]\ninducers = ["ngram"]\nscores_only = true\n'
+    keys += 'columns = ["sentences", "memorised_se", "seen_recall"]\n'
+    assert gi_eval.run(save("old.toml", f"format = 1\n{keys}"), jobs=1).sentences[0] == 3
+    assert "read with --from text" in caplog.text
+    assert gi_eval.run("runs/old/study.toml", jobs=1).attrs["computed"] == 0
+    with pytest.raises(gi_eval.InputError, match="--from text"):
+        gi_eval.run(save("new.toml", keys))
+
+
+def test_stored_runs_of_strings_and_of_trees_merge():
+    runs = [HERE / f"format-1-0.3.0-{kind}/run" for kind in ("strings", "trees")]
+    gi_eval.redraw(runs, out="merged")
+    assert {"scores.csv", "language.csv"} <= {path.name for path in Path("merged").iterdir()}

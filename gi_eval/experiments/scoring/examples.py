@@ -90,17 +90,20 @@ class Examples:
         return tasks_of(self.evaluation.outputs(system)[0] for system in self.systems)
 
     def finish(self, results: Results) -> Table:
-        rows = []
+        outputs, rows = {}, []
         for system in self.systems:
             # The table of scores reports a failure.
             with suppress(InducerError):
-                output = self.evaluation.outputs(system)[0].get(results)
-                is_of_heads = self.evaluation.is_of_heads and output.parses.heads is not None
-                places = self.chosen or _worst_first(output, is_of_heads)[: self.worst].tolist()
-                rows += [_row(system, output, place) | _heads(output, place) for place in places]
-        notes = notes_of(self.systems) + self.evaluation.notes
-        about: About = {"metrics": ["attachment" if self.evaluation.is_of_heads else "f1"]}
-        return Table("examples", rows, self.evaluation.signature, notes, about)
+                outputs[system] = self.evaluation.outputs(system)[0].get(results)
+        have_heads = [output.parses.heads is not None for output in outputs.values()]
+        evaluation = self.evaluation.with_heads(have_heads)
+        for (system, output), has_heads in zip(outputs.items(), have_heads, strict=True):
+            is_of_heads = evaluation.is_of_heads and has_heads
+            places = self.chosen or _worst_first(output, is_of_heads)[: self.worst].tolist()
+            rows += [_row(system, output, place) | _heads(output, place) for place in places]
+        notes = notes_of(self.systems) + evaluation.notes
+        about: About = {"metrics": ["attachment" if evaluation.is_of_heads else "f1"]}
+        return Table("examples", rows, evaluation.signature, notes, about)
 
 
 def typical_sentences(evaluation: Evaluation, count: int = 2) -> list[int]:

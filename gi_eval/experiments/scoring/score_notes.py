@@ -16,6 +16,8 @@ from gi_eval.metrics.matching import crosses
 from gi_eval.metrics.registry import score_name
 from gi_eval.metrics.significance import LEVEL
 
+# The share of a test set that a separate training set may repeat.
+_REPEATED_BY_CHANCE = 0.05
 _TEST_KEYS = ("mark", "beats", "p")
 _STAND_IN = Note(
     "not positive: the number of values of 0 or less. Each is replaced by a thousandth of the "
@@ -27,6 +29,7 @@ def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
     """Refuse a metric that no work could give."""
     if evaluation.strings:
         return
+    require_held_out(evaluation, systems)
     labels = ", ".join(system.label for system in systems)
     for name, metric in zip(evaluation.metric_names, evaluation.metrics, strict=True):
         try:
@@ -37,6 +40,20 @@ def require_measurable(evaluation: Evaluation, systems: list[System]) -> None:
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_LOG_PROB}")
         if metric.needs_text_bits and not any(s.traits and s.traits.models_text for s in systems):
             raise InputError(f"there is no score of --metric {name} for {labels}: {NO_WHOLE_TEXT}")
+
+
+def require_held_out(evaluation: Evaluation, systems: list[System]) -> None:
+    """Refuse a saved learner of trees whose score would pass for held out, and is not."""
+    total = len(evaluation.corpus)
+    for system in systems if evaluation.has_gold else ():
+        saved, seen = system.config and system.config.saved, system.seen_in_training
+        # Past a half, its row says that these are its training sentences.
+        if saved and saved.gold_trees and _REPEATED_BY_CHANCE < seen / total <= 0.5:
+            raise InputError(
+                f"{system.label} was trained on the trees of {seen:,} of these {total:,} "
+                f"sentences; score it on others, or fit {saved.inducer} here with --train, "
+                "which leaves the scored sentences out"
+            )
 
 
 def require_a_figure(scored: list[Scored]) -> None:

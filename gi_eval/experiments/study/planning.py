@@ -20,14 +20,14 @@ from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_
 from gi_eval.experiments.scoring.categories import Categories
 from gi_eval.experiments.scoring.examples import Examples, typical_sentences
 from gi_eval.experiments.scoring.published import read_published
-from gi_eval.experiments.scoring.score_notes import require_measurable
+from gi_eval.experiments.scoring.score_notes import require_held_out, require_measurable
 from gi_eval.experiments.scoring.tables import Agreement, Scores
 from gi_eval.experiments.strings.bounds import Bounds, Growth, Sample, bound_options
 from gi_eval.experiments.strings.language import plan_language
 from gi_eval.experiments.study import text
 from gi_eval.experiments.study.request import Request
 from gi_eval.experiments.study.schema import StudyFile
-from gi_eval.experiments.systems import System
+from gi_eval.experiments.systems import System, numbered
 from gi_eval.inducers.config import InducerConfig
 from gi_eval.inducers.spec import Spec
 from gi_eval.metrics.registry import METRICS
@@ -82,6 +82,16 @@ def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list
         else:
             specs.append(spec)
     return specs, notes
+
+
+def _checkpoints_apart(system: System) -> list[System]:
+    """Checkpoints are no seeds, so each is a system of its own."""
+    try:
+        system.require_seeds()
+    except InputError:
+        files = system.predictions
+        return [replace(system, label=str(each.file), predictions=(each,)) for each in files]
+    return [system]
 
 
 class CorpusSection:
@@ -278,6 +288,8 @@ class PlannedStudy:
             if not evaluation.strings:
                 System(config.label, config).require_its_gold(evaluation.corpus)
         systems = open_systems(evaluation, [*usual, *configs], given.get("predictions"), options)
+        systems = numbered([each for system in systems for each in _checkpoints_apart(system)])
+        require_held_out(evaluation, systems)
         if len(study.corpora) == 1:
             require_measurable(evaluation, systems)
         self.sections.append(CorpusSection(study, evaluation, systems, notes))
