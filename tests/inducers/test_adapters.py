@@ -125,7 +125,7 @@ def test_an_object_is_never_changed_and_its_prints_stay_out_of_results(small, ca
         (lambda s: None, "0 parses for 60"),
         (lambda s: [[(0, 99)]] * len(s), r"span \(0, 99\) does not fit"),
         (lambda s: [[(0.5, 2)]] * len(s), "pairs or an nltk.Tree"),
-        (lambda s: ["(a b)"] * len(s), "pairs or an nltk.Tree"),
+        (lambda s: ["(a b)"] * len(s), "returned a string; with --lenient"),
         (lambda s: [Tree("S", ["x", "y"])] * len(s), "other words"),
     ],
 )

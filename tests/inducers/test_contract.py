@@ -98,7 +98,8 @@ def test_gold_reaches_only_those_that_are_marked_as_seeing_it(config, small, mon
 @pytest.mark.parametrize("name", sorted(SPECS.keys() - {"oracle", "command", "python"}))
 def test_a_saved_model_gives_the_same_trees(name, flights, small):
     trained = gi_eval.train(small, SPECS[name], "model", seed=3)
-    test = flights.to_nltk()[40:100]
+    # A test sentence would leave `train`, and so make it another fit.
+    test = [tree for tree in flights.to_nltk()[40:130] if tree.leaves() not in list(small.words)]
     direct = gi_eval.induce(test, SPECS[name], train=small, seed=3)
     assert gi_eval.induce(test, "model:path=model").equals(direct)
     assert trained.sentences[0] == len(small)
