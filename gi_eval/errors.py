@@ -1,6 +1,7 @@
 """The errors that gi-eval raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Self
 
@@ -26,6 +27,15 @@ class DoubtfulTextError(InputError):
 
 class InducerError(GiEvalError):
     """An inducer crashed, hung or returned something other than spans of its sentences."""
+
+
+@contextmanager
+def errors_in(place: object, kind: type[GiEvalError] = InputError) -> Iterator[None]:
+    """Put the file, key or inducer that caused an error in front of its message."""
+    try:
+        yield
+    except kind as error:
+        raise kind(f"{place}: {error}").with_trace_of(error) from error
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:

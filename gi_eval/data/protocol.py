@@ -14,7 +14,7 @@ from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.gaps import Phrase
 from gi_eval.data.spans import Spans
 from gi_eval.data.treebank import NO_TAG, TRACE, WRAPPERS, Treebank
-from gi_eval.errors import InputError, require_choice, unknown
+from gi_eval.errors import InputError, errors_in, require_choice, unknown
 
 # A tag set is recognised when it accounts for this share of the tagged words.
 _RECOGNISED = 0.8
@@ -217,10 +217,8 @@ def parse_parameters(text: str, name: str) -> EvalbParameters:
         fields = line.split()
         if not fields or fields[0].startswith("#"):
             continue
-        try:
+        with errors_in(f"{name}, line {number}"):
             found = _with_setting(found, fields[0], fields[1:])
-        except InputError as error:
-            raise InputError(f"{name}, line {number}: {error}") from None
     return found
 
 

@@ -135,6 +135,10 @@ def open_experiment(
     needs_trees: bool = True,
     as_strings: bool | None = False,
 ) -> tuple[Evaluation, list[System]]:
+    """With `as_strings` None, the inducers and then the corpus say whether strings are scored."""
+    if as_strings is None:
+        inducers = [InducerConfig.of(each) for each in as_list(inducers)]
+        as_strings = asks_for_strings(inducers, given)
     evaluation = open_evaluation(source, given, needs_trees, as_strings)
     return evaluation, open_systems(evaluation, inducers, predictions, given)
 

@@ -572,7 +572,7 @@ LAYOUTS = {
         [
             *_WHO,
             *map(text, ("kind", "tags", "label")),
-            count("count"),
+            *map(count, ("count", "seeds")),
             number("percent", "%", ".1f"),
             *map(count, ("crossing", "sentence")),
             text("example"),

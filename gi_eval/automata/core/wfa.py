@@ -25,7 +25,7 @@ from gi_eval.automata.files.dot import dfa_text, dot_text, is_dot, read_dfa
 from gi_eval.automata.linear import one_blas_thread, p_norm, require_norm
 from gi_eval.data.arrays import Floats
 from gi_eval.data.strings import Strings
-from gi_eval.errors import InputError
+from gi_eval.errors import InputError, errors_in
 from gi_eval.formats.shared.documents import Document
 from gi_eval.runtime.feedback import plural
 from gi_eval.runtime.files import write_atomically
@@ -182,10 +182,8 @@ def automaton_in(document: Document, semiring: str | None = None) -> WFA:
     if is_dot(document):
         return automaton_of_dfa(read_dfa(document))
     fields = storage.fields_of(document, semiring)
-    try:
+    with errors_in(document.name):
         return WFA(*fields)
-    except InputError as error:
-        raise InputError(f"{document.name}: {error}") from error
 
 
 def texts_of(automaton: WFA, suffix: str) -> dict[str, str]:

@@ -15,11 +15,10 @@ from gi_eval.errors import InducerError, InputError, require_count
 from gi_eval.experiments.capacity.halves import Halves, notes_on_halves
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, accuracy_alone
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
+from gi_eval.experiments.opening import open_experiment
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System, notes_of
-from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.base import NotMeasurable, Output
@@ -37,10 +36,8 @@ _NO_GOLD = Note.on_column(
 def overfit(
     corpus: Corpus | Source, inducers: object, predictions: object, options: OverfitOptions
 ) -> Table:
-    configs = [InducerConfig.of(each) for each in as_list(inducers)]
-    as_strings = asks_for_strings(configs, options)
-    evaluation = accuracy_alone(open_evaluation(corpus, options, False, as_strings))
-    systems, sample = open_systems(evaluation, configs, predictions, options), evaluation.sample
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options, False, None)
+    evaluation, sample = accuracy_alone(evaluation), evaluation.sample
     if evaluation.has_gold or not evaluation.metrics[0].needs_trees:
         require_measurable(evaluation, systems)
     require_count("--splits", options["splits"], 2, limits.FITS)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Row
-from gi_eval.errors import InputError, unknown
+from gi_eval.errors import InputError, errors_in, unknown
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.scoring.rows import BRACKET_SCORES
 from gi_eval.loading.sources import Sources
@@ -41,7 +41,7 @@ def read_published(path: PathLike, evaluations: Sequence[Evaluation]) -> list[Pu
     others = []
     for line, cells in _records(document.text, document.name):
         corpus, protocol = cells.pop("corpus", ""), cells.pop("protocol", "")
-        try:
+        with errors_in(f"{document.name}, line {line}"):
             row = _row(cells)
             if not corpus and len({each.corpus.name for each in evaluations}) > 1:
                 raise InputError("there are several corpora; name one in the column corpus")
@@ -50,8 +50,6 @@ def read_published(path: PathLike, evaluations: Sequence[Evaluation]) -> list[Pu
             ]
             if any(row["inducer"] == other["inducer"] for rows in own for other in rows):
                 raise InputError(f"{row['inducer']} has an earlier row for this corpus")
-        except InputError as error:
-            raise InputError(f"{document.name}, line {line}: {error}") from None
         for rows in own:
             rows.append(row)
         others += [] if own else [" under ".join(filter(None, (corpus or "this", protocol)))]

@@ -28,7 +28,7 @@ from gi_eval.data.arrays import Floats
 from gi_eval.data.languages import LANGUAGES, Tomita, is_named, parse_lengths
 from gi_eval.data.strings import Strings
 from gi_eval.engine.training import Train, TrainJob, packed
-from gi_eval.errors import InducerError, InputError
+from gi_eval.errors import InducerError, InputError, errors_in
 from gi_eval.formats.grammar import is_weight_first, read_grammar
 from gi_eval.formats.shared.unread import known_but_unread
 from gi_eval.inducers.outside.languages import language_of
@@ -84,12 +84,9 @@ class Fitted(Language):
 
     @contextmanager
     def opened(self) -> Iterator[Language]:
-        try:
-            with self.job.model() as model:
-                yield language_of(model, self.job.config.traits)
-        except InducerError as error:
-            message = f"the target {self.job.config.label}: {error}"
-            raise InducerError(message).with_trace_of(error) from error
+        config = self.job.config
+        with errors_in(f"the target {config.label}", InducerError), self.job.model() as model:
+            yield language_of(model, config.traits)
 
     def log_values(self, strings: Strings) -> Floats:
         with self.opened() as language:
@@ -169,10 +166,8 @@ def _read(source: str | os.PathLike[str], strings: int, options: LanguageOptions
             raise InputError(refusal)
         if _RULE.search(document.text) or is_weight_first(document):
             grammar = read_grammar([document])
-            try:
+            with errors_in(document.name):
                 return from_nltk(grammar)
-            except InputError as error:
-                raise InputError(f"{document.name}: {error}") from None
         lines = lines_of(document)
         widths = [len(line.fields) for line in lines]
         if lines and max(widths) <= 2:

@@ -1,7 +1,7 @@
 """Checking a study in full, and turning it into one experiment."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from gi_eval.data.notes import Note
 from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
-from gi_eval.errors import InputError, require_choice
+from gi_eval.errors import InputError, errors_in, require_choice
 from gi_eval.experiments.capacity.curves import Curve
 from gi_eval.experiments.capacity.overfitting import Overfitting
 from gi_eval.experiments.capacity.settings import Settings
@@ -296,16 +296,10 @@ class PlannedStudy:
         self.inducers.append(usual + study.specs())
         return evaluation.corpus
 
-    @contextmanager
-    def _key(self, name: str) -> Iterator[None]:
+    def _key(self, name: str) -> AbstractContextManager[None]:
         """An error names the key of the experiment file that caused it."""
-        try:
-            yield
-        except InputError as error:
-            if not self.request.file:
-                raise
-            message = f"{self.request.file.name}: {name}: {error}"
-            raise InputError(message).with_trace_of(error) from error
+        file = self.request.file
+        return errors_in(f"{file.name}: {name}") if file else nullcontext()
 
 
 def _settings_of(study: Study) -> Settings:

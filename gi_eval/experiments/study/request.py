@@ -10,7 +10,7 @@ import numpy as np
 
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.spans import NO_LABEL
-from gi_eval.errors import InputError
+from gi_eval.errors import InputError, errors_in
 from gi_eval.experiments.study.schema import StudyFile, read_settings
 from gi_eval.formats.base import Parsed
 from gi_eval.formats.registry import write
@@ -68,11 +68,9 @@ class Request:
         stored = read_settings(files[0])
         if isinstance(stored.get("bounds"), dict) and isinstance(settings.get("bounds"), dict):
             settings["bounds"] = stored["bounds"] | settings["bounds"]
-        try:
+        with errors_in(files[0]):
             study = StudyFile.of(stored | settings)
             directory = _directory(files[0].resolve().parent, study)
-        except InputError as error:
-            raise InputError(f"{files[0]}: {error}") from None
         return cls(study, files[0].resolve(), directory, objects, bool(settings))
 
     def files_to_repeat(

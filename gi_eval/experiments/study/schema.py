@@ -12,7 +12,7 @@ from typing import Any, cast
 import msgspec
 import tomli_w
 
-from gi_eval.errors import InputError, unknown
+from gi_eval.errors import InputError, errors_in, unknown
 from gi_eval.inducers.spec import Spec, spell
 from gi_eval.loading.sources import Sources
 from gi_eval.options.automata import Classes, LanguageKeys
@@ -139,10 +139,8 @@ def _checked(group: Any, table: Any, place: str, also: tuple[str, ...] = ()) -> 
             values[key] = [_converted(where, value, dict[str, str | list[str]])]
         elif value is not None:
             values[key] = _converted(where, as_list(value) if option.many else value, _type(option))
-        try:
+        with errors_in(where):
             with_defaults(group, {key: value})
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
     return values
 
 
