@@ -15,6 +15,7 @@ from gi_eval.data.arrays import Bools, Floats
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Row
 from gi_eval.metrics.base import Metric
+from gi_eval.metrics.significance import interval
 from gi_eval.runtime.seeds import stream
 
 DRAWS = 1_000
@@ -27,7 +28,7 @@ _NOTE = (
     "scoring on the other. at least: a one-sided 95% limit that allows for the choice (for a "
     "loss, at most)."
 )
-_TOO_FEW = f"The best output has no limit where there are under {LEAST_FOR_LIMIT} sentences."
+_TOO_FEW = f"The best output has no limit on under {LEAST_FOR_LIMIT} sentences, or with no mistake."
 
 
 class Best(NamedTuple):
@@ -57,13 +58,17 @@ class Best(NamedTuple):
             parts = parts.reshape(-1, *totals.shape)
             return [sign * metric.score(side).mean(axis=-1) for side in (parts, totals - parts)]
 
-        best = (sign * metric.score(totals).mean(axis=-1)).max()
+        best = (scores := sign * metric.score(totals).mean(axis=-1)).max()
         plus, minus = on_both_sides(sentences // 2)
         limit = best - np.quantile((plus - minus).max(axis=1) / 2, 0.95)
         if select_on and select_on < sentences:
             plus, minus = on_both_sides(select_on)
         is_chosen = plus >= plus.max(axis=1, keepdims=True) - _TIE
         expected = minus.mean(axis=1, where=is_chosen).mean()
+        if metric.key in metric.proportions:
+            # Halves show too little spread where mistakes are few, and this interval is exact.
+            seeds = list(statistics[:, scores.argmax()].swapaxes(0, 1))
+            limit = min(limit, interval(metric, seeds, seed)[0] or 0)
         limit = np.clip(sign * limit, *metric.limits)
         return cls(float(sign * best), float(sign * expected), float(limit))
 
@@ -79,10 +84,11 @@ def best_columns(
         return row | dict.fromkeys((f"{key}_expected", f"{key}_low", "selection_optimism"))
     best = Best.of(metric, outputs, seed, select_on)
     excess = best.score - best.expected
+    has_limit = sentences >= LEAST_FOR_LIMIT and abs(best.score - best.limit) > _TIE
     return {
         key: best.score,
         f"{key}_expected": best.expected,
-        f"{key}_low": best.limit if sentences >= LEAST_FOR_LIMIT else None,
+        f"{key}_low": best.limit if has_limit else None,
         "selection_optimism": excess if metric.higher_is_better else -excess,
     }
 

@@ -186,3 +186,9 @@ def test_by_sentence_no_note_says_that_fixed_equals_chance(small):
     notes = gi_eval.rademacher_scores(small, "right", kind="fixed", unit="sentence").attrs["notes"]
     assert any("below chance" in note for note in notes)
     assert not [note for note in notes if "equals chance" in note]
+
+
+def test_naming_the_usual_kind_keeps_the_gap(flights):
+    given = {"sizes": 40, "repeats": 1, "runs": 2, "jobs": 1}
+    usual, named = (gi_eval.curve(flights, "lookup", **given, **k) for k in ({}, {"kind": "refit"}))
+    assert named.gap[0] == usual.gap[0] > 0

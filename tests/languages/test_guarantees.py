@@ -126,6 +126,10 @@ def test_what_the_guarantee_does_not_cover(save):
     both = save("both", "+ 1\n- 0 0\n" * 50)
     one_sided = gi_eval.language(both, (), Right, train=accepted, from_format="stamina", jobs=1)
     assert "label" in one_sided.no_guarantee[0]
+    foreign, given = save("foreign", "+ 2\n- 0 2\n" * 50), {"from_format": "stamina", "jobs": 1}
+    assert "symbols" in gi_eval.language(foreign, (), Right, train=both, **given).no_guarantee[0]
+    bounds = gi_eval.bounds(both, automaton=Right().automaton(), test=foreign, **given)
+    assert any("other symbols" in note for note in bounds.attrs["notes"])
     unsure = gi_eval.language("tomita4", (), Contradictory, **OWN)
     assert "error_at_most" not in unsure and "equivalent" not in unsure
     unlabelled = gi_eval.bounds([["0"], ["1"]], automaton=Right().automaton(), jobs=1)

@@ -5,7 +5,8 @@ import pytest
 
 from gi_eval.metrics.brackets import F1
 from gi_eval.metrics.likelihood import Likelihood
-from gi_eval.metrics.selection import Best
+from gi_eval.metrics.selection import Best, best_columns
+from gi_eval.metrics.strings import Accuracy
 
 
 def population(random, outputs, sentences):
@@ -60,3 +61,15 @@ def test_for_a_loss_the_signs_are_reversed():
     best = Best.of(Likelihood(), outputs, 0)
     assert best.score == min(Likelihood().score(each.sum(axis=0)) for each in outputs)
     assert best.score < best.expected < best.limit
+
+
+def test_the_limit_holds_where_mistakes_are_rare():
+    random, held = np.random.default_rng(3), 0
+    for trial in range(200):
+        # Three models that are right 98 times in 100, on the same strings.
+        right = (random.random(50) < 0.98) * 1.0
+        output = np.stack([right, np.ones(50), 0 * right, 0 * right, right, np.ones(50)], axis=1)
+        held += Best.of(Accuracy(), [output] * 3, trial).limit <= 98
+    assert held >= 0.95 * 200
+    faultless = np.tile([3.0, 6.0], (50, 1))
+    assert best_columns(F1(), [faultless] * 2, 0)["f1_best_low"] is None

@@ -23,6 +23,8 @@ _FEW_REFITS = 6
 _STUDY_SAMPLE = 600, 11_000
 # Each run on strings is a fit, and their spread is small.
 _STRING_RUNS = 20
+# Asked for alone, these kinds refit nothing, and so leave out the fits of the gap too.
+_WITHOUT_FITS = frozenset({"fixed", "family", "none"})
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class Settings:
             if self.unit != "constituent" or self.resamples:
                 raise InputError("--unit and --resamples are for learners of trees, not of strings")
             return replace(self, kinds=kinds, has_halves="refit" in kinds)
-        own = replace(self, has_halves=is_usual or "memorised" in self.kinds)
+        own = replace(self, has_halves=is_usual or bool(self.kinds.keys() - _WITHOUT_FITS))
         if evaluation.has_gold:
             return own
         if self.delta is not None or self.by == "label":

@@ -27,7 +27,7 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.store import Arrays, as_json, from_json
 from gi_eval.engine.tasks import Job, Results, Task
 from gi_eval.errors import InducerError, InputError, require_choice, require_fraction
-from gi_eval.experiments.strings.guarantees import differ_in_range, error_at_most
+from gi_eval.experiments.strings.guarantees import error_at_most, how_unlike
 from gi_eval.experiments.strings.samples import symbol_notes
 from gi_eval.loading.load import Source, open_corpus
 from gi_eval.options.automata import BoundsOptions, Classes
@@ -265,8 +265,8 @@ def _risk_rows(
     )
     beside = f" and {heldout:.3g} on --test" if test else "; --test FILE adds the held-out error"
     said.append(f"The error is {error:.3g} on this sample{beside}.")
-    if test and differ_in_range(sample.lengths, test.lengths):
-        said.append("The bound does not cover --test, whose strings have other lengths.")
+    if test and (unlike := how_unlike(Split.whole(sample), Split.whole(test), "words")):
+        said.append(f"The bound does not cover --test, whose strings have {unlike}.")
     return rows, Note(" ".join(said))
 
 

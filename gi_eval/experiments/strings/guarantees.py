@@ -8,7 +8,7 @@ import numpy as np
 
 from gi_eval.automata.bounds.counting import error_bound
 from gi_eval.automata.core.dfa import DFA
-from gi_eval.data.arrays import Bools, Ints
+from gi_eval.data.arrays import Bools, Ints, row_sums
 from gi_eval.data.notes import Level, Note
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
@@ -55,15 +55,25 @@ def guarantee(outputs: Sequence[Output], tokens: str, by_length: bool, delta: fl
         return {} if test.labels is None else {"no_guarantee": NO_DFA}
     if any(sample.labels is None or not sample.labels.any() for sample in samples):
         return {"no_guarantee": "its training strings have no labels"}
-    if any(differ_in_range(sample.lengths, test.lengths) for sample in samples):
-        return {"no_guarantee": "the bound does not cover a test on other lengths than in training"}
-    if test.labels is not None and any(differ_in_range(s.members, test.members) for s in samples):
-        return {"no_guarantee": "the bound does not cover a test with a label that training lacks"}
+    for unlike in filter(None, (how_unlike(sample, test, tokens) for sample in samples)):
+        return {"no_guarantee": f"the bound does not cover a test with {unlike} than in training"}
     if by_length:
         return {"no_guarantee": "the bound is on all lengths together; leave out --by length"}
     share = delta / len({sample.tokens(tokens).digest for sample in samples})
     bounds = (error_at_most(*each, tokens, share) for each in zip(dfas, samples, strict=True))
     return {"error_at_most": max(bounds), "delta": delta}
+
+
+def how_unlike(sample: Split, test: Split, tokens: str) -> str | None:
+    """What shows that the test strings were not drawn as the training strings were, if anything."""
+    strings, known = test.tokens(tokens), sample.corpus.tokens(tokens).vocabulary
+    has_new_symbol = row_sums(strings.ids_in(known) < 0, strings.offsets) > 0
+    if differ_in_range(sample.lengths, test.lengths):
+        return "other lengths"
+    if differ_in_range(np.zeros(len(sample), bool), has_new_symbol):
+        return "other symbols"
+    has_other_labels = test.labels is not None and differ_in_range(sample.members, test.members)
+    return "other labels" if has_other_labels else None
 
 
 def differ_in_range(one: Ints | Bools, other: Ints | Bools) -> bool:
