@@ -9,6 +9,10 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError
+from gi_eval.runtime.kernels import kernel
+
+# An odd multiplier, which spreads neighbouring keys over a hash table.
+_SPREAD = 0x2545F4914F6CDD1D
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +34,10 @@ class StringCounts:
     def of(cls, sample: Strings) -> "StringCounts":
         if len(sample) == 0:
             raise InputError("the sample holds no strings")
-        _, first, kind, counts = np.unique(_numbers(sample), True, True, True)
-        order = np.argsort(first)
-        return cls(sample.take(first[order]), counts[order], np.argsort(order)[kind])
+        kind, first = arrays.number_pairs(np.zeros(len(sample), np.int64), _numbers(sample))
+        is_first = first[kind] == np.arange(len(kind))
+        kind = arrays.offsets_of(is_first)[first[kind]]
+        return cls(sample.take(np.flatnonzero(is_first)), np.bincount(kind), kind)
 
     @property
     def m(self) -> int:
@@ -95,30 +100,34 @@ def _numbers(sample: Strings) -> Ints:
     if base**longest >= 2**63:
         index: dict[bytes, int] = {}
         return np.array([index.setdefault(key, len(index)) for key in sample.keys()])  # noqa: SIM118
-    numbers = np.zeros(len(sample), np.int64)
-    for place in range(longest):
-        rows = np.flatnonzero(sample.lengths > place)
-        numbers[rows] = numbers[rows] * base + sample.ids[sample.offsets[rows] + place] + 1
-    return numbers
+    places = arrays.ranges(np.zeros(len(sample), np.int64), sample.lengths)
+    # The running total may wrap round, but the difference of two is still exact.
+    return arrays.row_sums((base ** np.arange(longest))[places] * (sample.ids + 1), sample.offsets)
 
 
 def _prefix_ids(tokens: Ints, lengths: Ints) -> Ints:
-    """Grow all prefixes a symbol at a time. One that no other string shares is left behind."""
-    offsets = arrays.offsets_of(lengths + 1)
-    symbols = int(tokens.max(initial=0)) + 1
-    stand_in = np.arange(offsets[-1])
-    stand_in[offsets[:-1]] = 0
-    string, item = np.arange(len(lengths)), offsets[:-1]
-    while len(string):
-        grows = item + 1 < offsets[string + 1]
-        string, item = string[grows], item[grows]
-        keys = stand_in[item] * symbols + tokens[item - string]
-        _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        item = item + 1
-        first = np.full(len(sizes), offsets[-1])
-        np.minimum.at(first, group, item)
-        stand_in[item] = first[group]
-        shared = sizes[group] > 1
-        string, item = string[shared], item[shared]
-    rank = np.cumsum(stand_in == np.arange(offsets[-1]), dtype=np.int32) - 1
-    return rank[stand_in]
+    """A number for each prefix of each string, in the order in which they first occur."""
+    ids = np.zeros(len(tokens) + len(lengths), np.int32)
+    slots = np.zeros(1 << (3 * len(tokens) // 2).bit_length(), np.int32)
+    _walk_trie(tokens.copy(), lengths.copy(), slots, np.empty(len(tokens) + 1, np.int64), ids)
+    return ids
+
+
+@kernel
+def _walk_trie(tokens: Ints, lengths: Ints, slots: Ints, arcs: Ints, ids: Ints) -> None:
+    """Write the node of each prefix to `ids` [cut], and add the nodes that are new.
+
+    `arcs` [node] holds its parent and symbol, by which the hash table `slots` finds it.
+    """
+    nodes = token = 0
+    for string in range(len(lengths)):
+        for _ in range(lengths[string]):
+            arc = np.int64(ids[token + string]) << 32 | tokens[token]
+            slot = (arc * _SPREAD >> 32) & (len(slots) - 1)
+            while slots[slot] and arcs[slots[slot]] != arc:
+                slot = (slot + 1) & (len(slots) - 1)
+            if not slots[slot]:
+                nodes += 1
+                slots[slot], arcs[nodes] = nodes, arc
+            token += 1
+            ids[token + string] = slots[slot]

@@ -1,5 +1,6 @@
 """Who does the work: this process, local processes or a Dask cluster, one batch at a time."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -213,6 +214,8 @@ def _run_as_worker(batch: Batch, version: str | None = None) -> Outcome:
 
 def _start_worker(parent: int, mark: str) -> None:
     os.environ.update(marked_environment(mark))
+    # As in `cli.main`: importing and compiling make many objects and little garbage.
+    gc.set_threshold(200_000)
     # Loky leaves its own method in place, under which a user's `multiprocessing.Pool` hangs.
     multiprocessing.set_start_method(None, force=True)
     follow_parent(parent)

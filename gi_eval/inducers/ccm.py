@@ -5,7 +5,9 @@ is a constituent and from another if it is not. A tree's weight is then the prod
 spans, of the ratio of the two.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -69,18 +71,16 @@ class Ccm(BuiltIn):
         self._yields = Yields(sentences)
         chart, yields = self._yields.chart, self._yields.of_training.astype(np.intp)
         spans = chart.all_spans()
-        self._contexts, contexts = np.unique(self._around(sentences, spans), return_inverse=True)
-        yield_counts, context_counts = np.bincount(yields), np.bincount(contexts)
+        self._contexts, contexts = self._around(sentences, spans)
+        yield_ratio = self._yield_estimator(yields, spans.widths)
+        context_counts = np.bincount(contexts)
         posterior, allowed = split_marginals(spans, chart.lengths), None
         if brackets is not None:
             allowed = allowance(chart, brackets)
             marked = np.bincount(brackets.spans.sentence, minlength=len(sentences)) > 0
             posterior = np.where(marked[spans.sentence], span_marginals(chart, allowed), posterior)
         for iteration in range(self.iterations + 1):
-            if self.smoothing == "fixed":
-                self._yield_ratio = self._ratio(yields, yield_counts, posterior)
-            else:
-                self._smooth_by_width(yields, yield_counts, spans.widths, posterior)
+            self._yield_ratio = yield_ratio(posterior)
             self._context_ratio = self._ratio(contexts, context_counts, posterior)
             if iteration < self.iterations:
                 weights = self._yield_ratio[yields]
@@ -116,12 +116,12 @@ class Ccm(BuiltIn):
     def weights(self, sentences: Strings) -> Floats:
         """For each cell, how much likelier its yield and context are as a constituent."""
         spans = Chart(sentences.lengths).all_spans()
-        around, yields = self._around(sentences, spans), self._yields.of(sentences)
+        (around, contexts), yields = self._around(sentences, spans), self._yields.of(sentences)
         if self.smoothing != "fixed":
             yields = np.where(yields == self._yields.count, yields + spans.widths, yields)
         place = np.searchsorted(self._contexts, around)
-        contexts = np.where(np.append(self._contexts, -1)[place] == around, place, -1)
-        return self._yield_ratio[yields] * self._context_ratio[contexts]
+        place[np.append(self._contexts, -1)[place] != around] = -1
+        return self._yield_ratio[yields] * self._context_ratio[place][contexts]
 
     def _ratio(self, events: Ints, counts: Ints, posterior: Floats) -> Floats:
         """P(event | constituent) / P(event | not), and last that of an unseen event."""
@@ -137,32 +137,57 @@ class Ccm(BuiltIn):
         inside *= scale
         return inside
 
-    def _smooth_by_width(self, yields: Ints, counts: Ints, widths: Ints, posterior: Floats) -> None:
-        """The odds of each yield, and after them those of an unseen yield of each width.
+    def _yield_estimator(self, yields: Ints, widths: Ints) -> Callable[[Floats], Floats]:
+        """From a posterior to the odds of each yield, and then of an unseen one of each width.
 
         Most long yields occur once, so fixed counts would make them all as likely as short ones.
         """
+        if self.smoothing == "fixed":
+            return partial(self._ratio, yields, np.bincount(yields))
         size, added = limits.CUBIC_WORDS + 1, self.constituent + self.distituent
-        if self.smoothing == "width":
-            spans = np.bincount(widths, None, size)
-            mean = (np.bincount(widths, posterior, size) + 0.5) / (spans + 1)
-        else:
+        width_of = np.concatenate([np.zeros(self._yields.count, np.int64), np.arange(size)])
+        width_of[yields] = widths
+        counts, spans = np.bincount(yields, None, len(width_of)), np.bincount(widths, None, size)
+
+        def odds(posterior: Floats) -> Floats:
             # Under uniform splits too, a span's probability falls with the square of its width.
             mean = self.constituent / added * (_TAPER_FROM / np.arange(size).clip(_TAPER_FROM)) ** 2
-        width_of = np.concatenate([np.zeros(len(counts), np.int64), np.arange(size)])
-        width_of[yields] = widths
-        inside = np.bincount(yields, posterior, len(width_of))
-        outside = np.maximum(np.pad(counts, (0, size)) - inside, 0)
-        prior = added * mean[width_of]
-        self._yield_ratio = (inside + prior) / (outside + added - prior)
+            if self.smoothing == "width":
+                mean = (np.bincount(widths, posterior, size) + 0.5) / (spans + 1)
+            ratio = np.zeros(len(counts))
+            _smoothed_odds(yields, posterior, counts, width_of, added * mean, added, ratio)
+            return ratio
 
-    def _around(self, sentences: Strings, spans: Spans) -> Ints:
-        """A number for the tokens on both sides of each span; 0 is the edge and 1 is unseen."""
+        return odds
+
+    def _around(self, sentences: Strings, spans: Spans) -> tuple[Ints, Ints]:
+        """The distinct contexts, and which one each span has.
+
+        A context is a number for the tokens on both sides; 0 is the edge and 1 is unseen.
+        """
         padded = np.insert(sentences.ids_in(self._vocabulary) + 2, sentences.offsets, 0)
         start = (sentences.offsets[:-1] + np.arange(len(sentences)))[spans.sentence]
-        before = padded[start + spans.begin].astype(np.int64)
-        around: Ints = before * (len(self._vocabulary) + 2) + padded[start + spans.end + 1]
-        return around
+        before, after = padded[start + spans.begin], padded[start + spans.end + 1]
+        contexts, first = arrays.number_pairs(before, after)
+        return before[first].astype(np.int64) * (len(self._vocabulary) + 2) + after[first], contexts
+
+
+@kernel
+def _smoothed_odds(
+    yields: Ints,
+    posterior: Floats,
+    counts: Ints,
+    widths: Ints,
+    priors: Floats,
+    added: float,
+    odds: Floats,
+) -> None:
+    """`yields` and `posterior` are [cell], `priors` is [width], and the rest are [yield]."""
+    for cell in range(len(yields)):
+        odds[yields[cell]] += posterior[cell]
+    for each in range(len(odds)):
+        inside, prior = odds[each], priors[widths[each]]
+        odds[each] = (inside + prior) / (max(counts[each] - inside, 0.0) + added - prior)
 
 
 def _take(brackets: Brackets, rows: Ints) -> Brackets:
@@ -187,7 +212,7 @@ def allowance(chart: Chart, brackets: Brackets) -> Floats:
 
 def _crosses(chart: Chart, given: Spans) -> Bools:
     """Each given span is crossed by two rectangles of cells, which are runs along `begin`."""
-    change = np.zeros(chart.size + 1, np.int32)
+    change = np.zeros(chart.size + 1, np.int64)
     length = chart.lengths[given.sentence]
     for ends, begins in (
         ((given.begin + 1, given.end), (np.zeros_like(given.begin), given.begin)),

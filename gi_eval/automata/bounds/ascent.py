@@ -35,22 +35,23 @@ def ascend(
             best = (value, matrices, np.sign(grad_final))
         # Each symbol moves at the same pace, however rare it is.
         grad_norm = np.sqrt(np.einsum("aij,aij->a", grad, grad)) + _NEGLIGIBLE
-        velocity = _MOMENTUM * velocity + grad / grad_norm[:, None, None]
+        grad /= grad_norm[:, None, None]
+        velocity *= _MOMENTUM
+        velocity += grad
         matrices = _project(matrices + velocity)
         final = np.clip(final + np.sign(grad_final), -1, 1)
     return best
 
 
 def _project(matrices: Floats) -> Floats:
-    projected = np.empty_like(matrices)
-    width = matrices.shape[-1]
-    _project_rows(matrices.reshape(-1, width), projected.reshape(-1, width))
-    return projected
+    """Project the rows of `matrices` in place, and return them."""
+    _project_rows(matrices.reshape(-1, matrices.shape[-1]))
+    return matrices
 
 
 @kernel
-def _project_rows(rows: Floats, projected: Floats) -> None:
-    """Project `rows` [row, column] on the unit l1 ball, by soft thresholding, into `projected`."""
+def _project_rows(rows: Floats) -> None:
+    """Project `rows` [row, column] on the unit l1 ball, by soft thresholding."""
     width = rows.shape[1]
     for row in range(len(rows)):
         shrink = 0.0
@@ -65,7 +66,7 @@ def _project_rows(rows: Floats, projected: Floats) -> None:
             shrink = (total - 1) / count
         for column in range(width):
             magnitude = max(abs(rows[row, column]) - shrink, 0.0)
-            projected[row, column] = magnitude if rows[row, column] > 0 else -magnitude
+            rows[row, column] = magnitude if rows[row, column] > 0 else -magnitude
 
 
 @kernel

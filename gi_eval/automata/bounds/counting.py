@@ -132,7 +132,12 @@ def _correlations(table: Ints, ids: Ints, offsets: Ints, z: Floats) -> Floats:
             state = table[state, ids[at]]
         for run in range(z.shape[1]):
             sums[state, run] += z[string, run]
-    return np.abs(sums).sum(axis=0)  # type: ignore[no-any-return]
+    # As loops, these compile in a fifth of the time.
+    totals = np.zeros(z.shape[1])
+    for state in range(len(table)):
+        for run in range(z.shape[1]):
+            totals[run] += abs(sums[state, run])
+    return totals
 
 
 @vector_kernel

@@ -147,7 +147,9 @@ def coverage(tally: StringCounts, basis: int) -> float:
 def _ranks(affixes: Ints, uses: Ints, basis: int) -> Ints:
     """The place of each affix among the most used, the empty one first; -1 for the rest."""
     totals = np.bincount(affixes, uses)
-    used = np.flatnonzero(totals[1:]) + 1
+    # Only those that may be among the most used are sorted.
+    least = np.partition(totals, -basis)[-basis] if basis < len(totals) else 0
+    used = np.flatnonzero(totals[1:] >= max(least, 1)) + 1
     chosen = np.append(0, used[np.argsort(-totals[used], kind="stable")[: basis - 1]])
     ranks = np.full(len(totals), -1, np.int32)
     ranks[chosen] = np.arange(len(chosen))

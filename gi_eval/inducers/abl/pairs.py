@@ -155,7 +155,11 @@ def settled_positions(
             for left in range(right):
                 earlier[right] = left if words[left] == words[right] else earlier[right]
         chosen[0], chosen[1], size = -1, len(words), 2
-        for place in np.argsort(-counts[words]):
+        # A sort would take a second to compile.
+        untried = counts[words]
+        for _ in range(len(words)):
+            place = untried.argmax()
+            untried[place] = -1
             for other in chosen[:size]:
                 left, right = min(place, other), max(place, other)
                 if earlier[right] <= left and found[_cell(cells[row], left + 1, right)] >= limit:

@@ -78,7 +78,9 @@ def parse(
     """
     for sentence in range(len(scores)):
         words = tokens[offsets[sentence] : offsets[sentence + 1]]
-        blocks, found, space.items[0, 0] = (len(words) + LANES - 1) // LANES, 0, 0
+        blocks, space.items[0, 0] = (len(words) + LANES - 1) // LANES, 0
+        # A plain 0 has a type of its own, for which the helpers would be compiled again.
+        found: Any = np.int64(0)
         # Up to the last block of ends, and down again, since only one block is kept at a time.
         for step in range(1 - blocks, blocks):
             last = len(words) - abs(step) * LANES
