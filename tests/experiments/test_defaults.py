@@ -353,3 +353,15 @@ def test_from_text_is_also_the_cure_for_a_raw_training_file(save, text):
     loaded = gi_eval.load_corpus(raw, from_format="text")
     by_name, given = (gi_eval.score(text[0], "ngram", train=t, **options) for t in (raw, loaded))
     assert by_name.log_loss[0] == given.log_loss[0]
+
+
+def test_only_a_model_without_unknown_words_is_said_to_lack_symbols(save, text):
+    test = save("new.txt", "show me zorblax\n")
+    for inducer, is_said in (("ngram", False), ("spectral:states=2", True)):
+        notes = gi_eval.language(test, (), inducer, train=text[0], jobs=1).attrs["notes"]
+        assert any("lacks 1 of the 3 symbols" in note for note in notes) == is_said
+
+
+def test_the_suite_runs_without_learners_of_trees_if_all_training_trees_are_scored(trees):
+    planned = set(gi_eval.run(trees, train=trees[:20], scores_only=True, dry_run=True).inducer)
+    assert "chunker" in planned and not planned & {"lookup", "wfa"}

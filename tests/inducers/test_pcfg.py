@@ -175,7 +175,7 @@ def test_unseen_words_are_parsed_and_failures_are_counted(save):
 def test_an_overlong_sentence_is_right_branched_and_counted(save, inducer):
     short = "(S (P (N w) (N w)) (N w))\n" * 3
     overlong = f"{'(S (N w) ' * 300}(N w){')' * 300}\n"
-    train = save("train", short + overlong)
+    train = save("train", (short + overlong).replace("w", "v"))
     alone = gi_eval.score(save("short", short), inducer, train=train).iloc[0]
     row = gi_eval.score(save("test", short + overlong), inducer, train=train).iloc[0]
     assert (row.sentences, row.fallbacks, row.matched - alone.matched) == (4, 1, 299)

@@ -53,8 +53,6 @@ def open_string_test(
     if labels is not None and (unknown := int(np.count_nonzero(labels[corpus.rows] == 0))):
         count = plural(unknown, "test string")
         notes.append(Note(f"No label for {count}; accuracy is over the others, if any."))
-    if train := evaluation.train:
-        notes += symbol_notes("The training sample", train.tokens(tokens).vocabulary, strings)
     test = StringTest(
         Questions(),
         tokens,
@@ -154,7 +152,15 @@ def open_string_systems(
         for config in (each for each in configs if test.needs_training(each, False)):
             raise InputError(f"{config.label} needs strings to learn from; give --train SAMPLE")
     for config in configs:
-        systems += gather(corpus, [config], (), narrowed(Evaluating, given))
+        (system,) = gather(corpus, [config], (), narrowed(Evaluating, given))
+        allows_new = test.of_pairs or (
+            config.traits.unknown_words and not corpus.source.holds_strings
+        )
+        if evaluation.train and not allows_new:
+            known = evaluation.train.tokens(test.tokens).vocabulary
+            notes = symbol_notes("The training sample", known, corpus.tokens(test.tokens))
+            system = replace(system, notes=(*system.notes, *notes))
+        systems.append(system)
     return numbered(systems)
 
 

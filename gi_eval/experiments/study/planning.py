@@ -64,7 +64,9 @@ def _suite_inducers(suite: str, evaluation: Evaluation) -> tuple[list[str], list
     corpora = [split.corpus for split in (evaluation.sample, evaluation.train) if split]
     corpora += filter(None, [evaluation.training.relimited])
     longest = max(int(corpus.lengths.max()) for corpus in corpora)
-    can_supervise = corpora[-1].source.has_trees and (evaluation.train or len(corpora[0]) > 1)
+    train, sample = evaluation.train, evaluation.sample
+    has_others = not train.also_in(sample).all() if train else len(sample) > 1
+    can_supervise = corpora[-1].source.has_trees and has_others
     specs, notes = [], []
     has_trees = corpora[0].source.has_trees
     for spec in text.SUITE if suite == "default" and not has_trees else SUITES[suite]:
