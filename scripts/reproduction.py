@@ -3,29 +3,23 @@
 import logging
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import click
 import pandas as pd
 
 import gi_eval
-from gi_eval.cli.main import cli
 from gi_eval.report.escaping import markdown
-from gi_eval.report.folder import read_tables
-from gi_eval.report.overview import overview_of
-from gi_eval.report.sections import sections_of
-from gi_eval.report.sheets import sheets_of
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS, RUNS, STUDIES = ROOT / "results", ROOT / "runs/reproduction", ROOT / "scripts/studies"
 
 # Table 1 of the paper: mean and standard deviation over 100 runs on ATIS3.
 PUBLISHED = {"abl": (0.0267, 0.0227), "left": (0.0295, 0.0215), "right": (0.0304, 0.0219)}
-HEADLINE = """run ptb-sample --max-length 10 --kind memorised --sizes 542 --no-bounds \\
-  -i right punct abl emile chunker ccm neural-pcfg ensemble pcfg:horizontal=0 lookup"""
-GUIDED = dict.fromkeys(
-    ("neural-pcfg", "ensemble"), "guided by punct and chunker; defaults chosen on this treebank"
-)
+HEADLINE = """run ptb-sample --max-length 10 --sizes 542 \\
+  -i right abl emile punct ccm pcfg:horizontal=0 lookup"""
 KEPT = {
     "katrenko": ("curve*.png", "rademacher.csv", "curve.csv"),
     "capacity": (
@@ -43,8 +37,12 @@ KEPT = {
 @click.command()
 @click.option("--atis3", type=click.Path(exists=True, resolve_path=True), help="The ATIS3 trees.")
 @click.option("--jobs", type=int, help="Local processes.")
-def main(atis3: str | None, jobs: int | None) -> None:
+@click.option("--readme-only", is_flag=True, help="Rebuild only the README's table.")
+def main(atis3: str | None, jobs: int | None, readme_only: bool) -> None:
     """Rebuild results/. The treebanks are found or downloaded as by any command."""
+    _fill(ROOT / "README.md", "headline", _headline(jobs))
+    if readme_only:
+        return
     logging.basicConfig(format="%(message)s")
     gi_eval_log = logging.getLogger("gi_eval")
     gi_eval_log.setLevel(logging.INFO)
@@ -63,7 +61,6 @@ def main(atis3: str | None, jobs: int | None) -> None:
             shutil.copy(path, RESULTS / name)
     _fill(RESULTS / "README.md", "table-1", _table_1(tables))
     _fill(RESULTS / "README.md", "languages", _languages(comparisons["languages"]))
-    _fill(ROOT / "README.md", "headline", _headline(jobs))
 
 
 def _run(name: str, source: str | Path, jobs: int | None, **settings: object) -> pd.DataFrame:
@@ -103,18 +100,13 @@ def _languages(table: pd.DataFrame) -> list[str]:
 
 
 def _headline(jobs: int | None) -> list[str]:
-    """The README's command, and the table that it prints."""
-    folder = RUNS / "headline"
-    where = ["--out", str(folder), *(["--jobs", str(jobs)] if jobs else [])]
-    cli.main([*HEADLINE.replace("\\", "").split(), *where], standalone_mode=False)
-    (section,) = sections_of(read_tables(folder))
-    overview = overview_of(section.comparison())
-    for row in overview.rows:
-        row["remark"] = GUIDED.get(row["inducer"], row["remark"])
-    (sheet,) = sheets_of(overview)
-    cells = [[cell.text for cell in row] for row in sheet.cells]
-    table = _markdown([column.header for column in sheet.columns], cells, sheet.signatures)
-    return ["```shell", f"scripts/gi-eval {HEADLINE}", "```", "", *table]
+    """The README's command, and what it prints, without the conclusions and the notes."""
+    where = ["--out", str(RUNS / "headline"), *(["--jobs", str(jobs)] if jobs else [])]
+    command = [sys.executable, "-m", "gi_eval", *HEADLINE.replace("\\", "").split(), *where]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    _, table, conclusions, *_ = printed.split("\n\n")
+    scale, signature = conclusions.splitlines()[0], printed.splitlines()[-1]
+    return ["```console", f"$ scripts/gi-eval {HEADLINE}", "", table, "", scale, signature, "```"]
 
 
 def _signatures(tables: list[pd.DataFrame]) -> list[str]:

@@ -47,13 +47,21 @@ def test_the_readme(data):
         )
 
 
-def test_the_tutorial():
-    printed = run("sh", "-ec", "\n".join(blocks("docs/tutorial.md", "sh")))
-    assert "mine.py:FunctionWords:words=6" in Path("runs/study/scores.csv").read_text()
-    assert "words=6" in printed
-    assert Path("curve.png").exists()
-    assert Path("runs/study/report.html").exists()
-    assert "klein2004" in run(sys.executable, "-c", *blocks("docs/tutorial.md", "python"))
+def test_the_guide_to_a_model_of_your_own(program):
+    page = "docs/your-own.md"
+    model, script = blocks(page, "python")
+    Path("mine.py").write_text(model)
+    commands = "".join(blocks(page, "sh")).splitlines()
+    printed = "".join(program(*shlex.split(c)[1:], "--jobs", 1).stdout for c in commands)
+    assert re.search(r"FunctionWords +\+0\.3 .*\nlookup .* \+8\.2 ", printed)
+    assert re.search(r"lookup +refit .* 0\.49\d\d ± .* 0\.03", printed)
+    assert "mine.py:FunctionWords" in Path("runs/mine/report.html").read_text()
+    assert "klein2004" in run(sys.executable, "-c", script)
+
+
+def test_the_manual_is_short():
+    pages = [ROOT / "README.md", *(set(ROOT.glob("docs/*.md")) - {reference.PAGE})]
+    assert sum(len(page.read_text().split()) for page in pages) < 25_000
 
 
 def test_the_page_on_generated_parses_and_transcripts():
