@@ -25,9 +25,13 @@ def main(folder: Path) -> None:
     (folder / "large.mrg").write_text(
         "".join(_varied(write(Parsed.of_corpus(corpus, "ptb"), "ptb")))
     )
-    (folder / "indented.mrg").write_bytes(_penn_files() * 10)
+    (folder / "indented.mrg").write_bytes(penn_files() * 10)
     for times in (1, 10):
         _write_others(folder, list(corpus.words), times)
+    write_collins(folder)
+
+
+def write_collins(folder: Path) -> None:
     settings = [f"DELETE_LABEL {label}" for label in sorted(COLLINS.deleted)]
     settings += [f"DELETE_LABEL_FOR_LENGTH {label}" for label in COLLINS.deleted_for_length]
     settings += [f"EQ_LABEL {' '.join(pair)}" for pair in COLLINS.equal_labels]
@@ -99,7 +103,7 @@ def _varied(trees: str) -> list[str]:
     return [trees.replace("(NNP ", f"(NNP {copy}") for copy in "abcdefghij"]
 
 
-def _penn_files() -> bytes:
+def penn_files() -> bytes:
     path = catalogue.locate("ptb-sample", catalogue.entries()["ptb-sample"].parts["all"])
     if path.is_dir():
         return b"".join(file.read_bytes() for file in sorted(path.glob("combined/*.mrg")))
