@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from gi_eval.errors import GiEvalError, require_choice
 from gi_eval.options.automata import BoundsOptions, LanguageOptions, SpectralOptions
@@ -18,6 +18,7 @@ from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions, 
 from gi_eval.options.study import RunOptions
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import explaining_full_disk, writing_to
+from gi_eval.runtime.threads import thread_limit
 
 T = TypeVar("T", bound=Mapping[str, Any])
 
@@ -176,7 +177,8 @@ def guarded(group: type[T], given: Mapping[str, object]) -> Iterator[T]:
         outputs = []
     log.setLevel(logging.DEBUG if options.get("debug") else level)
     try:
-        with writing_to(outputs, is_folder=group is TrainCommand), explaining_full_disk():
+        threads = thread_limit(cast(int | None, options.get("jobs")))
+        with writing_to(outputs, is_folder=group is TrainCommand), explaining_full_disk(), threads:
             yield options
     except GiEvalError as error:
         if options.get("debug") and error.trace:

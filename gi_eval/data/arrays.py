@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -80,13 +82,17 @@ def recode(ids: Ints, names: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
     seen = np.zeros(len(names), bool)
     ids = ids.astype(np.intp, copy=False)
     seen[ids] = True
-    used = np.flatnonzero(seen)
-    used_names = [names[index] for index in used.tolist()]
-    # Unlike a set, a dict keeps names that were nearly sorted so, and they sort quickly.
-    rank = {name: index for index, name in enumerate(sorted(dict.fromkeys(used_names)))}
     table = np.zeros(len(names), np.int32)
-    table[used] = [rank[name] for name in used_names]
-    return table.take(ids), tuple(rank)
+    table[seen], vocabulary = _ranks(tuple(compress(names, seen.tolist())))
+    return table.take(ids), vocabulary
+
+
+@lru_cache(maxsize=16)
+def _ranks(names: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    """Kept, since the outputs of a parser have the same words, file after file."""
+    # Unlike a set, a dict keeps names that were nearly sorted so, and they sort quickly.
+    rank = {name: index for index, name in enumerate(sorted(dict.fromkeys(names)))}
+    return np.array([rank[name] for name in names], np.int32), tuple(rank)
 
 
 def intern(items: Iterable[str]) -> tuple[Ints, tuple[str, ...]]:

@@ -4,25 +4,28 @@ import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from gi_eval.data.arrays import Floats
+from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.errors import InputError
+from gi_eval.runtime.kernels import kernel
 from gi_eval.runtime.seeds import stream
 
 DECODED = ("scores", "distances")
 # Room for rounding in the logarithm of a certain sentence.
 MOST_LOG_PROB = 1e-6
+_NO_CHART, _NO_DISTANCES, _NO_CHOICES = np.zeros((0, 0)), np.zeros(0), np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
 class Decoder:
     """Makes trees of scores or distances. `seed` breaks ties: a fixed rule would favour one side.
 
-    >>> Decoder().spans({"distances": [1, 5, 2]}, words=4, sentence=0)
-    [(0, 4), (2, 4), (0, 2)]
+    >>> Decoder().spans({"distances": [1, 5, 2]}, words=4, sentence=0).tolist()
+    [[0, 4], [2, 4], [0, 2]]
     """
 
     seed: int = 0
@@ -30,28 +33,36 @@ class Decoder:
     # Whether text may stand for a parse, as with --lenient.
     lenient: bool = False
 
-    def spans(self, record: Mapping[str, Any], words: int, sentence: int) -> list[tuple[int, int]]:
-        """The tree of a record with `scores` or `distances`. `sentence` names its ties."""
-        if all(record.get(key) is not None for key in DECODED):
+    def spans(self, record: Mapping[str, Any], words: int, sentence: int) -> Ints:
+        """The tree of a record, as rows of (begin, end). `sentence` names its ties."""
+        if record.get("scores") is not None and record.get("distances") is not None:
             raise InputError("there are both scores and distances; give one of them")
+        spans, choices = np.empty((max(words - 1, 0), 2), np.int32), _NO_CHOICES
         if decoded_from(record) == "scores":
-            scores = _checked_scores(record["scores"], words)
-            return best_tree(scores, stream(self.seed, "ties", sentence))
+            sums, ties = _best_sums(_checked_scores(record["scores"], words)), None
+            while (equals := _split(sums, _NO_DISTANCES, choices, spans)) > 1:
+                ties = ties or stream(self.seed, "ties", sentence)
+                choices = np.append(choices, ties.integers(equals))
+            if not equals:
+                raise InputError("every binary tree has a span whose score is -inf")
+            return spans
         distances = _numbers(record["distances"], "distances", (max(words - 1, 0),), words)
         if not np.isfinite(distances).all():
             place = int(np.argmin(np.isfinite(distances)))
             raise InputError(f"distances[{place}] is {_spelt(distances[place])}")
-        values = (biased(distances, self.bias) if self.bias else distances).tolist()
-        if len(set(values)) < len(values):
-            order = stream(self.seed, "ties", sentence).permutation(len(values))
-            values = list(zip(values, order.tolist(), strict=True))
-        return top_down(values)
+        distances = biased(distances, self.bias) if self.bias else distances
+        if _split(_NO_CHART, distances, choices, spans) > 1:
+            order = stream(self.seed, "ties", sentence).permutation(len(distances))
+            _split(_NO_CHART, np.lexsort((order, distances)).argsort() * 1.0, choices, spans)
+        return spans
 
 
 def decoded_from(record: Mapping[str, Any]) -> str | None:
     """The key whose numbers give the record's tree, if no spans do. A null gives way to others."""
-    keys = [key for key in DECODED if key in record and record.get("spans") is None]
-    return min(keys, key=lambda key: record[key] is None, default=None)
+    if record.get("spans") is not None or record.keys().isdisjoint(DECODED):
+        return None
+    is_null = record.get("scores") is None and record.get("distances") is not None
+    return "scores" if "scores" in record and not is_null else "distances"
 
 
 def biased(distances: Floats, bias: float) -> Floats:
@@ -69,42 +80,49 @@ def biased(distances: Floats, bias: float) -> Floats:
     return shifted
 
 
-def top_down(distances: list[Any]) -> list[tuple[int, int]]:
-    """The spans that come of splitting at the greatest distance, and so on in each part."""
-    spans, waiting = [], [(0, len(distances) + 1)]
-    while waiting:
-        begin, end = waiting.pop()
-        if end - begin > 1:
-            spans.append((begin, end))
-            middle = distances.index(max(distances[begin : end - 1]), begin) + 1
-            waiting += [(begin, middle), (middle, end)]
-    return spans
-
-
-def best_tree(scores: Floats, ties: np.random.Generator) -> list[tuple[int, int]]:
-    """The binary tree whose spans have the greatest sum, for scores of any scale.
+@kernel
+def _best_sums(scores: Floats) -> Floats:
+    """The greatest sum of `scores` over a binary tree on each span; both are [begin, end].
 
     Every tree has the single words and the whole sentence, so their scores are not added.
     """
     words = len(scores) - 1
-    # The greatest sum within a span, by its width and by where it begins, or where it ends.
-    by_begin, by_end = np.zeros((2, words + 1, words + 1))
+    sums = np.zeros((words + 1, words + 1))
     for width in range(2, words):
-        count = words - width + 1
-        halves = by_begin[1:width, :count] + by_end[width - 1 : 0 : -1, width:]
-        by_begin[width, :count] = by_end[width, width:] = halves.max(0) + scores.diagonal(width)
-    spans, waiting = [], [(0, words)]
-    while waiting:
+        for begin in range(words - width + 1):
+            end, most = begin + width, -np.inf
+            for middle in range(begin + 1, end):
+                most = max(most, sums[begin, middle] + sums[end, middle])
+            # The mirror image lets the loop above read both halves along rows.
+            sums[begin, end] = sums[end, begin] = most + scores[begin, end]
+    return sums
+
+
+@kernel
+def _split(sums: Floats, distances: Floats, choices: Ints, spans: Ints) -> int:
+    """Fill `spans` [node, 2] top down, by `distances` [word - 1] or else by `sums` [begin, end].
+
+    `choices` [tie] says which of the best places to take at each tie. It returns 1 when it is
+    done, and else how many places are best where it stopped: none, or a tie past `choices`.
+    """
+    waiting, ties = [(0, len(spans) + 1)], 0
+    for node in range(len(spans)):
         begin, end = waiting.pop()
-        if (width := end - begin) > 1:
-            spans.append((begin, end))
-            sums = (by_begin[1:width, begin] + by_end[width - 1 : 0 : -1, end]).tolist()
-            if (most := max(sums)) == -math.inf:
-                raise InputError("every binary tree has a span whose score is -inf")
-            best = [middle for middle, total in enumerate(sums, begin + 1) if total == most]
-            middle = best[ties.integers(len(best))] if best[1:] else best[0]
-            waiting += [(begin, middle), (middle, end)]
-    return spans
+        spans[node, 0], spans[node, 1] = begin, end
+        choice, most, equals, best = choices[ties] if ties < len(choices) else -1, -np.inf, 0, 0
+        for at in range(begin + 1, end):
+            score = distances[at - 1] if len(distances) else sums[begin, at] + sums[end, at]
+            if score > most:
+                most, equals, best = score, 1, at
+            elif score == most and equals:
+                best, equals = at if equals == choice else best, equals + 1
+        if equals == 0 or (equals > 1 and choice < 0):
+            return equals
+        ties += equals > 1
+        for part in ((begin, best), (best, end)):
+            if part[1] - part[0] > 1:
+                waiting.append(part)
+    return 1
 
 
 def log_prob_of(record: Mapping[str, Any]) -> float:
@@ -135,12 +153,12 @@ def _numbers(value: Any, what: str, shape: tuple[int, ...], words: int) -> Float
         raise InputError(
             f"the {what} have the shape {array.shape}, and {words} words need {shape}: {meaning}"
         )
-    return array.astype(float)
+    return array.astype(float, order="C")
 
 
 def _without_tensors(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return [item if type(item) is float else _without_tensors(item) for item in value]
+        return value if {float}.issuperset(map(type, value)) else [*map(_without_tensors, value)]
     if value is None:
         # Most writers of JSON spell NaN and the infinities as null.
         return math.nan
@@ -149,14 +167,19 @@ def _without_tensors(value: Any) -> Any:
 
 def _checked_scores(value: Any, words: int) -> Floats:
     scores = _numbers(value, "scores", (words + 1, words + 1), words)
-    is_span = ~np.tri(words + 1, dtype=bool)
-    if len(wrong := np.argwhere(is_span & ~(scores < np.inf))):
-        begin, end = wrong[0]
-        raise InputError(f"scores[{begin}][{end}] is {_spelt(scores[begin, end])}")
+    is_span = _is_span(words)
     above, below = scores[is_span], scores.T[is_span]
-    if words > 2 and above.min() == above.max() and below.min() < below.max():
+    if not (most := above.max(initial=-np.inf)) < np.inf:
+        begin, end = np.argwhere(is_span & ~(scores < np.inf))[0]
+        raise InputError(f"scores[{begin}][{end}] is {_spelt(scores[begin, end])}")
+    if words > 2 and above.min() == most and below.min() < below.max():
         raise InputError("the scores are all below the diagonal; [i][j] scores the span (i, j)")
     return scores
+
+
+@lru_cache
+def _is_span(words: int) -> Bools:
+    return ~np.tri(words + 1, dtype=bool)
 
 
 def _spelt(number: float) -> str:

@@ -111,5 +111,7 @@ class Strings:
 
     def ids_in(self, vocabulary: Sequence[str]) -> Ints:
         """The tokens as ids into another vocabulary; -1 where it lacks them."""
+        if tuple(vocabulary) == self.vocabulary:
+            return self.ids.copy()
         index = {name: position for position, name in enumerate(vocabulary)}
         return np.array([index.get(name, -1) for name in self.vocabulary], np.int32)[self.ids]

@@ -85,6 +85,10 @@ class Treebank:
         return found if self.empty is None else found & ~self.empty
 
     @cached_property
+    def without_traces(self) -> Strings:
+        return self.words if self.is_not_trace.all() else self.words.keep_tokens(self.is_not_trace)
+
+    @cached_property
     def digest(self) -> str:
         parts = (self.words.digest, self.tags.digest, self.nodes.digest, self.continues)
         return arrays.digest(

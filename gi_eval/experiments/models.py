@@ -40,7 +40,6 @@ from gi_eval.options.reading import Loading
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log, plural
 from gi_eval.runtime.files import temporary_folder, write_atomically, writing_to
-from gi_eval.runtime.threads import thread_limit
 
 # The options that a corpus no longer takes once it is loaded.
 _USED_UP = dict.fromkeys(declared(Loading).keys() - {"seed"})
@@ -94,7 +93,7 @@ def _induced_automaton(
     fit = Train(config, evaluation.seed, evaluation.train or evaluation.sample)
     fit = replace(fit, dev=evaluation.training.dev)
     try:
-        with thread_limit(options["jobs"]), TrainJob(config, fit.training()).model() as model:
+        with TrainJob(config, fit.training()).model() as model:
             automaton = model.automaton()
     except InducerError as error:
         raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
@@ -135,10 +134,9 @@ def train(corpus: Corpus | Source, inducers: object, options: TrainCommand) -> T
     notes = [Note(f"Use it as -i model:path={output}"), *evaluation.notes]
     if (folder / MANIFEST).is_file():
         notes.append(Note("It replaces the model that was there."))
-    with thread_limit(options["jobs"]):
-        row = _train_and_save(
-            config, evaluation.corpus, evaluation.training.dev, evaluation.seed, folder
-        )
+    row = _train_and_save(
+        config, evaluation.corpus, evaluation.training.dev, evaluation.seed, folder
+    )
     row = {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in row.items()}
     return Table("model", [row], evaluation.signature, notes)
 

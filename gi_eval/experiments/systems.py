@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ from gi_eval.loading.pairing.sentences import OtherWords
 from gi_eval.loading.sources import Sources, expand
 from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import Evaluating
+from gi_eval.runtime.threads import thread_map
 
 _WHAT_IS_A_PARSE = (
     'the predictions must be a list with an item for each sentence, such as [{"distances": d} for '
@@ -155,10 +157,7 @@ def gather(
     if not isinstance(bias := options["bias"], Real) or not math.isfinite(bias):
         raise InputError(f"--bias must be a finite number, not {bias!r}")
     fitted = [_of_inducer(_config_of(each, options), corpus) for each in as_list(inducers)]
-    systems = [
-        System(label, None, tuple(files), tuple(_notes_of_files(label, files)))
-        for label, files in _named_predictions(corpus, predictions, options)
-    ]
+    systems = list(_of_predictions(corpus, predictions, options))
     if options["bias"] and not any("bias" in system.marks for system in systems + fitted):
         raise InputError(f"--bias: {NO_DISTANCES} in the predictions; an inducer takes SPEC:bias=")
     if mixed := [s.label for s in systems if len({file.bias for file in s.predictions}) > 1]:
@@ -183,10 +182,6 @@ def numbered(systems: list[System]) -> list[System]:
 
 def notes_of(systems: list[System]) -> list[Note]:
     return [note for system in systems for note in system.notes]
-
-
-def _notes_of_files(label: str, files: list[Predictions]) -> list[Note]:
-    return merged(note.about(label) for file in files for note in file.notes)
 
 
 def require_usable(config: InducerConfig, corpus: Corpus) -> None:
@@ -247,25 +242,36 @@ def _of_inducer(config: InducerConfig, corpus: Corpus) -> System:
     return System(config.label, config, notes=tuple(map(Note, notes)), seen_in_training=seen)
 
 
-def _named_predictions(
-    corpus: Corpus, predictions: object, options: Evaluating
-) -> Iterator[tuple[str, list[Predictions]]]:
-    """Each system's name, and one set of predictions for each of its seeds."""
+def _of_predictions(corpus: Corpus, predictions: object, options: Evaluating) -> Iterator[System]:
+    named = [(label, list(_expanded(sources))) for label, sources in _named_sources(predictions)]
+    every = [source for _, sources in named for source in sources]
+    read = iter(thread_map(lambda source: _read(corpus, source, options), every, "reading"))
+    for label, sources in named:
+        if not (files := tuple(islice(read, len(sources)))):
+            raise InputError(f"there are no predictions for {label}")
+        notes = merged(note.about(label) for file in files for note in file.notes)
+        yield System(label, None, files, tuple(notes))
+
+
+def _named_sources(predictions: object) -> Iterator[tuple[str, Sequence[Any]]]:
+    """Each system's name, and the files, globs or objects that hold its seeds."""
     for item in _outputs(predictions):
         if isinstance(item, Mapping):
-            for name, value in item.items():
-                seeds = [p for each in _outputs(value) for p in _read(corpus, each, options)]
-                if not seeds:
-                    raise InputError(f"there are no predictions for {name}")
-                yield str(name), seeds
+            yield from ((str(name), _outputs(value)) for name, value in item.items())
         elif not isinstance(item, str | os.PathLike):
-            yield "predictions", _read(corpus, item, options)
+            yield "predictions", [item]
         elif "=" in (text := os.fspath(item)) and not os.path.lexists(text) and not expand(text):
             name, _, listed = text.partition("=")
-            patterns = [listed] if os.path.lexists(listed) else listed.split(",")
-            yield name, [p for pattern in patterns for p in _read(corpus, pattern, options)]
+            yield name, [listed] if os.path.lexists(listed) else listed.split(",")
         else:
-            yield text, _read(corpus, text, options)
+            yield text, [text]
+
+
+def _expanded(sources: Sequence[Any]) -> Iterator[Any]:
+    """A source for each output. A file or folder is one output, and a glob is several."""
+    for source in sources:
+        is_glob = isinstance(source, str | os.PathLike) and not os.path.lexists(source)
+        yield from (expand(os.fspath(source)) if is_glob else []) or [source]
 
 
 def _outputs(value: object) -> list[Any]:
@@ -282,12 +288,9 @@ def _is_bracketed(item: object) -> bool:
     return bool(is_text) and not os.path.lexists(str(item))
 
 
-def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]:
-    """Read one source of predictions. A file or folder is one output, and a glob is several."""
+def _read(corpus: Corpus, source: Any, options: Evaluating) -> Predictions:
     if isinstance(source, str | os.PathLike):
-        pattern = os.fspath(source)
-        paths = [pattern] if os.path.lexists(pattern) else expand(pattern) or [pattern]
-        return [_read_file(corpus, path, options) for path in paths]
+        return _read_file(corpus, os.fspath(source), options)
     reading, tolerance = _reading(options), _tolerance(options)
     if decoded_from(dict.fromkeys(getattr(source, "columns", ()), True)):
         # A DataFrame's own JSON would round the numbers, and lose -inf.
@@ -295,17 +298,16 @@ def _read(corpus: Corpus, source: Any, options: Evaluating) -> list[Predictions]
     parses = list(source) if isinstance(source, Spans | list | tuple) else []
     if _are_parses(parses) or (tolerance.lenient and any(map(_is_bracketed, parses))):
         if not all(isinstance(each, Mapping) and "tokens" in each for each in parses):
-            return [
-                _of_parses(corpus, parses, Decoder(reading.seed, reading.bias, tolerance.lenient))
-            ]
+            decoder = Decoder(reading.seed, reading.bias, tolerance.lenient)
+            return _of_parses(corpus, parses, decoder)
         # With their own tokens, they are paired as the lines of a file are.
         lines = "\n".join(json.dumps(dict(each), default=_as_json) for each in parses)
         documents = [Document.of("the list", lines.encode())]
-        return [read_predictions(corpus, documents, "jsonl", reading, tolerance)]
+        return read_predictions(corpus, documents, "jsonl", reading, tolerance)
     if isinstance(source, Mapping) or (_is_row(source) and any(map(_is_number, source))):
         raise InputError(_WHAT_IS_A_PARSE)
     trees = source.source if isinstance(source, Corpus) else read_objects(source, reading)
-    return [pair_predictions(corpus, trees, "the predictions", tolerance)]
+    return pair_predictions(corpus, trees, "the predictions", tolerance)
 
 
 def _reading(options: Evaluating) -> ReadOptions:

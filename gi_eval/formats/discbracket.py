@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.treebank import Treebank
@@ -36,11 +37,13 @@ class Discbracket(Format):
         bare = [replace(d, data=_COMMENT_AFTER_TREE.sub(b")", d.data)) for d in documents]
         trees = BracketedText(bare).read("ptb", options)
         builder = TreebankBuilder("discbracket", options)
-        for index, (leaves, tags) in enumerate(zip(trees.words, trees.tags, strict=True)):
-            with builder.sentence_at(trees.files[trees.file[index]], int(trees.line[index])):
-                numbered = list(map(_numbered, leaves))
-                nodes: list[Node] = [(range(b, e), n) for b, e, n in trees.nodes.labelled(index)]
-                words, positions = [word for _, word in numbered], [place for place, _ in numbered]
+        origins = zip(trees.file.tolist(), trees.line.tolist(), strict=True)
+        spans, numbered = Parsed((), trees.words, trees.nodes).span_lists(), cache(_numbered)
+        for (file, line), leaves, tags in zip(origins, trees.words, trees.tags, strict=True):
+            nodes: list[Node] = [(range(begin, end), label) for begin, end, label in next(spans)]
+            with builder.sentence_at(trees.files[file], line):
+                pairs = list(map(numbered, leaves))
+                words, positions = [word for _, word in pairs], [place for place, _ in pairs]
                 builder.add(*in_word_order((words, tags, nodes), positions))
         built = builder.build(notes=trees.notes)
         return replace(built, broken=trees.broken + built.broken)

@@ -4,9 +4,13 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from threading import Lock
 from typing import Any
+
+import msgspec
 
 from gi_eval.data.decoding import Decoder, decoded_from, log_prob_of
 from gi_eval.data.gaps import checked_phrases
@@ -30,6 +34,7 @@ from gi_eval.runtime import limits
 # The records of a file that was saved as one array, not one a line.
 _IS_ARRAY = re.compile(rb'\s*\[\s*(\{\s*"|\[\s*")')
 _UNUSABLE = re.compile("[\0\t\n\r\f\v\ud800-\udfff]")
+_recursion_lock = Lock()
 
 
 class JsonLines(Format):
@@ -50,13 +55,11 @@ class JsonLines(Format):
             with builder.sentence_at(name, number):
                 record = parse()
                 fields = record if isinstance(record, dict) else {}
-                if source := "tokens" in fields and decoded_from(fields):
-                    words = len(_strings(fields["tokens"], "tokens"))
-                    record = fields | {"spans": decoder.spans(fields, words, len(log_probs))}
                 log_prob = log_prob_of(fields)
-                first_seen.setdefault(_add(builder, record), f"{name}, line {number}")
+                if (has_tree := _add(builder, record, decoder, len(log_probs))) not in first_seen:
+                    first_seen[has_tree] = f"{name}, line {number}"
                 log_probs.append(log_prob)
-                if source == "distances":
+                if options.bias and "tokens" in fields and decoded_from(fields) == "distances":
                     bias = options.bias
         if len(first_seen) > 1:
             raise InputError(f'{first_seen[False]}: no "spans", though {first_seen[True]} has them')
@@ -77,29 +80,31 @@ def _records(documents: list[Document]) -> Iterator[tuple[str, int, Callable[[],
     for document in documents:
         if not _IS_ARRAY.match(document.data):
             for name, number, line in filled_lines([document], b"#", b"//"):
-                yield name, number, partial(_parse, line.decode(), number)
+                yield name, number, partial(_parse, line, number)
             continue
         try:
-            items = _parse(document.text)
+            items = _parse(document.data)
         except BrokenTreeError as error:
             raise InputError(f"{document.name}, line {error.line or 1}: {error}") from None
         for index in range(len(items)):
             yield f"{document.name} (an item a line)", index + 1, partial(items.__getitem__, index)
 
 
-def _add(builder: TreebankBuilder, record: Any) -> bool:
+def _add(builder: TreebankBuilder, record: Any, decoder: Decoder, sentence: int) -> bool:
     """Add one sentence, and tell whether it came with a tree."""
     match record:
         case {"tokens": tokens}:
             words = _strings(tokens, "tokens")
             tags, heads = _tags(record.get("tags"), words), _heads(record.get("heads"), words)
-            nodes = _nodes(record.get("spans", []), record.get("labels"), inclusive=False)
+            spans = decoder.spans(record, len(words), sentence) if decoded_from(record) else None
+            is_listed = spans is None and "spans" in record
+            nodes = _nodes(record["spans"], record.get("labels"), False) if is_listed else []
             for positions, label in checked_phrases(record.get("phrases"), len(words)):
                 nodes.append((positions, _UNUSABLE.sub("?", label)))
-            has_nodes = "spans" in record or "phrases" in record
-            of_heads = subtrees(heads, tags or [NO_TAG] * len(words))
+            has_nodes = spans is not None or is_listed or "phrases" in record
+            of_heads = subtrees(heads, tags or [NO_TAG] * len(words)) if heads else []
             nodes = nodes if has_nodes else of_heads
-            builder.add(words, tags, nodes, _identifier(record, "id"), heads, _label(record))
+            builder.add(words, tags, nodes, _identifier(record, "id"), heads, _label(record), spans)
             return has_nodes or bool(heads)
         case {"tree": tree}:
             words, tags, nodes = _nested_lists(tree).finished()
@@ -117,7 +122,15 @@ def _add(builder: TreebankBuilder, record: Any) -> bool:
     return True
 
 
-def _parse(line: str, first_line: int = 1) -> Any:
+def _parse(line: bytes, first_line: int = 1) -> Any:
+    # msgspec is several times as fast, but refuses the NaN and Infinity that Python writes.
+    with suppress(ValueError, RecursionError, msgspec.DecodeError):
+        return msgspec.json.decode(line)
+    with _recursion_lock:
+        return _parse_any(line.decode(), first_line)
+
+
+def _parse_any(line: str, first_line: int) -> Any:
     # A tree of nested lists is as deep as its sentence is long.
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(usual + limits.TREE_DEPTH)
@@ -135,7 +148,7 @@ def _parse(line: str, first_line: int = 1) -> Any:
 
 
 def _strings(value: Any, what: str) -> list[str]:
-    if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
+    if not isinstance(value, list) or not {str}.issuperset(map(type, value)) or "" in value:
         raise BrokenTreeError(f"the {what} must be a list of non-empty strings")
     if _UNUSABLE.search("".join(value)):
         raise BrokenTreeError(f"one of the {what} holds a tab, a line break or no character")
@@ -171,7 +184,7 @@ def _heads(value: Any, words: list[str]) -> list[int]:
 def _identifier(record: dict[str, Any], key: str) -> int | None:
     """The id of a record, if it is a number. Only a number can point at a gold sentence."""
     text = str(record.get(key))
-    return int(text) if re.fullmatch("[0-9]{1,9}", text) else None
+    return int(text) if text.isdigit() and text.isascii() and len(text) <= 9 else None
 
 
 def _nodes(spans: Any, labels: Any, inclusive: bool) -> list[Node]:

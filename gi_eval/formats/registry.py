@@ -59,16 +59,19 @@ def detect(documents: list[Document]) -> str:
 
 
 def readings(
-    documents: list[Document], format_name: str | None, options: ReadOptions
+    documents: list[Document], format_name: str | None, options: ReadOptions, found: str = ""
 ) -> Iterator[Reading]:
-    """The ways to read `documents`, the likeliest first. A named format has only one."""
+    """The ways to read `documents`, the likeliest first. A named format has only one.
+
+    `found` is what `detect` says of them, if the caller has asked it.
+    """
     if format_name:
         yield lambda: FORMATS[format_name]().read(documents, options)
     else:
         if known := known_but_unread(documents[0]):
             # The other readings remain for predictions, where the gold words may prove one right.
             yield partial(_refuse, known)
-        found = detect(documents)
+        found = found or detect(documents)
         may_be_strings = options.as_strings and found in ("ptb", "numbered")
         if may_be_strings and not any(map(closes_trees, documents)):
             found = "text"

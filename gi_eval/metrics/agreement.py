@@ -7,13 +7,14 @@ not with the number of pairs.
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.spans import Spans
+from gi_eval.runtime.kernels import kernel
 
 _BLOCK_SPANS = 2**18
 
@@ -42,10 +43,14 @@ def agreements(systems: Sequence[Sequence[Spans]]) -> Agreements:
     totals = sizes.sum(axis=1)
     pooled, by_sentence = _both_empty(totals[:, None], seeds), _both_empty(sizes, seeds)
     for start, stop in _blocks(sizes.sum(axis=0)):
-        output, sentence, span = _numbered(outputs, start, stop)
-        owner = system[output]
-        pooled += _sum_of_f1(span, owner, totals[output], 0 * sentence, len(systems))
-        by_sentence += _sum_of_f1(span, owner, sizes[output, sentence], sentence, len(systems))
+        parts = [(spans, slice(spans.offsets[start], spans.offsets[stop])) for spans in outputs]
+        begin = np.concatenate([spans.begin[items] for spans, items in parts])
+        end = np.concatenate([spans.end[items] for spans, items in parts])
+        counts = sizes[:, start:stop].copy()
+        first = arrays.offsets_of(counts.ravel())[:-1].reshape(counts.shape)
+        span = _numbered(begin * (end.max() + 1) + end, first, counts)
+        _add_f1(span, first, counts, totals[:, None] + 0 * counts, system, pooled)
+        _add_f1(span, first, counts, counts, system, by_sentence)
     pairs = np.outer(seeds, seeds) - np.diag(seeds)
     f1, sentence_f1 = (
         np.clip(100 * (total - np.diag(seeds)) / np.maximum(pairs, 1), 0, 100).round(10)
@@ -67,40 +72,57 @@ def _blocks(spans: Ints) -> Iterator[tuple[int, int]]:
     return pairwise([*with_spans[np.diff(block, prepend=-1) != 0].tolist(), len(spans)])
 
 
-def _numbered(outputs: list[Spans], start: int, stop: int) -> tuple[Ints, Ints, Ints]:
-    """For each span of these sentences: its output, its sentence, and a number for its place.
+@kernel
+def _numbered(place: Ints, first: Ints, counts: Ints) -> Ints:
+    """Number each sentence's spans from 0, so that those with the same `place` [span] are equal.
 
-    The second copy of a span in one output gets another number, so that copies match one to one.
+    The spans of an [output, sentence] are `counts` from `first`. The second copy of a span in one
+    output gets another number, so that copies match one to one.
     """
-    parts = [(spans, slice(spans.offsets[start], spans.offsets[stop])) for spans in outputs]
-    sentence, begin, end = (
-        np.concatenate([getattr(spans, name)[items] for spans, items in parts])
-        for name in ("sentence", "begin", "end")
-    )
-    output = np.repeat(np.arange(len(outputs)), [items.stop - items.start for _, items in parts])
-    place = _joined(sentence - start, begin, end)
-    order = np.argsort(place, kind="stable")
-    output, sentence, place = output[order], sentence[order], place[order]
-    is_first = (np.diff(place, prepend=-1) != 0) | (np.diff(output, prepend=-1) != 0)
-    item = np.arange(len(place))
-    copy = item - np.maximum.accumulate(np.where(is_first, item, 0))
-    return output, sentence, np.unique(_joined(place, copy), return_inverse=True)[1]
+    # For each number, that of its next copy; then for each place, the number of its first copy.
+    link = np.full(len(place) + place.max() + 1, -1, np.int32)
+    span, holder, slots = np.empty_like(place), np.empty_like(place), np.empty_like(place)
+    for sentence in range(first.shape[1]):
+        numbers = 0
+        for output in range(len(first)):
+            start = first[output, sentence]
+            for item in range(start, start + counts[output, sentence]):
+                slot = len(place) + place[item]
+                while link[slot] >= 0 and holder[link[slot]] == output:
+                    slot = link[slot]
+                if link[slot] < 0:
+                    link[slot], slots[numbers], numbers = numbers, slot, numbers + 1
+                span[item], holder[link[slot]] = link[slot], output
+        for slot in slots[:numbers]:
+            link[slot] = -1
+    return span
 
 
-def _sum_of_f1(span: Ints, system: Ints, size: Ints, unit: Ints, systems: int) -> Floats:
-    """Summed over pairs of outputs and over units (sentences, or the corpus), from 0 to 1 each."""
-    from scipy.sparse import csr_array
+@kernel
+def _add_f1(span: Ints, first: Ints, counts: Ints, sizes: Ints, system: Ints, f1: Floats) -> None:
+    """Add to `f1` [system, system], for each pair of outputs, 2 · shared spans / both `sizes`.
 
-    groups, group = np.unique(_joined(unit, system, size), return_inverse=True)
-    owner, group_size = np.zeros((2, len(groups)), np.int64)
-    owner[group], group_size[group] = system, size
-    counts: Any = csr_array((np.ones(len(span)), (group, span)))
-    shared = (counts @ counts.T).tocoo()
-    f1 = 2 * shared.data / (group_size[shared.row] + group_size[shared.col])
-    cell = owner[shared.row] * systems + owner[shared.col]
-    return np.bincount(cell, f1, systems**2).reshape(systems, systems).astype(float)
-
-
-def _joined(*columns: Ints) -> Ints:
-    """One number for each distinct row of the columns."""
-    return np.ravel_multi_index(columns, [int(column.max()) + 1 for column in columns])
+    `span` is from `_numbered`, `system` is [output], and the others are [output, sentence].
+    """
+    group, leader = np.empty_like(system), np.empty_like(system)
+    for sentence in range(first.shape[1]):
+        size, groups, spans = sizes[:, sentence], 0, 0
+        for output in range(len(system)):
+            leader[groups], at = output, 0
+            while system[leader[at]] != system[output] or size[leader[at]] != size[output]:
+                at += 1
+            group[output], groups = at, max(groups, at + 1)
+            for number in span[first[output, sentence] :][: counts[output, sentence]]:
+                spans = max(spans, number + 1)
+        held, shared = np.zeros((spans, groups)), np.zeros((groups, groups))
+        for output in range(len(system)):
+            for number in span[first[output, sentence] :][: counts[output, sentence]]:
+                held[number, group[output]] += 1
+        for number in range(spans):
+            for one in range(groups):
+                copies = held[number, one]
+                for other in range(groups if copies else 0):
+                    shared[one, other] += copies * held[number, other]
+        for one, i in enumerate(leader[:groups]):
+            for other, j in enumerate(leader[:groups]):
+                f1[system[i], system[j]] += 2 * shared[one, other] / max(size[i] + size[j], 1)

@@ -63,11 +63,11 @@ def rank_correlation(rows: list[Row], key: str, loss: str) -> float | None:
 
     None for fewer than three rows with both, or where either never changes.
     """
-    from scipy.stats import spearmanr
-
     pairs = [(r[key], -r[loss]) for r in rows if None not in (r.get(key), r.get(loss))]
     if len(pairs) < 3 or not np.ptp(pairs, axis=0).all():
         return None
+    from scipy.stats import spearmanr
+
     return float(spearmanr(np.array(pairs)).statistic)
 
 

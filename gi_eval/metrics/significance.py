@@ -9,7 +9,7 @@ with Welch's degrees of freedom, only if they have equally many seeds: with 2 an
 false difference twice as often as it should.
 """
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import hypot, sqrt
@@ -21,8 +21,11 @@ import numpy as np
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.table import Row
 from gi_eval.metrics.base import Metric, NotMeasurable, Output
+from gi_eval.metrics.brackets import F1
 from gi_eval.metrics.subsets import WHOLE
-from gi_eval.runtime.seeds import stream
+from gi_eval.runtime.kernels import kernel
+from gi_eval.runtime.seeds import bit_stream, stream
+from gi_eval.runtime.threads import thread_map
 
 System = Sequence[Floats]
 # From totals of the statistics, on the last axis, to the score.
@@ -30,6 +33,7 @@ Score = Callable[[Floats], Floats]
 RESAMPLES = 1_000
 TRIALS = 10_000
 _BLOCK_CELLS = 2**21
+_SHARES = 64
 _TIE = 1e-9
 _HALVINGS = 40
 LEVEL = 0.05
@@ -48,7 +52,8 @@ def bootstrap_interval(
     kinds, sizes = _distinct_rows(np.concatenate(system, axis=1))
     random = stream(seed, "bootstrap")
     scores = []
-    for block in _blocks(resamples, len(sizes)):
+    step = max(_BLOCK_CELLS // len(sizes), 1)
+    for block in np.diff([*range(0, resamples, step), resamples]):
         totals = random.multinomial(sizes.sum(), sizes / sizes.sum(), block) @ kinds
         scores.append(score(totals.reshape(block, len(system), -1)).mean(axis=1))
     low, high = np.percentile(np.concatenate(scores), [2.5, 97.5])
@@ -56,7 +61,7 @@ def bootstrap_interval(
 
 
 def randomisation_tests(
-    systems: Sequence[System], score: Score, seed: int, trials: int = TRIALS
+    systems: Sequence[System], metric: Metric, seed: int, trials: int = TRIALS
 ) -> Floats:
     """Two-sided p for every pair, from swapping the two outputs of random sentences.
 
@@ -64,32 +69,62 @@ def randomisation_tests(
     get p = 1. Seeds are pooled: a sentence's statistics are their mean.
     """
     pooled = np.stack([np.mean(system, axis=0) for system in systems], axis=2)
-    totals = pooled.sum(axis=0)
-    scores = score(totals.T)
-    observed = np.abs(scores[:, None] - scores[None, :])
-    as_large = np.zeros_like(observed)
-    for moved in _swapped_totals(pooled, seed, trials):
-        # mixed[statistic, i, j, trial]: system i, with the swapped sentences taken from system j.
-        mixed = (totals[:, :, None] - moved)[:, :, None] + moved[:, None, :]
-        scores = score(np.moveaxis(mixed, 0, -1))
-        differences = np.abs(scores - scores.swapaxes(0, 1))
-        as_large += np.count_nonzero(differences >= observed[:, :, None] - _TIE, axis=2)
-    p_values: Floats = (as_large + 1) / (trials + 1)
-    return p_values
-
-
-def _swapped_totals(pooled: Floats, seed: int, trials: int) -> Iterator[Floats]:
-    """The totals of random halves of the sentences, as [statistic, system, trial], in blocks."""
-    sentences, statistics, systems = pooled.shape
-    columns = pooled.reshape(sentences, -1)
+    totals, columns = pooled.sum(axis=0), pooled.reshape(len(pooled), -1)
+    scores = metric.score(totals.T)
+    least = np.abs(scores[:, None] - scores[None, :]) - _TIE
     # Single precision is twice as fast, and exact for counts.
     if (columns == columns.round()).all() and np.abs(columns).sum(axis=0).max() < 2**24:
         columns = columns.astype(np.float32)
-    random, words = stream(seed, "randomisation"), -(-sentences // 64)
-    for block in _blocks(trials, max(sentences, 16 * systems**2)):
-        bits = random.bit_generator.random_raw((block, words)).astype("<u8").view(np.uint8)
-        swapped = np.unpackbits(bits, axis=1, count=sentences).astype(columns.dtype)
-        yield (swapped @ columns).T.astype(float, order="C").reshape(statistics, systems, block)
+    is_f1 = type(metric) is F1
+    step = max(_BLOCK_CELLS // max(len(pooled), 16 * len(systems) ** (1 if is_f1 else 2)), 1)
+
+    def as_large(first: int) -> Ints:
+        """For each pair, how many of a block of trials give as large a difference."""
+        swapped = _swapped(len(pooled), seed, range(first, min(first + step, trials)))
+        # moved[statistic, system, trial]: the totals of the swapped sentences.
+        moved = (swapped.astype(columns.dtype) @ columns).T.astype(float, order="C")
+        moved = moved.reshape(*totals.shape, -1)
+        kept = totals[:, :, None] - moved
+        if is_f1:
+            return _as_large_in_f1(kept, moved, least)
+        # mixed[i, j, trial]: system i, with the swapped sentences taken from system j.
+        mixed = metric.score(np.moveaxis(kept[:, :, None] + moved[:, None, :], 0, -1))
+        counts: Ints = (np.abs(mixed - mixed.swapaxes(0, 1)) >= least[:, :, None]).sum(axis=2)
+        return counts
+
+    # Each share adds up its own blocks, as a matrix for every block could fill the memory.
+    firsts = range(0, trials, step)
+    shares = [firsts[share::_SHARES] for share in range(min(len(firsts), _SHARES))]
+    counts = thread_map(lambda share: sum(map(as_large, share)), shares, "testing")
+    p_values: Floats = (np.sum(counts, axis=0) + 1) / (trials + 1)
+    return p_values
+
+
+def _swapped(sentences: int, seed: int, trials: range) -> Ints:
+    """A random 0 or 1 for each [trial, sentence], however the trials are cut into blocks."""
+    words, random = -(-sentences // 64), bit_stream(seed, "randomisation")
+    bits = random.advance(trials.start * words).random_raw((len(trials), words))
+    return np.unpackbits(bits.astype("<u8").view(np.uint8), axis=1, count=sentences)
+
+
+@kernel
+def _as_large_in_f1(kept: Floats, moved: Floats, least: Floats) -> Ints:
+    """How often F1 differs by `least` [system, system]; the others are [statistic, system, trial].
+
+    A hundred files make a billion comparisons, which take ten times as long through `Metric`.
+    """
+    counts = np.zeros(least.shape, np.int64)
+    for i in range(len(least)):
+        for j in range(i + 1):
+            count = 0
+            for t in range(kept.shape[2]):
+                ours, theirs = kept[1, i, t] + moved[1, j, t], kept[1, j, t] + moved[1, i, t]
+                one = 200 * (kept[0, i, t] + moved[0, j, t]) / ours
+                other = 200 * (kept[0, j, t] + moved[0, i, t]) / theirs
+                difference = (one if ours > 0 else 100) - (other if theirs > 0 else 100)
+                count += abs(difference) >= least[i, j]
+            counts[i, j] = counts[j, i] = count
+    return counts
 
 
 def holm(p_values: Floats) -> Floats:
@@ -108,11 +143,6 @@ def _distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
     ordered = rows[np.lexsort(rows.T)]
     starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
     return ordered[starts], np.diff(starts, append=len(rows))
-
-
-def _blocks(count: int, width: int) -> Iterator[int]:
-    step = max(_BLOCK_CELLS // width, 1)
-    return (min(step, count - start) for start in range(0, count, step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,7 +298,7 @@ def paired_tests(
         return {}
     # With many pairs, the smallest p that the trials can give must still pass the correction.
     trials = max(TRIALS, min(100 * len(pairs), 20 * TRIALS))
-    matrix = randomisation_tests(systems, metric.score, seed, trials)
+    matrix = randomisation_tests(systems, metric, seed, trials)
     raw = {(i, j): float(matrix[i, j]) for i, j in pairs}
     tests = {pair: PairedTest(None, None, p) for pair, p in raw.items()}
     raw = {(i, j): p for (i, j), p in raw.items() if i not in fitted_once and j not in fitted_once}

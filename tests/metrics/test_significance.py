@@ -8,6 +8,7 @@ import gi_eval
 from gi_eval.metrics.brackets import F1
 from gi_eval.metrics.matching import Counts
 from gi_eval.metrics.significance import bootstrap_interval, randomisation_tests
+from gi_eval.runtime.threads import thread_limit
 
 SCORE = F1().score
 
@@ -38,9 +39,23 @@ def test_p_matches_enumeration_of_all_swaps(seed):
 
     observed = difference([False] * 9)
     exact = np.mean([difference(swaps) >= observed - 1e-9 for swaps in product((0, 1), repeat=9)])
-    assert randomisation_tests([[rows(one)], [rows(other)]], SCORE, seed)[0, 1] == pytest.approx(
+    assert randomisation_tests([[rows(one)], [rows(other)]], F1(), seed)[0, 1] == pytest.approx(
         exact, abs=0.02
     )
+
+
+def test_the_kernel_for_f1_counts_as_any_metric_does_on_any_number_of_threads(monkeypatch):
+    class PlainF1(F1):
+        pass
+
+    random = np.random.default_rng(0)
+    gold = random.integers(0, 3, 70)
+    systems = [[rows(system(random, gold))] for _ in range(4)] + [[np.zeros((70, 2))]] * 2
+    with thread_limit(1):
+        expected = randomisation_tests(systems, PlainF1(), 0, trials=500)
+    monkeypatch.setattr("gi_eval.metrics.significance._BLOCK_CELLS", 700)
+    with thread_limit(3):
+        assert (randomisation_tests(systems, F1(), 0, trials=500) == expected).all()
 
 
 def test_under_a_true_null_one_trial_in_twenty_is_significant():
@@ -49,7 +64,7 @@ def test_under_a_true_null_one_trial_in_twenty_is_significant():
     for trial in range(1000):
         gold = random.integers(1, 12, 80)
         systems = [[rows(system(random, gold))], [rows(system(random, gold))]]
-        found.append(randomisation_tests(systems, SCORE, trial, trials=399)[0, 1] < 0.05)
+        found.append(randomisation_tests(systems, F1(), trial, trials=399)[0, 1] < 0.05)
     assert 0.03 <= np.mean(found) <= 0.07
 
 

@@ -31,6 +31,7 @@ from gi_eval.metrics.significance import Pair, PairedTest, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset
 from gi_eval.options.declaration import as_list
 from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions, Scoring
+from gi_eval.runtime.threads import thread_map
 
 Outputs = dict[System, list[Output]]
 _SEEDS_TO_COMPARE = 5
@@ -160,8 +161,7 @@ class Scores(OfSystems):
                 for each in own:
                     each.row.update(guarantees.guarantee(each.outputs, test.tokens, bool(self.by)))
                     each.row.update(guarantees.equivalence(each.outputs, test.target_dfa))
-            for each in own if self.tests else ():
-                each.add_intervals()
+            thread_map(Scored.add_intervals, own if self.tests else (), "intervals")
             # Seeds of one system are not rivals, and nor are its smaller training samples.
             rivals = [each for each in own if each.leading and each.system.size in (None, largest)]
             if self.tests and not self.per_seed and (tests := _paired_tests(evaluation, rivals)):

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count, repeat
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from gi_eval.data.arrays import Ints
 from gi_eval.data.gaps import contiguous_pieces
 from gi_eval.data.notes import Note
 from gi_eval.data.spans import NO_LABEL, Spans
@@ -114,8 +115,8 @@ def in_word_order(tree: Tree, positions: Sequence[int]) -> Tree:
     if len(set(positions)) < len(positions):
         raise BrokenTreeError("two words have the same position")
     order = sorted(range(len(words)), key=positions.__getitem__)
-    place = {leaf: place for place, leaf in enumerate(order)}
-    moved: list[Node] = [(sorted(place[leaf] for leaf in own), label) for own, label in nodes]
+    place = sorted(range(len(words)), key=order.__getitem__)
+    moved: list[Node] = [(sorted(map(place.__getitem__, own)), label) for own, label in nodes]
     return [words[leaf] for leaf in order], [tags[leaf] for leaf in order], moved
 
 
@@ -131,7 +132,10 @@ class _Names:
         self._ids = array("i")
 
     def extend(self, names: Iterable[str]) -> None:
-        self._ids.extend(map(self._index.__getitem__, names))
+        self._ids.fromlist([*map(self._index.__getitem__, names)])
+
+    def repeat(self, name: str, times: int) -> None:
+        self._ids += array("i", [self._index[name]]) * times
 
     def strings(self, offsets: list[int]) -> Strings:
         names = [composed(name) for name in self._index]
@@ -143,7 +147,8 @@ class TreebankBuilder:
         self._format, self._options = format_name, options
         self._words, self._tags, self._labels = _Names(), _Names(), _Names()
         self._word_offsets, self._node_offsets = [0], [0]
-        self._pieces, self._heads = array("i"), array("i")
+        # The begin and end of each piece of a node, and the pieces that continue another.
+        self._pieces, self._continuing, self._heads = array("i"), array("i"), array("i")
         self._files: dict[str, int] = {}
         self._origins: list[tuple[int, int]] = []
         self._ids: list[int | None] = []
@@ -172,10 +177,12 @@ class TreebankBuilder:
         identifier: int | None = None,
         heads: Sequence[int] = (),
         label: int | None = None,
+        spans: Ints | None = None,
     ) -> None:
         """Add one sentence.
 
-        A node is a label and its words' positions: a range, or any rising sequence.
+        A node is a label and its words' positions: a range, or any rising sequence. `spans` are
+        rows of (begin, end), for unlabelled nodes that are known to fit.
         """
         for positions, _ in nodes:
             if isinstance(positions, range) and not (
@@ -184,18 +191,26 @@ class TreebankBuilder:
                 span = (positions.start, positions.stop)
                 raise BrokenTreeError(f"the span {span} does not fit the {len(words)} words")
         self._words.extend(words)
-        self._heads.extend(heads or repeat(NO_HEAD, len(words)))
-        self._tags.extend(repeat(NO_TAG, len(words)) if tags is None else tags)
+        self._heads += array("i", heads) if heads else array("i", [NO_HEAD]) * len(words)
+        if tags is None:
+            self._tags.repeat(NO_TAG, len(words))
+        else:
+            self._tags.extend(tags)
         if label is not None:
             self._string_labels.append(label)
+        if spans is not None:
+            self._pieces.frombytes(spans.astype(np.int32, copy=False).tobytes())
+            self._labels.repeat(NO_LABEL, len(spans))
         labels = []
         for positions, name in nodes:
-            for number, (begin, end) in enumerate(contiguous_pieces(positions)):
-                self._pieces.extend((begin, end, number))
+            for number, piece in enumerate(contiguous_pieces(positions)):
+                if number:
+                    self._continuing.append(len(self._pieces) // 2)
+                self._pieces.extend(piece)
                 labels.append(name)
         self._labels.extend(labels)
         self._word_offsets.append(self._word_offsets[-1] + len(words))
-        self._node_offsets.append(self._node_offsets[-1] + len(labels))
+        self._node_offsets.append(len(self._pieces) // 2)
         self._origins.append(self._at)
         self._ids.append(identifier)
 
@@ -203,11 +218,11 @@ class TreebankBuilder:
         """Add a sentence with its heads. A treebank has all its sentences added so, or none."""
         words, tags, heads, relations, surface = sentence
         self.add(words, tags, subtrees(heads, tags) if has_tree else (), heads=heads)
-        self._relations.extend(relations or repeat("_", len(words)))
+        self._relations.extend(relations or ["_"] * len(words))
         self._surface.extend(surface)
 
     def build(self, *, has_trees: bool = True, notes: Sequence[Note] = ()) -> Treebank:
-        begin, end, piece = np.array(self._pieces, np.int32).reshape(-1, 3).T
+        begin, end = np.array(self._pieces, np.int32).reshape(-1, 2).T
         labels = self._labels.strings(self._node_offsets)
         file, line = np.array(self._origins, np.int32).reshape(-1, 2).T
         heads = np.array(self._heads, np.int32)
@@ -218,7 +233,7 @@ class TreebankBuilder:
             words=self._words.strings(self._word_offsets),
             tags=self._tags.strings(self._word_offsets),
             nodes=Spans(begin, end, labels.ids, labels.offsets, labels.vocabulary),
-            continues=piece > 0,
+            continues=np.bincount(self._continuing, minlength=len(begin)) > 0,
             files=tuple(self._files),
             file=file,
             line=line,

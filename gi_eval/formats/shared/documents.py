@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gi_eval.errors import InputError
@@ -60,6 +61,10 @@ def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
 
     Without `encoding`, XML may declare its own. No encoding is guessed.
     """
+    with suppress(UnicodeDecodeError):
+        # The usual file is spared two copies and a slow import.
+        if not encoding and (raw.isascii() or raw.decode()):
+            return Document.of(name, raw)
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     other = encoding or EncodingDetector.find_declared_encoding(raw) or "utf-8"

@@ -91,7 +91,7 @@ def checked_parses(parses: list[Any] | Parses, sentences: Strings, decoder: Deco
     for sentence, (record, words) in enumerate(pairs):
         try:
             if decoded_from(record):
-                trees.append(decoder.spans(record, len(words), sentence))
+                trees.append(decoder.spans(record, len(words), sentence).tolist())
             else:
                 trees.append(_checked_spans(record, words))
             phrases.append(_phrases(record, words))

@@ -46,7 +46,8 @@ class Text:
 
     def __init__(self, forms: Strings, hidden: Bools | None = None) -> None:
         """`forms` has a multiword token at its first word, and "" at the others."""
-        names = [*spelling.as_characters(forms.vocabulary), ""]
+        spelt = [form.translate(spelling.BRACKET_NAMES) for form in forms.vocabulary]
+        names = [*spelling.as_characters(spelt), ""]
         self._names, self.offsets = np.array(names, object), forms.offsets
         self._ids = forms.ids if hidden is None else np.where(hidden, -1, forms.ids)
         self._continues = forms.where("".__eq__)

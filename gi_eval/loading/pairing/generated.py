@@ -51,7 +51,7 @@ def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
     Also for each: whether it is well formed, whether it is faithful, and its aligned words.
     """
     source, name = corpus.source, documents[0].name
-    gold = source.words.keep_tokens(source.is_not_trace)
+    gold = source.without_traces
     sentences, vocabulary = list(gold), set(map(_normal, gold.vocabulary))
     trees = [tree for document in documents for tree in trees_in(document.text, vocabulary)]
     if not trees:

@@ -132,9 +132,10 @@ def _readings(
     documents: list[Document], format_name: str | None, options: ReadOptions
 ) -> Iterator[Reading]:
     """The ways to read predictions. What looks like text may be a chunker's sparse brackets."""
-    if not format_name and detect(documents) == "text" and any(b"(" in d.data for d in documents):
+    found = format_name or detect(documents)
+    if not format_name and found == "text" and any(b"(" in d.data for d in documents):
         yield from readings(documents, "bare", options)
-    yield from readings(documents, format_name, options)
+    yield from readings(documents, format_name, options, found)
 
 
 class MissingPrediction(InputError):
@@ -230,7 +231,7 @@ def _tokenisations(corpus: Corpus, predicted: Treebank) -> Iterator[Treebank]:
     if gold.empty is not None:
         yield predicted
     # A system that was shown the markup repeats it under tags of its own.
-    spoken = gold.words.keep_tokens(gold.is_not_trace).map(lower_cased).vocabulary
+    spoken = gold.without_traces.map(lower_cased).vocabulary
     never_words = set(map(lower_cased, gold.words.vocabulary)).difference(spoken)
     if (repeated := marked.words.where(lambda word: lower_cased(word) in never_words)).any():
         yield with_empty(marked, repeated)

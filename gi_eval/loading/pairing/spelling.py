@@ -32,6 +32,8 @@ _PLAIN = {
     **dict.fromkeys("–—", "--"),
     "…": "...",
 }
+# A tokeniser may cut -LRB- in pieces, which match only the name.
+BRACKET_NAMES = {ord(mark): name for name, mark in _SAME.items() if name.endswith("b-")}
 _SPACE = re.compile(r"[^\S\n]")
 _RESPELT = re.compile("|".join(map(re.escape, _SAME)))
 _UNKNOWN = re.compile(r"<(unk|oov).*>|\[unk\]|[_*@-]*unk(nown)?[_*@-]+|unk(-.*)?")

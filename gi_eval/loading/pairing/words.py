@@ -38,8 +38,8 @@ class WordMatcher:
         self._source, parameters = corpus.source, corpus.protocol.evalb
         self.normal = spelling.normaliser(parameters.equal_words if parameters else ())
         self._is_word = predicted.is_not_trace
-        self.written_gold = _without_traces(corpus.source)
-        self.written = _without_traces(predicted)
+        self.written_gold = corpus.source.without_traces
+        self.written = predicted.without_traces
         self.dropped = ~corpus.kept[corpus.source.is_not_trace]
         # For each predicted token, the gold token that it was last matched with, or -1.
         self.links: Ints = np.full(len(self.written.ids), -1, np.int64)
@@ -142,11 +142,6 @@ class WordMatcher:
         is_word = np.array([word.isalpha() for word in self.predicted.vocabulary], bool)
         literal: Bools = is_word & ~wild & (keys[:, 1:] == NO_KEY).all(axis=1)
         return literal
-
-
-def _without_traces(treebank: Treebank) -> Strings:
-    words, is_word = treebank.words, treebank.is_not_trace
-    return words if is_word.all() else words.keep_tokens(is_word)
 
 
 @inlined
