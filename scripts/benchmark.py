@@ -16,6 +16,7 @@ from scripts.benchmarks.timing import (
     Timing,
     cold,
     figure,
+    median,
     once,
     ratio,
     warm,
@@ -34,11 +35,19 @@ def main() -> None:
 
 @main.command()
 @click.option("--abl", type=EXISTING, help="Folder of abl_align and abl_select.")
-@click.option("--evalb", type=EXISTING, help="The EVALB program.")
-@click.option("--trees", type=EXISTING, help="Folder of gold.mrg and test.mrg, for EVALB.")
-def peers(abl: Path | None, evalb: Path | None, trees: Path | None) -> None:
+def peers(abl: Path | None) -> None:
     """Each pair, side by side. A peer that is not given is left out."""
-    _print(("Work", "Peer", "gi-eval", "Times faster", "gi-eval, cold"), _pairs(abl, evalb, trees))
+    _print(("Work", "Peer", "gi-eval", "Times faster", "gi-eval, cold"), _pairs(abl))
+
+
+@main.command()
+@click.option("--evalb", type=EXISTING, required=True, help="The EVALB program.")
+def scoring(evalb: Path) -> None:
+    """Scoring synthetic outputs of a parser, beside EVALB and beside the scorer of UD."""
+    with tempfile.TemporaryDirectory() as folder:
+        once((sys.executable, "-m", "scripts.benchmarks.parser_outputs", folder))
+        header = ("Work", "Peer", "gi-eval", "Times faster")
+        _print(header, _beside_scorers(evalb, Path(folder)))
 
 
 @main.command()
@@ -99,7 +108,7 @@ def _by_seeds(folder: Path) -> Iterator[Row]:
     yield "`score ptb-sample`, N files of one system", few, many, ratio(many, few)
 
 
-def _pairs(abl: Path | None, evalb: Path | None, trees: Path | None) -> Iterator[Row]:
+def _pairs(abl: Path | None) -> Iterator[Row]:
     with _inputs() as name:
         folder = Path(name)
         if abl:
@@ -119,8 +128,6 @@ def _pairs(abl: Path | None, evalb: Path | None, trees: Path | None) -> Iterator
                 ratio(original, large),
                 "",
             )
-        if evalb and trees:
-            yield from _beside_evalb(evalb, trees, folder)
         theirs = warm((*CONTENDER, "load_with_nltk", folder / "indented.mrg"))
         ours = (*CONTENDER, "load_with_gi_eval", folder / "indented.mrg")
         yield _pair("Loading 39,140 Penn trees", theirs, ours)
@@ -134,19 +141,37 @@ def _pairs(abl: Path | None, evalb: Path | None, trees: Path | None) -> Iterator
     yield "`gi-eval --help` (peer: `import numpy`)", numpy, usage, ratio(numpy, usage), ""
 
 
-def _beside_evalb(evalb: Path, trees: Path, folder: Path) -> Iterator[Row]:
-    files, seconds = [folder / "gold.mrg", folder / "test.mrg"], []
-    for copies in (100, 400):
-        for file in files:
-            # A copy at a time, since this script's memory is the least that it can measure.
-            with file.open("wb") as stream:
-                stream.writelines([(trees / file.name).read_bytes()] * copies)
-        theirs = warm([evalb, "-p", folder / "collins.prm", *files])
-        ours = warm((*GI_EVAL, "score", *files, "--protocol", "evalb"))
+def _beside_scorers(evalb: Path, folder: Path) -> Iterator[Row]:
+    def thrice(*command: object) -> Timing:
+        return median([once(command) for _ in range(3)])
+
+    score, peer = (*GI_EVAL, "score"), (evalb, "-p", folder / "collins.prm")
+    gold, files = folder / "gold.mrg", sorted(folder.glob("seed*.mrg"))
+    seeds, as_evalb = f"parser={folder}/seed*.mrg", ("--protocol", "evalb")
+    # This compiles.
+    once((*score, gold, f"two={files[0]},{files[1]}", files[2]))
+    loop = f'for file; do {shlex.join(map(str, (*peer, gold)))} "$file"; done'
+    theirs = thrice("sh", "-c", loop, "sh", *files)
+    for work, arguments in {
+        "100 files of 2,400 trees, `--no-significance`": (*files, *as_evalb, "--no-significance"),
+        "The same with intervals, and tests of all 4,950 pairs": (*files, *as_evalb),
+        "The same as seeds of one system": (seeds, *as_evalb),
+        "The same seeds under the default protocol": (seeds,),
+    }.items():
+        ours = thrice(*score, gold, *arguments)
+        yield work, theirs, ours, ratio(theirs, ours)
+    seconds = []
+    for copies in (10, 40):
+        pair = folder / f"gold-x{copies}.mrg", folder / f"test-x{copies}.mrg"
+        theirs, ours = thrice(*peer, *pair), thrice(*score, *pair, *as_evalb)
         seconds.append((theirs.seconds, ours.seconds))
-        yield f"EVALB, {copies} copies", theirs, ours, ratio(theirs, ours), ""
-    peer, own = (many - few for few, many in zip(*seconds, strict=True))
-    yield "The 300 further copies", f"{figure(peer)} s", f"{figure(own)} s", figure(peer / own), ""
+        yield f"One file of {3_914 * copies:,} trees", theirs, ours, ratio(theirs, ours)
+    slow, fast = (many - few for few, many in zip(*seconds, strict=True))
+    yield "The further trees", f"{figure(slow)} s", f"{figure(fast)} s", figure(slow / fast)
+    pair = folder / "gold.conllu", folder / "test.conllu"
+    theirs = once((Path(sys.executable).with_name("udeval"), *pair))
+    ours = thrice(*score, *pair, "--protocol", "conll18")
+    yield "10,000 sentences with other tokens, beside `udeval`", theirs, ours, ratio(theirs, ours)
 
 
 def _parsing() -> Iterator[Row]:

@@ -7,22 +7,22 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 
 
-def offsets_of(lengths: ArrayLike) -> Ints:
+def offsets_of(lengths: ArrayLike, kind: DTypeLike = np.int64) -> Ints:
     """Where each row starts, and where the last one ends.
 
     >>> offsets_of([2, 0, 3]).tolist()
     [0, 2, 2, 5]
     """
-    offsets = np.zeros(np.size(lengths) + 1, np.int64)
+    offsets = np.zeros(np.size(lengths) + 1, kind)
     offsets[1:] = lengths
-    np.cumsum(offsets, out=offsets)
+    np.cumsum(offsets, dtype=kind, out=offsets)
     return offsets
 
 
@@ -53,7 +53,10 @@ def take_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
 
 
 def row_sums(values: Ints | Bools, offsets: Ints) -> Ints:
-    return np.diff(offsets_of(values)[offsets])
+    sums, is_filled = np.zeros(len(offsets) - 1, np.int64), offsets[:-1] < offsets[1:]
+    kind = np.int32 if values.dtype == bool else np.int64
+    sums[is_filled] = np.add.reduceat(values[: offsets[-1]], offsets[:-1][is_filled], dtype=kind)
+    return sums
 
 
 def number_pairs(one: Ints, other: Ints) -> tuple[Ints, Ints]:
@@ -80,11 +83,10 @@ def recode(ids: Ints, names: Sequence[str]) -> tuple[Ints, tuple[str, ...]]:
     ([1, 0, 1], ('a', 'b'))
     """
     seen = np.zeros(len(names), bool)
-    ids = ids.astype(np.intp, copy=False)
     seen[ids] = True
     table = np.zeros(len(names), np.int32)
     table[seen], vocabulary = _ranks(tuple(compress(names, seen.tolist())))
-    return table.take(ids), vocabulary
+    return table[ids], vocabulary
 
 
 @lru_cache(maxsize=16)

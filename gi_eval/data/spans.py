@@ -118,7 +118,7 @@ class Spans:
         return self._pick(*arrays.take_rows(self.offsets, rows))
 
     def keep(self, kept: Bools) -> "Spans":
-        return self._pick(kept, arrays.offsets_of(kept)[self.offsets])
+        return self._pick(kept, arrays.offsets_of(kept, np.int32)[self.offsets])
 
     def union(self, other: "Spans") -> "Spans":
         """In each sentence, these spans and then those of `other`."""

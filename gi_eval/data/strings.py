@@ -98,7 +98,7 @@ class Strings:
         return Strings.from_ids(self.ids[items], arrays.offsets_of(end - begin), self.vocabulary)
 
     def keep_tokens(self, kept: Bools) -> "Strings":
-        offsets = arrays.offsets_of(kept)[self.offsets]
+        offsets = arrays.offsets_of(kept, np.int32)[self.offsets]
         return Strings.from_ids(self.ids[kept], offsets, self.vocabulary)
 
     def map(self, change: Callable[[str], str]) -> "Strings":
@@ -107,7 +107,7 @@ class Strings:
 
     def where(self, test: Callable[[str], bool]) -> Bools:
         """For each token, whether its symbol passes `test`."""
-        return np.array([test(name) for name in self.vocabulary], bool).take(self.ids)
+        return np.array([test(name) for name in self.vocabulary], bool)[self.ids]
 
     def ids_in(self, vocabulary: Sequence[str]) -> Ints:
         """The tokens as ids into another vocabulary; -1 where it lacks them."""

@@ -103,8 +103,8 @@ class Treebank:
         """
         nodes = self.nodes
         stays = position >= 0
-        before = arrays.offsets_of(stays)
-        start = np.repeat(self.words.offsets[:-1], nodes.counts)
+        before = arrays.offsets_of(stays, np.int32)
+        start = np.repeat(self.words.offsets[:-1].astype(np.int32), nodes.counts)
         first, stop = before[start + nodes.begin], before[start + nodes.end]
         alive = stop > first
         scattered = np.zeros(len(self), np.int64)
@@ -119,7 +119,7 @@ class Treebank:
             alive[heads] = (words > 0) & ~has_gap
         remaining = position[stays]
         begin, end = remaining[first[alive]], remaining[stop[alive] - 1] + 1
-        offsets = arrays.offsets_of(alive)[nodes.offsets]
+        offsets = arrays.offsets_of(alive, np.int32)[nodes.offsets]
         return Spans(begin, end, nodes.label[alive], offsets, nodes.labels), scattered
 
     def project_heads(self, position: Ints) -> Ints | None:
@@ -130,8 +130,7 @@ class Treebank:
 
     def positions(self, kept: Bools) -> Ints:
         """The place of each token among the kept ones of its sentence; -1 if it is not kept."""
-        before = np.zeros(len(kept) + 1, np.int32)
-        np.cumsum(kept, out=before[1:])
+        before = arrays.offsets_of(kept, np.int32)
         position = before[:-1] - np.repeat(before[self.words.offsets[:-1]], self.words.lengths)
         return np.where(kept, position, -1)
 

@@ -90,13 +90,13 @@ def _records(documents: list[Document]) -> Iterator[tuple[str, int, Callable[[],
             yield f"{document.name} (an item a line)", index + 1, partial(items.__getitem__, index)
 
 
-def _add(builder: TreebankBuilder, record: Any, decoder: Decoder, sentence: int) -> bool:
+def _add(builder: TreebankBuilder, record: Any, decoder: Decoder, row: int) -> bool:
     """Add one sentence, and tell whether it came with a tree."""
     match record:
         case {"tokens": tokens}:
             words = _strings(tokens, "tokens")
             tags, heads = _tags(record.get("tags"), words), _heads(record.get("heads"), words)
-            spans = decoder.spans(record, len(words), sentence) if decoded_from(record) else None
+            spans = decoder.spans(record, len(words), row) if decoded_from(record) else None
             is_listed = spans is None and "spans" in record
             nodes = _nodes(record["spans"], record.get("labels"), False) if is_listed else []
             for positions, label in checked_phrases(record.get("phrases"), len(words)):

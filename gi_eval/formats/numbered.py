@@ -37,7 +37,8 @@ class _Line(NamedTuple):
         if not are_numbers and not _WORDS_BEFORE.match(line):
             return cls([], line)
         tree = (bracket + rest if fields else line).rstrip()
-        if tree.count(b"(") <= tree.count(b")") and (after := _COLUMNS_AFTER.search(tree)):
+        may_go_on = not tree.endswith(b")") and tree.count(b"(") <= tree.count(b")")
+        if may_go_on and (after := _COLUMNS_AFTER.search(tree)):
             return cls([*fields, after[0].strip(b" \t|")], tree[: after.start()])
         return cls(fields, tree)
 

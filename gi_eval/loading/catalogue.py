@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
-import pooch
-
 from gi_eval.errors import InputError, unknown
 from gi_eval.runtime import limits
 from gi_eval.runtime.feedback import log, progress_bar
@@ -165,6 +163,8 @@ def _fetch(file: RemoteFile, target: Path) -> None:
         raise OSError(f"{file.address!r} is not an http or https address")
 
     target.parent.mkdir(parents=True, exist_ok=True)
+    import pooch
+
     store = pooch.Pooch(
         target.parent,
         base_url="",

@@ -11,7 +11,7 @@ false difference twice as often as it should.
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from math import hypot, sqrt
 from statistics import fmean, variance
 from typing import NamedTuple
@@ -95,7 +95,7 @@ def randomisation_tests(
     # Each share adds up its own blocks, as a matrix for every block could fill the memory.
     firsts = range(0, trials, step)
     shares = [firsts[share::_SHARES] for share in range(min(len(firsts), _SHARES))]
-    counts = thread_map(lambda share: sum(map(as_large, share)), shares, "testing")
+    counts = thread_map(lambda share: reduce(np.add, map(as_large, share)), shares, "testing")
     p_values: Floats = (np.sum(counts, axis=0) + 1) / (trials + 1)
     return p_values
 

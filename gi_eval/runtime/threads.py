@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 from gi_eval.runtime.feedback import progress
@@ -38,8 +38,9 @@ def thread_map(function: Callable[[T], R], items: Sequence[T], title: str) -> li
     threads = min(_limit.get() or cores(), len(items))
     if threads <= 1:
         return list(progress(map(function, items), title, len(items)))
-    pool = ThreadPoolExecutor(threads)
+    pool, context = ThreadPoolExecutor(threads), copy_context()
     try:
-        return list(progress(pool.map(function, items), title, len(items)))
+        results = pool.map(lambda item: context.copy().run(function, item), items)
+        return list(progress(results, title, len(items)))
     finally:
         pool.shutdown(cancel_futures=True)

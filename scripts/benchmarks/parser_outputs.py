@@ -36,7 +36,7 @@ def _outputs(trees: list[str]) -> Iterator[str]:
     while removed:
         text, removed = _TRACE_OR_EMPTY.subn("", text)
     pieces = re.split(r"(\(TOP|\([^\s()]+ [^\s()]+\)|\([^\s()]+ |\))", text)
-    opened, phrases = [], []
+    opened, phrases = list[int](), []
     for place, piece in enumerate(pieces):
         if piece == ")":
             phrases.append((opened.pop(), place))

@@ -236,3 +236,14 @@ def test_an_endless_chain_of_multiword_tokens_is_refused_quickly(save):
     with pytest.raises(gi_eval.InputError, match="too long a stretch"):
         gi_eval.score(save("gold", gold), (), save("pred", parse), protocol="conll18")
     assert time.process_time() - start < 10
+
+
+@pytest.mark.parametrize("parts", [["-", "LRB-"], ["-", "LRB", "-"]])
+def test_the_name_of_a_bracket_may_be_cut(save, parts):
+    def sentence(words):
+        rows = (f"{n}\t{word}\t_\tX\t_\t_\t{n - 1}\tdep\t_\t_\n" for n, word in enumerate(words, 1))
+        return "".join(rows)
+
+    gold, pred = (sentence(["owls", "hoot", *end]) for end in (["-LRB-"], parts))
+    row = gi_eval.score(save("gold", gold), (), save("pred", pred), protocol="conll18").iloc[0]
+    assert row.directed == pytest.approx(100 * 2 * 2 / (3 + 2 + len(parts)))

@@ -234,3 +234,29 @@ def test_predicted_tags_follow_their_words(save):
     shuffled = save("pred", "\n".join(map(without_punctuation, reversed(LINES))))
     found = read_predictions(corpus, Sources().read(shuffled), None, ReadOptions())
     assert list(found.parses.classes) == list(corpus.tags)
+
+
+def test_files_read_together_score_as_each_does_alone(save):
+    variants = {
+        "plain": LINES,
+        "again": LINES,
+        "reversed": LINES[::-1],
+        "no-marks": list(map(without_punctuation, LINES)),
+        "flat": [
+            re.sub(r"\(NP (\(\S+ \S+\) \(\S+ [^\s)]+\))\)", r"\1", without_punctuation(line))
+            for line in LINES
+        ],
+        "missing": LINES[1:],
+    }
+    gold = save("gold", OWLS)
+    files = [save(name, "\n".join(lines)) for name, lines in variants.items()]
+    options = {"allow_missing": True, "significance": False}
+    alone = [gi_eval.score(gold, (), file, **options).f1.item() for file in files]
+    assert len(set(alone)) == 3
+    for jobs in (1, 3):
+        assert gi_eval.score(gold, (), files, jobs=jobs, **options).f1.tolist() == alone
+
+
+def test_no_output_replaces_one_of_several_files(program, save):
+    gold, *files = (save(name, OWLS) for name in ("gold", "one", "other.png"))
+    assert "would replace" in program.error("score", gold, *files, "--image", files[1], "--jobs", 2)

@@ -22,7 +22,7 @@ _OWN_GRAPH = "gi_eval_dfa"
 _ACCEPTING = ("doublecircle", "doubleoctagon")
 _REJECTING = ("circle", "octagon", "ellipse", "oval")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_ID = rf"(?:{_QUOTED}|-?[\w.\x80-\U0010ffff]++)"
+_ID = rf"(?:{_QUOTED}|-?(?:[\w.]++|[^\0-\x7f])++)"
 _COMMENT = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*", re.S | re.M)
 _GRAPH = re.compile(rf"\s*(?:strict\s+)?digraph\s*({_ID})?\s*\{{\s*")
 _ATTRIBUTE = re.compile(rf"({_ID})\s*=\s*({_ID}|<[^\n]*>)[\s,;]*", re.S)

@@ -167,7 +167,7 @@ def _escape(leaf: re.Match[bytes]) -> bytes:
 
 def likely_styles(tokens: Ints, symbols: list[str]) -> list[str]:
     # A long header is not what is examined.
-    start = max(int(np.argmax(tokens == OPEN)) - 100, 0) if len(tokens) else 0
+    start = max(int(np.argmax(tokens[: 2**22] == OPEN)) - 100, 0) if len(tokens) else 0
     head = tokens[start : start + _TOKENS_EXAMINED]
     head = head[head > FILE_END]
     if _has_lemmas(head, symbols):

@@ -30,7 +30,7 @@ _MOST_CELLS = 25_000_000
 
 
 class Words(NamedTuple):
-    """Each word has the characters of its token, which it shares if that is a multiword token."""
+    """Arrays of [word]. A word has its token's characters, which a multiword token shares out."""
 
     begin: Ints
     end: Ints
@@ -224,7 +224,7 @@ class Aligner:
 
 @kernel
 def _align_words(gold: Words, predicted: Words, links: Ints, most_cells: int) -> bool:
-    """Link the words that have the same characters. False if that would take too long."""
+    """Set `links` [predicted word] to the gold word of the same characters; False if too slow."""
     g = p = 0
     while g < len(gold.ids) and p < len(predicted.ids):
         if gold.is_shared[g] or predicted.is_shared[p]:
@@ -271,7 +271,10 @@ def _multiword_span(gold: Words, predicted: Words, g: int, p: int, end: int) -> 
 
 @kernel
 def _link_common(gold: Ints, predicted: Ints, links: Ints, first: int) -> None:
-    """Link a longest common subsequence, with the ties broken as in the CoNLL 2018 scorer."""
+    """Link a longest common subsequence, with the ties broken as in the CoNLL 2018 scorer.
+
+    `gold` is [gold word], from number `first`; `predicted` and `links` are [predicted word].
+    """
     longest = np.zeros((len(gold) + 1, len(predicted) + 1), np.int32)
     for g in range(len(gold) - 1, -1, -1):
         for p in range(len(predicted) - 1, -1, -1):

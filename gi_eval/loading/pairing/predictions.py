@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -35,6 +36,10 @@ from gi_eval.loading.pairing.words import WordMatcher
 
 _LABELLED = re.compile(rb"[(\[][A-Z]+ [(\[][A-Z]+ ")
 _BY_CHARACTERS = Note("aligned by characters, as the words or sentences are not gold's.")
+# For each corpus, the last words that were paired with it, and the result. The outputs of one
+# system have the same words, so only the first needs them respelt and compared.
+_Pairing = tuple[Ints, int, Ints, list[Note]]
+_last_paired: WeakKeyDictionary[Corpus, tuple[object, _Pairing | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -267,6 +272,18 @@ def _by_words(
     aligner: Aligner, name: str, by_position: bool, most_strays: int
 ) -> tuple[Projection, list[Note]] | None:
     """Each prediction with its gold sentence; None if gold's characters are only cut otherwise."""
+    corpus, trees = aligner.corpus, aligner.predicted
+    surface = trees.surface and trees.surface.digest
+    text = trees.words.digest, trees.is_not_trace.tobytes(), surface
+    key = text, trees.ids, trees.broken_before, by_position, most_strays
+    last, found = _last_paired.get(corpus, (None, None))
+    if key != last:
+        found = _pairing(aligner, name, by_position, most_strays)
+        _last_paired[corpus] = key, found
+    return found and (WordForWord(corpus, trees, *found[:3]), found[3].copy())
+
+
+def _pairing(aligner: Aligner, name: str, by_position: bool, most_strays: int) -> _Pairing | None:
     corpus, predicted, matcher = aligner.corpus, aligner.predicted, aligner.matcher
     notes: list[Note] = []
     if (rows := copied_rows(corpus, predicted, matcher)) is None:
@@ -288,7 +305,7 @@ def _by_words(
         links[np.repeat(rows == UNPAIRED, predicted.words.lengths)] = -1
     if masked := matcher.masked_words():
         notes.append(Note.counting(masked, "word", "masked as unknown, so not checked."))
-    return WordForWord(corpus, predicted, links, len(strays), owner[corpus.rows]), notes
+    return links, len(strays), owner[corpus.rows], notes
 
 
 def _projected(

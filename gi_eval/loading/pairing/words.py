@@ -18,13 +18,15 @@ from gi_eval.runtime.kernels import inlined, kernel
 
 
 class Side(NamedTuple):
+    """`ids` and `optional` are [token], and `offsets` is [sentence + 1]."""
+
     ids: Ints
     offsets: Ints
     optional: Bools
 
 
 class Spelling(NamedTuple):
-    """A gold and a predicted word agree if their rows share a key, or the second is `wild`."""
+    """A gold and a predicted word agree if they share a key [symbol, 4], or it is `wild`."""
 
     gold: Ints
     predicted: Ints
@@ -155,7 +157,7 @@ def _agree(gold: int, predicted: int, keys: Spelling) -> bool:
 
 @inlined
 def _required(optional: Bools) -> int:
-    """How many words cannot be passed over."""
+    """How many words cannot be passed over; `optional` is [word]."""
     count = 0
     for index in range(len(optional)):
         count += not optional[index]
@@ -175,7 +177,10 @@ def match_pairs(
     links: Ints,
     possible: Bools,
 ) -> None:
-    """Fill in `agree` for each pair in turn, up to the first whose answer equals `stop`."""
+    """Fill in `agree` for each pair in turn, up to the first whose answer equals `stop`.
+
+    The rows and `agree` are [pair], `dropped` is [gold token] and `links` [predicted token].
+    """
     gold_ids, predicted_ids = gold.ids, predicted.ids
     for pair in range(len(gold_rows)):
         g, g_stop = gold.offsets[gold_rows[pair]], gold.offsets[gold_rows[pair] + 1]
@@ -207,7 +212,10 @@ def _align(
     links: Ints,
     possible: Bools,
 ) -> bool:
-    """Match the words, passing over optional ones on either side."""
+    """Match gold's tokens `g:g_stop` with `p:p_stop`, passing over optional ones on either side.
+
+    `possible` is room for [gold word + 2, predicted word + 2]; the rest is as in `match_pairs`.
+    """
     n, m = g_stop - g, p_stop - p
     gold_ids, predicted_ids = gold.ids[g:g_stop], predicted.ids[p:p_stop]
     gold_optional, predicted_optional = gold.optional[g:g_stop], predicted.optional[p:p_stop]
