@@ -40,6 +40,7 @@ class Parsed:
     gapped: Phrases | None = None
     # For each string: +1 if it is accepted, -1 if it is rejected, and 0 if that is unknown.
     labels: Ints | None = None
+    relations: Strings | None = None
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, format_name: str) -> "Parsed":
@@ -52,8 +53,8 @@ class Parsed:
             spans = corpus.phrases if format_name in ("ptb", "discbracket") else corpus.gold
         gapped = corpus.gapped if format_name in WITH_GAPS else None
         labels = None if corpus.source.labels is None else corpus.source.labels[corpus.rows]
-        ids = corpus.rows.tolist()
-        return cls(ids, corpus.words, spans, corpus.tags, corpus.heads, gapped, labels)
+        ids, words = corpus.rows.tolist(), corpus.words
+        return cls(ids, words, spans, corpus.tags, corpus.heads, gapped, labels, corpus.relations)
 
     def lines(self) -> Iterator[str]:
         # A space inside a word would split it; a no-break space does not.

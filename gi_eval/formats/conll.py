@@ -165,13 +165,13 @@ class Conll(Format):
                 "the format conll holds heads and tags, and there are neither; "
                 "write the brackets with --to ptb or --to jsonl"
             )
-        tags = parsed.tags or parsed.words.map(lambda _: "_")
-        for number, *columns in zip(
-            parsed.ids, parsed.words, tags, parsed.head_lists(), strict=True
-        ):
+        blank = parsed.words.map(lambda _: "_")
+        given = parsed.words, parsed.tags or blank, parsed.head_lists(), parsed.relations or blank
+        for number, *columns in zip(parsed.ids, *given, strict=True):
             yield f"# sent_id = {number}"
-            for index, (word, tag, head) in enumerate(zip(*columns, strict=True), 1):
-                link = "_\t_" if head is None else f"{head}\t{'dep' if head else 'root'}"
+            for index, (word, tag, head, name) in enumerate(zip(*columns, strict=True), 1):
+                relation = name if name != "_" else "dep" if head else "root"
+                link = "_\t_" if head is None else f"{head}\t{relation}"
                 yield f"{index}\t{word}\t_\t{tag}\t_\t_\t{link}\t_\t_"
             yield ""
 
