@@ -51,20 +51,25 @@ class Best(NamedTuple):
         statistics = statistics.reshape(*statistics.shape[:2], -1, statistics.shape[-1])
         sentences, totals = len(statistics), statistics.sum(axis=0)
 
-        def on_both_sides(size: int) -> list[Floats]:
-            """The scores on `size` random sentences and on the rest, as [draw, output]."""
+        def drawn(size: int) -> Floats:
+            """The totals of `size` random sentences, as [draw, output, seed, statistic]."""
             columns = statistics.reshape(sentences, -1)
             parts = np.concatenate([part @ columns for part in _parts(sentences, size, seed)])
-            parts = parts.reshape(-1, *totals.shape)
-            return [sign * metric.score(side).mean(axis=-1) for side in (parts, totals - parts)]
+            return parts.reshape(-1, *totals.shape)
 
-        best = (scores := sign * metric.score(totals).mean(axis=-1)).max()
-        plus, minus = on_both_sides(sentences // 2)
-        limit = best - np.quantile((plus - minus).max(axis=1) / 2, 0.95)
+        def score(sums: Floats) -> Floats:
+            return np.asarray(sign * metric.score(sums).mean(axis=-1))
+
+        best, plus = (scores := score(totals)).max(), drawn(size := sentences // 2)
+        limit = best - np.quantile((score(plus) - score(totals - plus)).max(axis=1) / 2, 0.95)
         if select_on and select_on < sentences:
-            plus, minus = on_both_sides(select_on)
-        is_chosen = plus >= plus.max(axis=1, keepdims=True) - _TIE
-        expected = minus.mean(axis=1, where=is_chosen).mean()
+            plus = drawn(size := select_on)
+        is_chosen = score(plus) >= score(plus).max(axis=1, keepdims=True) - _TIE
+        expected = score(totals - plus).mean(axis=1, where=is_chosen).mean()
+        if 2 * size > sentences:
+            # The mean of a ratio over a few sentences is another metric, so the draws are pooled.
+            shares = is_chosen / is_chosen.sum(axis=1, keepdims=True)
+            expected = score(np.tensordot(shares, totals - plus) / len(shares))
         if metric.key in metric.proportions:
             # Halves show too little spread where mistakes are few, and this interval is exact.
             seeds = list(statistics[:, scores.argmax()].swapaxes(0, 1))

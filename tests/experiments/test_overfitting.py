@@ -192,3 +192,9 @@ def test_naming_the_usual_kind_keeps_the_gap(flights):
     given = {"sizes": 40, "repeats": 1, "runs": 2, "jobs": 1}
     usual, named = (gi_eval.curve(flights, "lookup", **given, **k) for k in ({}, {"kind": "refit"}))
     assert named.gap[0] == usual.gap[0] > 0
+
+
+def test_a_cheap_class_of_new_words_gives_no_gap_below_zero():
+    text = [[f"w{n}{place}" for place in "abcd"] for n in range(40)]
+    row = gi_eval.overfit(text, "ngram:order=1", metric="likelihood", jobs=1).iloc[0]
+    assert row.gap is None and "--metric compression" in row.note

@@ -73,3 +73,9 @@ def test_the_limit_holds_where_mistakes_are_rare():
     assert held >= 0.95 * 200
     faultless = np.tile([3.0, 6.0], (50, 1))
     assert best_columns(F1(), [faultless] * 2, 0)["f1_best_low"] is None
+
+
+def test_choosing_on_nearly_all_sentences_expects_the_same_metric():
+    # The short sentences are right and the long ones wrong: F1 is 10, and its mean by sentence 50.
+    output = np.array([[1.0, 2.0], [0.0, 18.0]] * 20)
+    assert Best.of(F1(), [output] * 2, 0, select_on=39).expected == pytest.approx(10)

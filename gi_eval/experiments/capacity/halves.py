@@ -125,10 +125,11 @@ class Halves:
                 row |= self._gap(key, metric, pairs, subset)
             except NotMeasurable as error:
                 reasons.append(f"no {key.replace('_', ' ')}: {error}")
-        if row["gap"] is not None and row["gap_low"] is None:
-            reasons.append("too few sentences for an interval")
         row |= {"gap_runs": self.runs, "gap_sentences": len(self.sample)}
         row |= self._stability(pairs, subset) | self._memorised(results, subset)
+        if row["gap"] is not None and row["gap_low"] is None:
+            reasons.append("too few sentences for an interval")
+            row |= dict.fromkeys(_with_ends("memorised_percent")[1:])
         return row | {"gap_note": "; ".join(filter(None, [*reasons, self.note])) or None}
 
     def scored(self, results: Results) -> list[Scored]:
@@ -179,6 +180,9 @@ class Halves:
         scores = gap.aggregate(np.sum(draws, axis=1))
         row = {f"{side}_{metric.key}": fmean(scores[side]) for side in ("train", "heldout")}
         figures = fmean(scores["gap"]), *interval(gap, draws, self.evaluation.seed)
+        merges = metric.needs_log_prob and self.system.traits and self.system.traits.unknown_words
+        if merges and (figures[2] or 0) < 0:
+            raise NotMeasurable("new words cost only their class; --metric compression spells them")
         return dict(zip(_with_ends(key), figures, strict=True)) | row
 
     def _independent(self, runs: list[Floats]) -> list[Floats]:
@@ -293,8 +297,8 @@ def notes_on_halves(evaluation: Evaluation, rows: list[Row]) -> list[Note]:
     texts = {
         "gap": f"gap: how much better {score} is on the {items} that a fit saw than on the same "
         f"ones unseen, over {runs}.",
-        "log_loss_gap": "log loss gap: bits a token on unseen sentences less those on seen ones, "
-        "with the cost of words that the fit never saw.",
+        "log_loss_gap": "log loss gap: bits a token on unseen sentences less those on seen ones. "
+        "It is too low where new words cost only their class.",
         "stability": f"stability: how far two fits agree on {items} that neither saw.",
         "memorised_percent": f"memorised % is from {runs}.",
     }
