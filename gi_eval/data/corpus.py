@@ -12,7 +12,8 @@ from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.empties import by_tag
 from gi_eval.data.gaps import Phrases, gapped_nodes
 from gi_eval.data.notes import Note, merged
-from gi_eval.data.protocol import Protocol, punctuation, punctuation_with_notes
+from gi_eval.data.protocol import Protocol
+from gi_eval.data.punctuation import punctuation, punctuation_with_notes
 from gi_eval.data.spans import NO_LABEL, Spans, brackets_at_words
 from gi_eval.data.strings import Strings, lower_cased
 from gi_eval.data.treebank import WRAPPERS, Treebank

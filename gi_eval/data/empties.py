@@ -10,12 +10,12 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.notes import Note
-from gi_eval.data.protocol import (
+from gi_eval.data.protocol import cut_label
+from gi_eval.data.punctuation import (
     CLASSIC_WORD_TAGS,
     KNOWN_TAGS,
     NEARLY_ALL,
     UD_WORD_TAGS,
-    cut_label,
     is_punctuation_mark,
 )
 from gi_eval.data.strings import Strings

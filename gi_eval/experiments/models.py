@@ -17,7 +17,14 @@ from gi_eval.data.table import Row, Table, Written
 from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.engine.training import Train, TrainJob, first_answers, require_same_trees
-from gi_eval.errors import GiEvalError, InducerError, InputError, require_choice, require_count
+from gi_eval.errors import (
+    GiEvalError,
+    InducerError,
+    InputError,
+    errors_in,
+    require_choice,
+    require_count,
+)
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.opening import open_evaluation, open_experiment
 from gi_eval.experiments.outputs import tasks_of
@@ -92,11 +99,8 @@ def _induced_automaton(
         raise InputError(f"{config.label} has no method automaton(); rpni and alergia have one")
     fit = Train(config, evaluation.seed, evaluation.train or evaluation.sample)
     fit = replace(fit, dev=evaluation.training.dev)
-    try:
-        with TrainJob(config, fit.training()).model() as model:
-            automaton = model.automaton()
-    except InducerError as error:
-        raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
+    with errors_in(config.label, InducerError), TrainJob(config, fit.training()).model() as model:
+        automaton = model.automaton()
     if automaton is None:
         raise InputError(
             f"{config.label} mixes its automaton with an n-gram; give states=N, or write the "
@@ -193,12 +197,9 @@ def _train_and_save(
     # An object is loaded in another way than a class or a program, and has no hash of its code.
     code = config.dependencies.code_digest if config.template is None else ""
     with temporary_folder() as state:
-        try:
-            with TrainJob(config, training).model() as model:
-                diagnostics = model.save(state)
-                trees = _answers_if_any(model, config, training.text)
-        except InducerError as error:
-            raise InducerError(f"{config.label}: {error}").with_trace_of(error) from error
+        with errors_in(config.label, InducerError), TrainJob(config, training).model() as model:
+            diagnostics = model.save(state)
+            trees = _answers_if_any(model, config, training.text)
         fields = {
             "inducer": name,
             "options": {key: spell(value) for key, value in _all_options(config).items()},

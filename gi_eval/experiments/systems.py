@@ -17,7 +17,7 @@ import numpy as np
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.decoding import Decoder, decoded_from, plain
 from gi_eval.data.notes import Note, merged
-from gi_eval.data.protocol import punctuation
+from gi_eval.data.punctuation import punctuation
 from gi_eval.data.spans import Spans
 from gi_eval.data.table import Row
 from gi_eval.errors import InducerError, InputError

@@ -24,7 +24,7 @@ import numpy as np
 from gi_eval.data.arcs import Arcs
 from gi_eval.data.arrays import Floats, Ints
 from gi_eval.data.parses import Parses
-from gi_eval.data.protocol import UD_WORD_TAGS
+from gi_eval.data.punctuation import UD_WORD_TAGS
 from gi_eval.data.spans import Spans
 from gi_eval.data.strings import Strings
 from gi_eval.errors import InputError, require_count

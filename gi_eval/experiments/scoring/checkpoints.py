@@ -30,6 +30,10 @@ from gi_eval.runtime.feedback import plural
 
 # With any fraction or k, so that neither 4.57 nor 2k passes for a whole number.
 _NUMBER = r"[0-9]{1,18}(?:\.[0-9]+|k)?"
+_OF_SEEDS = (
+    "Each rule chooses one step for all the seeds of a run, by their mean. What is expected of the "
+    "best step, and its limit, hold for these seeds and not for new ones."
+)
 _CORRELATION = (
     "rank correlation: Spearman's, of {} with the likelihood over one run's checkpoints; at +1 the "
     "likelier checkpoint always scores higher."
@@ -153,7 +157,7 @@ class Checkpoints(OfSystems):
                 f"supervision. The choices are compared on the rest, {rest:,}."
             )
         if any("seeds" in row and row["step"] is not None for row in rows):
-            yield "Each rule chooses one step for all the seeds of a run, by their mean."
+            yield _OF_SEEDS
         if any(row.get("rank_correlation") is not None for row in rows):
             yield _CORRELATION.format(lead.columns[lead.key])
         if "likelihood" not in self.evaluation.metric_names:

@@ -178,7 +178,7 @@ class Mistakes(OfSystems):
 
     def finish(self, results: Results) -> Table:
         if self.per_seed:
-            pools = [(name, [output]) for name, output in _named(self, results)]
+            pools = [(name, [output]) for name, output in self.named_outputs(results)]
         else:
             pools = [({"inducer": s.label}, seeds) for s, seeds in self.outputs(results)[0].items()]
         rows = []
@@ -227,7 +227,7 @@ class Sentences(OfSystems):
 
     def finish(self, results: Results) -> Table:
         rows = []
-        for name, output in _named(self, results):
+        for name, output in self.named_outputs(results):
             split, counts = output.split, output.match.counts()
             columns: Row = {"sentence": split.corpus.rows[split.rows] + 1, "length": split.lengths}
             columns |= counts._asdict() | {"f1": f1(counts.matched, counts.brackets)}
@@ -238,14 +238,6 @@ class Sentences(OfSystems):
             for values in zip(*lists.values(), strict=True):
                 rows.append(name | dict(zip(lists, values, strict=True)))
         return self.table("sentences", rows, [])
-
-
-def _named(experiment: OfSystems, results: Results) -> Iterator[tuple[Row, Output]]:
-    """Each output, with the keys that name it."""
-    for system, outputs in experiment.outputs(results)[0].items():
-        for place, output in enumerate(outputs):
-            own = system.name_of(place, experiment.evaluation.seeds) if outputs[1:] else {}
-            yield {"inducer": system.label} | own, output
 
 
 def _in_context(words: list[str], begin: int, end: int) -> str:

@@ -1,6 +1,6 @@
 """The commands `score`, `compare` and `agree`: systems side by side, with intervals and tests."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement, permutations
 from string import ascii_lowercase
@@ -13,14 +13,13 @@ from gi_eval.engine.runner import execute
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InducerError, InputError, require_choice
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.opening import asks_for_strings, open_experiment, with_seeds
+from gi_eval.experiments.opening import open_experiment, with_seeds
 from gi_eval.experiments.outputs import tasks_of
 from gi_eval.experiments.scoring import score_notes
 from gi_eval.experiments.scoring.published import read_published
 from gi_eval.experiments.scoring.rows import Scored, add_diagnostics
 from gi_eval.experiments.strings import guarantees
 from gi_eval.experiments.systems import System, notes_of
-from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.agreement import agreements
 from gi_eval.metrics.attachment import NO_HEADS, as_pairs
@@ -29,8 +28,7 @@ from gi_eval.metrics.labels import Labels, label_counts
 from gi_eval.metrics.selection import notes_on_best
 from gi_eval.metrics.significance import Pair, PairedTest, paired_tests
 from gi_eval.metrics.subsets import BY_WORD, WHOLE, Subset
-from gi_eval.options.declaration import as_list
-from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions, Scoring
+from gi_eval.options.scoring import AgreeOptions, CompareOptions, ScoreOptions
 from gi_eval.runtime.threads import thread_map
 
 Outputs = dict[System, list[Output]]
@@ -45,7 +43,7 @@ _NOTE = Note.on_column(
 def score(
     corpus: Corpus | Source, inducers: object, predictions: object, options: ScoreOptions
 ) -> Table:
-    evaluation, systems = _open(corpus, inducers, predictions, options)
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options, as_strings=None)
     by, tests, per_seed = options["by"], options["significance"], options["per_seed"]
     if (path := options["published"]) and by:
         raise InputError("--published has figures of whole corpora, so it cannot go with --by")
@@ -57,7 +55,7 @@ def score(
 def compare(
     corpus: Corpus | Source, inducers: object, predictions: object, options: CompareOptions
 ) -> Table:
-    evaluation, systems = _open(corpus, inducers, predictions, options)
+    evaluation, systems = open_experiment(corpus, inducers, predictions, options, as_strings=None)
     if len(systems) < 2:
         raise InputError("a comparison needs at least two systems")
     if (versus := options["versus"]) is not None:
@@ -78,14 +76,6 @@ def agree(
     return table
 
 
-def _open(
-    corpus: Corpus | Source, inducers: object, predictions: object, options: Scoring
-) -> tuple[Evaluation, list[System]]:
-    configs = [InducerConfig.of(each) for each in as_list(inducers)]
-    as_strings = asks_for_strings(configs, options)
-    return open_experiment(corpus, configs, predictions, options, as_strings=as_strings)
-
-
 @dataclass(frozen=True)
 class OfSystems:
     evaluation: Evaluation
@@ -103,6 +93,14 @@ class OfSystems:
             except InducerError as error:
                 failures[system] = str(error)
         return outputs, failures
+
+    def named_outputs(self, results: Results) -> Iterator[tuple[Row, Output]]:
+        """Each seed or file, with the keys that name it."""
+        for system, outputs in self.outputs(results)[0].items():
+            name: Row = {"inducer": system.label} | ({"size": system.size} if system.size else {})
+            for place, output in enumerate(outputs):
+                own = system.name_of(place, self.evaluation.seeds) if outputs[1:] else {}
+                yield name | own, output
 
     def measurable(self, outputs: Outputs) -> Self:
         """Itself, with the usual metrics that suit these outputs, if none was asked for."""

@@ -86,21 +86,14 @@ class LogProbs(OfSystems):
         evaluation, test, rows = self.evaluation, self.evaluation.strings, []
         assert test is not None
         strings = list(evaluation.sample.tokens(test.tokens))
-        for system, outputs in self.outputs(results)[0].items():
-            for place, output in enumerate(outputs):
-                logs = output.answers.get("logs")
-                if logs is None or not output.answers.get("is_distribution", True):
-                    raise InputError(
-                        f"--per-sentence gives probabilities, and {system.label} has none"
-                    )
-                head: Row = {"inducer": system.label} | (
-                    {"size": system.size} if system.size else {}
-                )
-                head |= system.name_of(place, evaluation.seeds) if len(outputs) > 1 else {}
-                for row, (tokens, value) in enumerate(zip(strings, logs.tolist(), strict=True)):
-                    own = {"sentence": row + 1, "log_prob": value if value > -np.inf else None}
-                    pair = self._of_pair(row) if test.of_pairs else {}
-                    rows.append(head | pair | own | {"tokens": tokens})
+        for name, output in self.named_outputs(results):
+            logs, label = output.answers.get("logs"), name["inducer"]
+            if logs is None or not output.answers.get("is_distribution", True):
+                raise InputError(f"--per-sentence gives probabilities, and {label} has none")
+            for row, (tokens, value) in enumerate(zip(strings, logs.tolist(), strict=True)):
+                own = {"sentence": row + 1, "log_prob": value if value > -np.inf else None}
+                pair = self._of_pair(row) if test.of_pairs else {}
+                rows.append(name | pair | own | {"tokens": tokens})
         note = Note.on_column("ln P is empty where the probability is 0.")
         return self.table("log_probs", rows, [note])
 

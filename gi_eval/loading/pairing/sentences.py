@@ -10,7 +10,7 @@ from gi_eval.data import arrays
 from gi_eval.data.arrays import Ints
 from gi_eval.data.corpus import Corpus
 from gi_eval.data.notes import Level, Note
-from gi_eval.data.protocol import CLASSIC_WORD_TAGS
+from gi_eval.data.punctuation import CLASSIC_WORD_TAGS
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError

@@ -8,7 +8,7 @@ import numpy as np
 from gi_eval.data import arrays
 from gi_eval.data.arrays import Bools, Ints
 from gi_eval.data.corpus import Corpus
-from gi_eval.data.protocol import is_punctuation_mark, punctuation
+from gi_eval.data.punctuation import is_punctuation_mark, punctuation
 from gi_eval.data.strings import Strings
 from gi_eval.data.treebank import Treebank
 from gi_eval.loading.pairing import spelling
