@@ -35,7 +35,8 @@ def test_a_utf8_training_corpus_beside_a_legacy_treebank(program, save):
     text = TREES["koi8-r"] * 5
     gold, train = save("gold", text.encode("koi8-r")), save("train", text)
     arguments = ("-i", "lookup", "--train", train, "--encoding", "koi8-r")
-    assert program.rows("score", gold, *arguments)[0]["f1"] == 100
+    # That is so only if both files gave the same words.
+    assert "each of its sentences from --train is also" in program.error("score", gold, *arguments)
 
 
 @pytest.mark.parametrize(("word", "encoding"), [("naïve", "windows-1252"), ("első", "iso-8859-2")])
