@@ -1,5 +1,6 @@
 """Parses that a language model wrote, under --lenient. The answers here are invented."""
 
+import json
 import random
 import sys
 
@@ -69,6 +70,32 @@ def test_no_sentence_leaves_the_score_or_takes_another_one_s_tree(score, seed):
     row = score(answers, gold)
     assert counts(row) == counts(score(emptied, gold, lenient=False))
     assert (row.sentences, row.fallbacks) == (60, 10)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_answers_in_another_order_find_their_sentences(score, seed):
+    source = random.Random(seed)
+    gold = list(map(one_line, random_trees(source, 40, [f"w{n}" for n in range(300)], (5, 9))))
+    gold += gold[:3]
+    answers = [f"Sure: {tree.replace('w', 'v', n % 2)}" for n, tree in enumerate(gold)]
+    assert score(answers[30:] + answers[:30], gold).f1 == 100
+    assert score(source.sample(answers, len(answers)), gold).f1 == 100
+
+
+def test_answers_stored_as_json(score):
+    texts = [f"Sure (as asked):\n{tree}".replace(" (VP", "\n  (VP") for tree in GOLD]
+    records = [json.dumps({"prompt": 'Parse "it" [1]', "response": text}) for text in texts]
+    for lines in (records, [json.dumps(texts)], [json.dumps(texts, indent=1)]):
+        row = score(lines)
+        assert (counts(row), row.well_formed_percent, row.faithful_percent) == ((9, 9, 9), 100, 100)
+    with pytest.raises(gi_eval.InputError, match="no parse that can be read"):
+        score(['{"response": "I cannot."}'] * 3)
+
+
+def test_chatter_around_conll(score):
+    rows = "1\tthe\t_\tDET\t_\t_\t2\tdet\t_\t_\n2\t{}\t_\tNOUN\t_\t_\t0\troot\t_\t_\n"
+    gold = [rows.format(word) for word in ("owl", "bat", "cat")]
+    assert score([f"Here it is:\n{each}" for each in gold], gold).las == 100
 
 
 def test_the_strict_default_names_the_option(score):

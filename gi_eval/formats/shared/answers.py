@@ -1,5 +1,6 @@
 """Finding the trees in what a language model wrote, and mending their brackets."""
 
+import json
 import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from gi_eval.formats.shared.builder import composed
 
 _TOKEN = {"()": re.compile(r"[()]|[^\s()]+"), "[]": re.compile(r"[\[\]]|[^\s\[\]]+")}
 _OPENING = re.compile(r"[(\[]\s*([^\s()\[\]]*)")
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"')
+_JSON_LINE = re.compile(rf"\s*(?:\[?\{{ ?|\[)?{_JSON_STRING.pattern}\s*(?:[:,]|$)")
 _BRACKET_AS_WORD = re.compile(r"\((-[LR]RB-|PUNCT|SYM) [()]\)")
 
 
@@ -39,11 +42,20 @@ def trees_in(text: str, vocabulary: Container[str]) -> Iterator[Answer]:
                 yield tree
 
 
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines. A line of JSON gives those of its strings, where answers are stored."""
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        if _JSON_LINE.match(line):
+            strings = (json.loads(each, strict=False) for each in _JSON_STRING.findall(line))
+            line = composed("\n\n".join(strings).encode(errors="replace").decode()) + "\n"
+        yield from ((number, part) for part in line.split("\n"))
+
+
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """Each line that opens a bracket, with the lines that continue it."""
     lines: list[str] = []
     first, margin, depth, root = 0, 0, 0, ""
-    for number, line in enumerate([*text.split("\n"), ""], 1):
+    for number, line in _lines(text):
         indent, opening = len(line) - len(line.lstrip()), _OPENING.search(line)
         is_indented = margin < indent < len(line)
         goes_on = line.startswith((")", "]"), indent) or (is_indented and depth > 0)
@@ -55,13 +67,8 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
             yield first, " ".join(lines)
             lines = []
         if opening and not lines:
-            first, margin, depth, root, line = (
-                number,
-                indent,
-                0,
-                opening[1],
-                line[opening.start() :],
-            )
+            first, margin, depth = number, indent, 0
+            root, line = opening[1], line[opening.start() :]
         if opening or lines:
             depth += sum(map(line.count, "([")) - sum(map(line.count, ")]"))
             lines.append(line)

@@ -1,8 +1,9 @@
 """Pairing a language model's trees with gold: sentences by likeness, and words by edit distance."""
 
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, cycle, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,14 +58,17 @@ def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
     if not trees:
         raise InputError(f"no trees in {name}")
     ours, theirs = list(map(_spelt, sentences)), [_spelt(tree.words) for tree in trees]
+    order = _in_gold_order(ours, theirs)
+    trees, theirs = [trees[place] for place in order], [theirs[place] for place in order]
     blocks = list(_blocks(ours, theirs))
     is_feasible = sum(len(rows) * len(own) for rows, own in blocks) <= _MOST_PAIRS + len(ours)
     pairs = [pair for block in blocks if is_feasible for pair in _in_order(ours, theirs, *block)]
     # Remarks in brackets have no structure, and are not expected to find a sentence.
-    expected = min(sum(bool(tree.spans[1:]) or any(tree.tags) for tree in trees), len(corpus))
+    is_tree = [len(tree.words) > 1 and (bool(tree.spans[1:]) or any(tree.tags)) for tree in trees]
+    expected = min(sum(is_tree), len(corpus))
     if sum(likeness for *_, likeness in pairs) < LEAST_LIKENESS * max(expected, 1):
         rows, own = max(blocks, key=lambda block: (len(block[1]), len(block[0])))
-        tree, row = trees[own.start], min(rows.start, len(source) - 1)
+        tree, row = trees[max(own, key=is_tree.__getitem__)], min(rows.start, len(source) - 1)
         why = (
             "are not of this text" if is_feasible else "copy too few sentences to be paired quickly"
         )
@@ -106,6 +110,26 @@ def _likeness(ours: Sequence[tuple[str, ...]], theirs: Sequence[tuple[str, ...]]
     texts = (np.array([hash("".join(words)) for words in side]) for side in (ours, theirs))
     found[np.equal.outer(*texts) & (found < 1)] = 0.99
     return found
+
+
+def _in_gold_order(ours: list[tuple[str, ...]], theirs: list[tuple[str, ...]]) -> list[int]:
+    """The places of the trees: as written, unless their exact copies show another order."""
+    from rapidfuzz.distance import LCSseq
+
+    copies, turns = Counter(theirs), defaultdict(list)
+    for row, words in enumerate(ours):
+        turns[words].append(row)
+    rows = [turns[w][0] for w in theirs if len(turns.get(w, ())) == copies[w] == 1]
+    # A few copies are by chance: in another text of the domain, or where a word was dropped.
+    if 4 * len(rows) < len(turns) or LCSseq.distance(rows, sorted(rows)) <= len(rows) // 50:
+        return list(range(len(theirs)))
+    if len(ours) * len(others := [w for w in copies if w not in turns]) > _MOST_PAIRS:
+        raise InputError("the trees are not in gold's order, and too many to sort by likeness")
+    # Each tree goes to the likest sentence, and those of a repeated sentence to each in turn.
+    likest = dict(zip(others, _likeness(ours, others).argmax(axis=0).tolist(), strict=True))
+    cycles = {words: cycle(own) for words, own in turns.items()}
+    keys = [next(cycles[ours[likest[words]] if words in likest else words]) for words in theirs]
+    return sorted(range(len(theirs)), key=keys.__getitem__)
 
 
 def _blocks(

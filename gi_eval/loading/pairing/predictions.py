@@ -34,7 +34,8 @@ from gi_eval.loading.pairing.sentences import (
 )
 from gi_eval.loading.pairing.words import WordMatcher
 
-_LABELLED = re.compile(rb"[(\[][A-Z]+ [(\[][A-Z]+ ")
+_BRACKETS = re.compile(rb"[(\[][A-Z]+(?:\s|\\n)+[(\[][A-Z]+ |\(\(\w+ ")
+_PROSE = re.compile(rb"(?m)^[^\d\s#][^\t\n]*$")
 _BY_CHARACTERS = Note("aligned by characters, as the words or sentences are not gold's.")
 # For each corpus, the last words that were paired with it, and the result. The outputs of one
 # system have the same words, so only the first needs them respelt and compared.
@@ -96,12 +97,17 @@ def read_predictions(
         options = replace(options, skip_bad=tolerance.skip_bad)
         return _best_reading(corpus, _readings(documents, format_name, options), name, tolerance)
     # Only brackets can be mended. In these formats, a sentence that is at fault scores as empty.
-    skips = (format_name or detect(documents)) in ("conll", "jsonl")
+    skips = (kind := format_name or detect(documents)) in ("conll", "jsonl")
+    rows = [_without_chatter(document) for document in documents] if kind == "conll" else documents
     plain = replace(tolerance, allow_missing=skips, skip_bad=skips, lenient=False)
     try:
-        found = read_predictions(corpus, documents, format_name, options, plain)
+        found = read_predictions(corpus, rows, format_name, options, plain)
+        if skips and found.empty.all():
+            raise InputError(
+                f"{name} has no parse that can be read; leave out --lenient to see why"
+            )
     except InputError:
-        if skips and not any(_LABELLED.search(document.data) for document in documents):
+        if skips and not any(_BRACKETS.search(document.data) for document in documents):
             raise
         trees, counts = mended(corpus, documents)
         found, counts = pair_predictions(corpus, trees, name), counts[corpus.rows]
@@ -111,6 +117,12 @@ def read_predictions(
         is_parsed = ~found.empty & (found.parses.spans.total > 0 or found.parses.heads is not None)
         fidelity = np.stack([is_parsed, found.aligned == corpus.lengths], axis=1)
     return replace(found, parses=replace(found.parses, fidelity=fidelity))
+
+
+def _without_chatter(document: Document) -> Document:
+    """CoNLL with a blank line for each line of prose, where rows can be told by their number."""
+    is_numbered = b"\n1\t" in b"\n" + document.data
+    return replace(document, data=_PROSE.sub(b"", document.data)) if is_numbered else document
 
 
 def _best_reading(
