@@ -1,13 +1,12 @@
-"""Finished cells on disk: one compressed archive of plain arrays each, and never a pickle."""
+"""Finished cells on disk: plain arrays in compressed MessagePack, and never a pickle."""
 
-import io
 import json
-import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,10 +15,12 @@ from gi_eval.errors import GiEvalError
 from gi_eval.runtime.feedback import log
 from gi_eval.runtime.files import write_together
 
-FORMAT = 2
+FORMAT = 3
 Arrays = dict[str, NDArray[Any]]
 
-_DAMAGE = (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+# The format, the key, and each array's type, shape and bytes.
+_Cell = tuple[int, str, dict[str, tuple[str, tuple[int, ...], bytearray]]]
+_DAMAGE = (OSError, TypeError, ValueError, msgspec.DecodeError, zlib.error)
 
 
 class Store:
@@ -44,36 +45,26 @@ class Store:
             raise GiEvalError(f"cannot read {self._path(key)}: {error}; run again") from error
 
     def __setitem__(self, key: str, arrays: Arrays) -> None:
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.comment = _header(key, arrays)
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w") as member:
-                    np.save(member, array, allow_pickle=False)
+        flat = {name: (each.dtype.str, each.shape, each.tobytes()) for name, each in arrays.items()}
+        content = zlib.compress(msgspec.msgpack.encode((FORMAT, key, flat)), level=1)
         with suppress(OSError):  # The write then says what is wrong.
             self.folder.mkdir(exist_ok=True)
         # A cell that a power cut damages is only computed again, so it need not wait for the disk.
-        write_together({self._path(key): content.getvalue()}, flush=False)
+        write_together({self._path(key): content}, flush=False)
 
     def _read(self, key: str) -> Arrays:
-        with zipfile.ZipFile(self._path(key)) as archive:
-            arrays = {
-                # Reading a member whole is what checks its CRC.
-                name.removesuffix(".npy"): np.load(
-                    io.BytesIO(archive.read(name)), allow_pickle=False
-                )
-                for name in archive.namelist()
-            }
-        if archive.comment != _header(key, arrays):
-            raise ValueError("it holds another cell or format, or only part of one")
-        return arrays
+        # Decompressing is what checks the checksum.
+        content = zlib.decompress(self._path(key).read_bytes())
+        version, own_key, flat = msgspec.msgpack.decode(content, type=_Cell)
+        if (version, own_key) != (FORMAT, key):
+            raise ValueError("it holds another cell or format")
+        return {
+            name: np.frombuffer(data, dtype).reshape(shape)
+            for name, (dtype, shape, data) in flat.items()
+        }
 
     def _path(self, key: str) -> Path:
-        return self.folder / f"{key[:32]}.npz"
-
-
-def _header(key: str, arrays: Arrays) -> bytes:
-    return f"gi-eval cell, format {FORMAT}, key {key}, {len(arrays)} arrays".encode()
+        return self.folder / f"{key[:32]}.cell"
 
 
 def as_json(value: object) -> arrays.Ints:

@@ -83,8 +83,8 @@ class Ccm(BuiltIn):
             self._yield_ratio = yield_ratio(posterior)
             self._context_ratio = self._ratio(contexts, context_counts, posterior)
             if iteration < self.iterations:
-                weights = self._yield_ratio[yields]
-                weights *= self._context_ratio[contexts]
+                weights = self._yield_ratio.take(yields)
+                weights *= self._context_ratio.take(contexts)
                 if allowed is not None:
                     weights *= allowed
                 posterior = span_marginals(chart, weights)

@@ -108,7 +108,7 @@ def test_a_dead_scheduler_gives_one_message_and_keeps_finished_work(save):
             [*GI_EVAL, *arguments, "--scheduler", address], stderr=subprocess.PIPE, text=True
         )
         started += [client, subprocess.Popen(worker, **quiet)]
-        wait_for(lambda: Path("hanging").exists() and len(list(Path("out").glob("*/*.npz"))) == 2)
+        wait_for(lambda: Path("hanging").exists() and len(list(Path("out").glob("*/*.cell"))) == 2)
         started[0].kill()
         message = client.communicate(timeout=100)[1]
     finally:
