@@ -3,15 +3,17 @@
 import math
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gi_eval.data.arrays import Bools, Floats, Ints
 from gi_eval.errors import InputError
-from gi_eval.runtime.kernels import kernel
+from gi_eval.runtime.kernels import brief_kernel
 from gi_eval.runtime.seeds import stream
 
 DECODED = ("scores", "distances")
@@ -47,7 +49,7 @@ class Decoder:
                 raise InputError("every binary tree has a span whose score is -inf")
             return spans
         distances = _numbers(record["distances"], "distances", (max(words - 1, 0),), words)
-        if not np.isfinite(distances).all():
+        if np.count_nonzero(np.isfinite(distances)) < len(distances):
             place = int(np.argmin(np.isfinite(distances)))
             raise InputError(f"distances[{place}] is {_spelt(distances[place])}")
         distances = biased(distances, self.bias) if self.bias else distances
@@ -80,7 +82,7 @@ def biased(distances: Floats, bias: float) -> Floats:
     return shifted
 
 
-@kernel
+@brief_kernel
 def _best_sums(scores: Floats) -> Floats:
     """The greatest sum of `scores` over a binary tree on each span; both are [begin, end].
 
@@ -98,7 +100,7 @@ def _best_sums(scores: Floats) -> Floats:
     return sums
 
 
-@kernel
+@brief_kernel
 def _split(sums: Floats, distances: Floats, choices: Ints, spans: Ints) -> int:
     """Fill `spans` [node, 2] top down, by `distances` [word - 1] or else by `sums` [begin, end].
 
@@ -143,7 +145,7 @@ def plain(value: Any) -> Any:
 
 def _numbers(value: Any, what: str, shape: tuple[int, ...], words: int) -> Floats:
     try:
-        array = np.asarray(_without_tensors(value))
+        array = _as_array(value)
     except ValueError:
         raise InputError(f"the rows of the {what} differ in length") from None
     if array.dtype.kind not in "biuf":
@@ -156,9 +158,17 @@ def _numbers(value: Any, what: str, shape: tuple[int, ...], words: int) -> Float
     return array.astype(float, order="C")
 
 
+def _as_array(value: Any) -> NDArray[Any]:
+    # Tensors with gradients, or on a GPU, raise these.
+    with suppress(RuntimeError, TypeError):
+        if (array := np.asarray(value)).dtype != object:
+            return array
+    return np.asarray(_without_tensors(value))
+
+
 def _without_tensors(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return value if {float}.issuperset(map(type, value)) else [*map(_without_tensors, value)]
+        return [item if type(item) is float else _without_tensors(item) for item in value]
     if value is None:
         # Most writers of JSON spell NaN and the infinities as null.
         return math.nan
@@ -168,11 +178,11 @@ def _without_tensors(value: Any) -> Any:
 def _checked_scores(value: Any, words: int) -> Floats:
     scores = _numbers(value, "scores", (words + 1, words + 1), words)
     is_span = _is_span(words)
-    above, below = scores[is_span], scores.T[is_span]
+    above = scores[is_span]
     if not (most := above.max(initial=-np.inf)) < np.inf:
         begin, end = np.argwhere(is_span & ~(scores < np.inf))[0]
         raise InputError(f"scores[{begin}][{end}] is {_spelt(scores[begin, end])}")
-    if words > 2 and above.min() == most and below.min() < below.max():
+    if words > 2 and above.min() == most and (scores.T[is_span].min() < scores.T[is_span].max()):
         raise InputError("the scores are all below the diagonal; [i][j] scores the span (i, j)")
     return scores
 

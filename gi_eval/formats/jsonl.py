@@ -99,8 +99,9 @@ def _add(builder: TreebankBuilder, record: Any, decoder: Decoder, row: int) -> b
             spans = decoder.spans(record, len(words), row) if decoded_from(record) else None
             is_listed = spans is None and "spans" in record
             nodes = _nodes(record["spans"], record.get("labels"), False) if is_listed else []
-            for positions, label in checked_phrases(record.get("phrases"), len(words)):
-                nodes.append((positions, _UNUSABLE.sub("?", label)))
+            if "phrases" in record:
+                phrases = checked_phrases(record["phrases"], len(words))
+                nodes += [(positions, _UNUSABLE.sub("?", label)) for positions, label in phrases]
             has_nodes = spans is not None or is_listed or "phrases" in record
             of_heads = subtrees(heads, tags or [NO_TAG] * len(words)) if heads else []
             nodes = nodes if has_nodes else of_heads
@@ -150,7 +151,7 @@ def _parse_any(line: str, first_line: int) -> Any:
 def _strings(value: Any, what: str) -> list[str]:
     if not isinstance(value, list) or not {str}.issuperset(map(type, value)) or "" in value:
         raise BrokenTreeError(f"the {what} must be a list of non-empty strings")
-    if _UNUSABLE.search("".join(value)):
+    if not (text := "".join(value)).isprintable() and _UNUSABLE.search(text):
         raise BrokenTreeError(f"one of the {what} holds a tab, a line break or no character")
     return value
 

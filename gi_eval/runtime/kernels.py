@@ -28,6 +28,11 @@ def vector_kernel(function: F) -> F:
     return cast(F, _Kernel(function, cache=True, fastmath={"reassoc", "contract", "nsz"}))
 
 
+def brief_kernel(function: F) -> F:
+    """A kernel for one sentence. It keeps the GIL, as to pass that on would take longer."""
+    return cast(F, _Kernel(function, cache=True, nogil=False))
+
+
 def inlined(function: F) -> F:
     """A kernel's helper that is pasted into its caller, which spares the cost of a call."""
     return cast(F, _Kernel(function, inline="always"))
