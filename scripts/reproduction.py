@@ -21,9 +21,9 @@ PUBLISHED = {"abl": (0.0267, 0.0227), "left": (0.0295, 0.0215), "right": (0.0304
 HEADLINE = """run ptb-sample --max-length 10 --sizes 542 \\
   -i right abl emile punct ccm pcfg:horizontal=0 lookup"""
 KEPT = {
-    "katrenko": ("curve*.png", "rademacher.csv", "curve.csv"),
+    "katrenko": ("rademacher*.png", "rademacher.csv", "curve.csv"),
     "capacity": (
-        "bounds.png",
+        "rademacher.png",
         "curve.png",
         "comparison.md",
         "bounds.md",

@@ -48,6 +48,7 @@ class Diagram:
     gold: list[Bar]
     predicted: list[Bar]
     is_of_arcs: bool = False
+    has_gold: bool = True
 
     def __post_init__(self) -> None:
         self.caption, self.tokens = printable(self.caption), list(map(printable, self.tokens))
@@ -63,7 +64,8 @@ class Diagram:
     @classmethod
     def of_tree(cls, row: Row) -> "Diagram":
         spans = [(b, e, str(label[0]) if label else "", "extra") for b, e, *label in row["spans"]]
-        return cls(f"id {row['id']}", row["tokens"], _stack(spans), [])
+        caption = f"id {row['id']}" if "id" in row else _name(row)
+        return cls(caption, row["tokens"], _stack(spans), [], has_gold=False)
 
     @classmethod
     def of_memorised(cls, row: Row) -> "Diagram":
@@ -103,7 +105,9 @@ def diagrams_of(table: Table) -> list[Diagram]:
     """For each row its brackets, unless heads were asked for, and then any arcs."""
     diagrams = []
     for row in table.rows:
-        if "heads" not in row or table.about.get("metrics") != ["attachment"]:
+        if "spans" in row:
+            diagrams.append(Diagram.of_tree(row))
+        elif "heads" not in row or table.about.get("metrics") != ["attachment"]:
             diagrams.append(Diagram.of(row))
         if "heads" in row:
             diagrams.append(Diagram.of_heads(row))
@@ -112,8 +116,8 @@ def diagrams_of(table: Table) -> list[Diagram]:
 
 def fates_of(diagrams: list[Diagram]) -> dict[str, str]:
     """The legend of these brackets, arcs or both."""
-    of_arcs = {diagram.is_of_arcs for diagram in diagrams}
-    return (FATES if of_arcs != {True} else {}) | (ARC_FATES if True in of_arcs else {})
+    of_arcs = {diagram.is_of_arcs for diagram in diagrams if diagram.has_gold}
+    return (FATES if False in of_arcs else {}) | (ARC_FATES if True in of_arcs else {})
 
 
 def as_text(table: Table, width: int) -> str:

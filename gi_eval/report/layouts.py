@@ -542,7 +542,19 @@ LAYOUTS = {
             unless_vacuous(number("doubled", style="#.4g"), _is_vacuous_bound),
             *(number(key, style=",.1f") for key in ("m", "L", "M", "W")),
         ],
-        figure="classes:growth_figure",
+    ),
+    "noise": Layout(
+        "Rademacher scores and bounds",
+        [
+            text("inducer", "system or class"),
+            text("kind"),
+            score("mean", "Rademacher", style=".4f", by="sd"),
+            number("chance", style=".4f"),
+            *_OF_CLASS,
+            number("lower", "lower estimate", ".4f"),
+            Column("name", "bound", lambda r: f"{r['bound']:.4f}" if r["bound"] else "vacuous"),
+            count("m_needed", "m needed"),
+        ],
     ),
     "cells": Layout(
         "Tasks",

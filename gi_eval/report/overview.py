@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from gi_eval.automata.bounds.counting import VACUOUS_ERROR
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.registry import score_name
@@ -133,14 +134,20 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def with_a_gap(rows: list[Row], key: str = "gap") -> list[Row]:
+def on_guarantee(row: Row) -> str:
+    if row["error_at_most"] >= VACUOUS_ERROR:
+        return "Every guarantee is vacuous."
+    return f"{row['inducer']} has the least guaranteed error."
+
+
+def with_a_gap(rows: list[Row], *keys: str) -> list[Row]:
     """The rows that were refitted. One that learns nothing has exactly 0, and a note on that."""
-    return [
-        row
-        for row in rows
-        if row.get(f"{key}_low") is not None
-        and (row[f"{key}_low"] or row[f"{key}_high"] or not row.get("gap_note", row.get("note")))
-    ]
+
+    def is_measured(row: Row, key: str) -> bool:
+        ends = row.get(f"{key}_low"), row.get(f"{key}_high")
+        return None not in ends and (any(ends) or not row.get("gap_note", row.get("note")))
+
+    return [row for row in rows if any(is_measured(row, key) for key in keys)]
 
 
 def on_overfitting(rows: list[Row]) -> str:
@@ -196,8 +203,3 @@ def _remark(row: Row, lead: str) -> str:
         remarks += [f"{what}: {row[key]:,.0f}"] if row.get(key) else []
     remarks += [f"bias {row['bias']:g}"] if row.get("bias") else []
     return ", ".join(filter(None, remarks))
-
-
-def what_is_memorised(rows: list[Row]) -> str:
-    items = {row["memorised_of"] for row in rows if row.get("memorised_of")}
-    return " or ".join(sorted(items)) or "brackets"

@@ -20,8 +20,8 @@ class Counted:
 """
 
 
-def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
-    line = "run flights --max-length 5 --sizes 20 --repeats 1 --no-lower --out out"
+def test_the_default_screen_and_page_are_small_and_draw_conclusions(program):
+    line = "run flights --max-length 5 --sizes 10,20 --repeats 1 --no-lower --out out"
     lines = program(*line.split()).stdout.splitlines()
     assert len(lines) <= 30
     assert max(map(len, lines)) <= 100
@@ -41,6 +41,31 @@ def test_the_default_screen_is_small_grouped_and_draws_conclusions(program):
     )
     bounds = f"5 states vacuous, any size {ceiling:.3f}"
     assert f"Rademacher: {scores}; bounds on automata: {bounds}" in lines
+
+    page = Path("out/report.html").read_text()
+    questions = re.findall("<h3>(.*?)</h3>", page)
+    assert len(questions) == 5
+    assert re.findall(r'<a href="#part-1-\d">(.*?)</a>', page) == questions
+    notes = re.findall("<li>([^<]*)</li>", page)
+    assert len(notes) == len(set(notes)) > 10
+    unfolded = re.sub(r"(?s)<(head|script|details)\b.*?</\1>", "", page)
+    assert unfolded.count("<table") == 5
+    assert unfolded.count("<img") == len(list(Path("out").glob("*.png"))) == 4
+    assert len(re.sub(r"(?s)<table.*?</table>|<.*?>", " ", unfolded).split()) < 700
+
+
+def test_the_paper_s_study_prints_its_table(program):
+    study = Path(__file__).parents[2] / "scripts/studies/katrenko.toml"
+    keys = re.sub("corpora = .*", 'corpora = ["flights"]', study.read_text())
+    Path("study.toml").write_text(keys)
+    printed = program("run", "study.toml", "--sizes", 20, "--no-bounds", "--max-length", 5).stdout
+    assert "mean ± sd of 100 runs" in printed
+    rows = pd.read_csv("runs/study/rademacher.csv")
+    assert list(rows.inducer) == ["abl", "left", "right"]
+    for row in rows.itertuples():
+        assert re.search(f" {row.inducer} .* {row.mean:.4f} ± {row.sd:.4f}", printed)
+    # With no gap and no curve, two questions have no data.
+    assert len(re.findall("<h3>", Path("runs/study/report.html").read_text())) == 3
 
 
 def test_the_screen_stays_small_with_long_names_seeds_files_and_many_rows(program, save):

@@ -1,5 +1,6 @@
 """Studies without trees, and what was learnt."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -9,9 +10,6 @@ import pytest
 
 import gi_eval
 from gi_eval.report.columns import ranked
-from gi_eval.report.folder import read_tables
-from gi_eval.report.plots.capacity import against_figure
-from gi_eval.report.sections import sections_of
 
 ROOT = Path(__file__).parents[2]
 TRANSCRIPT = ROOT / "examples/synthetic.cha"
@@ -25,7 +23,7 @@ def test_the_page_goes_from_a_transcript_to_a_report(program):
     assert "T-0" in printed[1]
     assert re.search("bits a word.*gap.*memorised.*agreement", printed[2])
     page = Path("runs/talk/report.html").read_text()
-    for part in ("What to trust", "shows a grammar to be right", "categories of inside-outside"):
+    for part in ("not whose trees are right", 'class="diagram"', "Induced categories"):
         assert part in page
 
 
@@ -40,10 +38,14 @@ def test_a_study_of_text_gives_the_figures_of_the_single_commands(small):
     overfit = gi_eval.overfit(text, "abl", splits=int(rows["gap_runs"]["abl"]), jobs=1)
     for key in ("stability", "memorised_percent"):
         assert rows[key]["abl"] == overfit[key][0]
-    comparison = sections_of(read_tables(Path("run")))[0].comparison()
-    (axes,) = against_figure(comparison, "memorised_percent").axes
-    (unmeasured,) = (each for each in axes.texts if each.get_text() == "ngram")
-    assert unmeasured.get_window_extent().x0 > axes.bbox.x1
+    tables = {t["name"]: t["rows"] for t in json.loads(Path("run/rows.json").read_text())["tables"]}
+    trees = gi_eval.induce(text, "chunker", jobs=1)
+    examples = [row for row in tables["examples"] if row["inducer"] == "chunker"]
+    assert len(examples) == 2
+    for row in examples:
+        assert row["tokens"] == text[row["sentence"] - 1]
+        own = trees.spans.iloc[row["sentence"] - 1]
+        assert {(s[0], s[1]) for s in row["spans"]} == {(s[0], s[1]) for s in own}
     again = gi_eval.run("run/study.toml", jobs=1)
     assert again["bits_per_word"][0] == rows["bits_per_word"]["ngram"]
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -12,9 +11,7 @@ from nltk import Tree
 import gi_eval
 from gi_eval.data.table import Table
 from gi_eval.report.plots import drawing
-from gi_eval.report.plots.capacity import against_figure
-from gi_eval.report.plots.curve import curve_figure
-from gi_eval.report.plots.drawing import figure_of
+from gi_eval.report.plots.curve import curve_figure, noise_figure
 from gi_eval.report.sections import Section
 
 CHINESE = [Tree.fromstring("(S (NP (N 猫) (N 頭鷹)) (V 飛))")]
@@ -66,7 +63,11 @@ def test_a_figure_shows_the_figures_of_its_table(small, result, keys):
     figure = gi_eval.plot(frame)
     lines = [line for axes in figure.axes for line in axes.lines]
     shown = {value for line in lines for value in (*line.get_xdata(), *line.get_ydata())}
-    wanted = [v for key in keys for v in frame[key]] or frame.groupby("class").doubled.min()
+    wanted = [v for key in keys for v in frame[key]]
+    if not keys:
+        vacuous = frame.vacuous & (frame.kind == "upper")
+        wanted = frame[~vacuous].groupby("class").doubled.min()
+        assert not shown & set(frame[vacuous].doubled)
     assert shown >= set(wanted)
     assert_all_is_inside(figure)
 
@@ -95,7 +96,7 @@ def test_a_frame_that_cannot_be_drawn_is_refused(small):
         gi_eval.plot(frame)
 
 
-def test_a_curve_has_files_as_levels_and_only_classes_that_hold_an_inducer():
+def test_a_curve_has_files_as_levels():
     point = {"inducer": "abl", "kind": "fixed", "mean": 0.1, "se": 0.01, "chance": 0.1}
     point |= {
         "unit": "constituent",
@@ -105,45 +106,34 @@ def test_a_curve_has_files_as_levels_and_only_classes_that_hold_an_inducer():
         "f1_low": 9,
         "f1_high": 50,
     }
-    bound = {"size": 10, "doubled": 1, "states": None, "kind": "upper", "tokens": "words"}
-    classes = [
-        ("R_inf", 1, False),
-        ("R_inf", 0.5, False),
-        ("H_1", 1, False),
-        ("R_2", 9, True),
-        ("A", 1, True),
-    ]
     rows = {
         "curve": [point | {"size": size} for size in (10, 20)],
         "scores": [{"inducer": "mine", "scored_on": "file", "f1": 70}],
-        "growth": [bound | {"class": c, "radius": r, "fitted": f} for c, r, f in classes],
     }
-
-    def drawn(reads):
-        own = rows | {"curve": [row | {"reads": reads} for row in rows["curve"]]}
-        return curve_figure(Section("", {n: Table(n, own[n], "") for n in own}), [point["kind"]])
-
-    figure, classes = drawn("words"), ["R_inf (words)", "R_2, r fitted (words)"]
-    assert legend(figure) == ["abl", "chance", *classes, "not trained here"]
-    assert legend(drawn("tags")) == ["abl", "chance", "not trained here"]
+    figure = curve_figure(Section("", {n: Table(n, rows[n], "") for n in rows}), [point["kind"]])
+    assert legend(figure) == ["abl", "chance", "not trained here"]
     assert [text.get_text() for text in figure.axes[0].texts] == ["mine (file)"]
     assert list(figure.axes[0].lines[-1].get_ydata()) == [70, 70]
     assert set(figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]) == {9, 50}
 
 
-def test_the_labels_of_crowded_learners_do_not_collide():
-    rows = [
-        {"inducer": f"inside-outside:states={n}", "scored_on": "fitted text"}
-        | {"f1": 40 + n % 3 + 40 * (n == 0), "memorised_percent": 5 + n / 9}
-        | {"memorised_percent_low": 5, "memorised_percent_high": 6.5}
-        for n in range(10)
+def test_scores_and_classes_share_a_scale_and_no_vacuous_bound_is_drawn():
+    point = {"inducer": "pcfg", "kind": "refit", "mean": 0.4, "se": 0.01, "chance": 0.1}
+    point |= {"unit": "constituent", "refitted": True, "size": 10}
+    common = {"size": 10, "states": None, "radius": 1, "fitted": False, "tokens": "words"}
+    results = [
+        ("A", "upper", 9, True),
+        ("A", "lower", 1.5, False),
+        ("DFA", "upper", 8, True),
+        ("H_1", "upper", 0.3, False),
+        ("H_1", "upper", 0.02, False),
     ]
-    table = Table("comparison", rows, "")
-    (axes,) = figure_of(partial(against_figure, table, "memorised_percent"), [table]).axes
-    assert drawn(axes, "s") == [row["memorised_percent"] for row in rows]
-    boxes = [text.get_window_extent() for text in axes.texts]
-    assert len(boxes) == 10
-    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    keys = ("class", "kind", "doubled", "vacuous")
+    rows = {"curve": [point], "growth": [common | dict(zip(keys, r, strict=True)) for r in results]}
+    scores, classes = noise_figure(Section("", {n: Table(n, rows[n], "") for n in rows})).axes
+    assert {text.get_text(): text.xy[1] for text in classes.texts} == {"A": 1.5, "H_1": 0.02}
+    assert {y for line in classes.lines for y in line.get_ydata()} == {1.5, 0.02}
+    assert scores.get_ylim() == classes.get_ylim()
 
 
 def test_characters_that_no_font_has_get_a_warning(monkeypatch, caplog):

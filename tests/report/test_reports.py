@@ -35,7 +35,7 @@ def test_report_redraws_every_file_from_the_rows_alone(run, program):
     expected = contents(run)
     del expected["study.toml"], expected["corpus-1.mrg"]
     assert contents("copy") == expected
-    assert {"curve.png", "curve.pdf", "bounds.png", "bounds.tex"} < expected.keys()
+    assert {"curve.png", "curve.pdf", "rademacher.png", "bounds.tex"} < expected.keys()
 
 
 def test_runs_merge_unless_their_protocols_differ(program, save, small):
@@ -63,9 +63,9 @@ def test_two_protocols_never_share_a_table(small):
         **QUICK,
     )
     assert Path("out/scores.md").read_text().count("**Scores**") == 2
-    assert len(list(Path("out").glob("curve*.png"))) == 2
+    assert len(list(Path("out").glob("rademacher*.png"))) == 2
     gi_eval.run(small.to_nltk(), "left", out="out", kind="fixed", **QUICK)
-    assert len(list(Path("out").glob("curve*.png"))) == 1
+    assert len(list(Path("out").glob("rademacher*.png"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_the_page_in_a_browser(run):
                 r["inducer"] for r in order
             ]
         assert "<script>alert</script>" in page.locator(".diagram").first.inner_text()
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 6
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         browser.close()
     assert not events

@@ -130,6 +130,8 @@ class CorpusSection:
         if has_gold:
             typical = typical_sentences(evaluation)
             self.experiments["examples"] = Examples(evaluation, with_trees, typical, 1)
+        elif is_text:
+            self.experiments["examples"] = text.TextExamples(evaluation, with_trees)
         if learners := [each for each in with_trees if each.learns and each.supervision == "none"]:
             self.experiments["categories"] = Categories(evaluation, learners, *_CATEGORIES)
         if options["scores_only"]:

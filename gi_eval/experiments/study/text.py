@@ -5,17 +5,20 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from gi_eval.data.notes import Note
+from gi_eval.data.spans import NO_LABEL
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Results, Task
 from gi_eval.errors import InputError
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.scoring.tables import Agreement, Scores
+from gi_eval.experiments.scoring.tables import Agreement, OfSystems, Scores
 from gi_eval.experiments.systems import System
 
 SUITE = ("abl", "ccm", "chunker", "inside-outside", "neural-pcfg")
 BASELINE = "ngram"
-_LEAST_SENTENCES = 3
+_LEAST_SENTENCES, _EXAMPLE_WORDS = 3, 8
 _NOTE = Note.on_column(
     "There are no gold trees, and no figure here shows a grammar to be right. agreement: mean F1 "
     "with the other learners."
@@ -63,3 +66,22 @@ class TextScores:
             ]
             row["agreement"] = fmean(others) if others else None
         return replace(table, notes=[_NOTE, *table.notes])
+
+
+class TextExamples(OfSystems):
+    """Each system's trees for two sentences of a length that suits the page."""
+
+    def finish(self, results: Results) -> Table:
+        split, rows = self.evaluation.scored, []
+        places = np.sort(np.argsort(abs(split.lengths - _EXAMPLE_WORDS), kind="stable")[:2])
+        for system, (output, *_) in self.outputs(results)[0].items():
+            for place in places.tolist():
+                row = int(split.rows[place])
+                spans = [
+                    [begin, end, "" if label == NO_LABEL else label]
+                    for begin, end, label in output.parses.spans.labelled(place)
+                    if begin < end
+                ]
+                where = {"inducer": system.label, "sentence": int(split.corpus.rows[row]) + 1}
+                rows.append(where | {"tokens": split.corpus.words[row], "spans": spans})
+        return self.table("examples", rows, [])

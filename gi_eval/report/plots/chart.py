@@ -124,53 +124,14 @@ def plain_ticks(axis: Axis, low: float, high: float) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def label_points(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
-    """Write a label beside each point.
-
-    Each label goes to the nearest free place. The figure must have been laid out.
-    """
-    if not points:
-        return
-    import textalloc
-
-    across, up, labels = zip(*points, strict=True)
-    drawn = [line.get_xydata() for line in axes.lines if line.get_transform() is axes.transData]
-    lines: Any = [points for points in drawn if len(points) > 1]  # type: ignore[arg-type]
-    textalloc.allocate(
-        axes,
-        across,
-        up,
-        labels,
-        x_scatter=across,
-        y_scatter=up,
-        x_lines=[line[:, 0] for line in lines] or None,
-        y_lines=[line[:, 1] for line in lines] or None,
-        textsize=7.5,
-        margin=0.008,
-        min_distance=0.015,
-        max_distance=0.45,
-        nbr_candidates=600,
-        linecolor="0.7",
-        linewidth=0.4,
-        avoid_label_lines_overlap=True,
-    )
-
-
-def label_beside(axes: Axes, points: Sequence[tuple[float, float, str]], side: int) -> None:
-    """Labels to the left (-1) or right (1), in their order, raised only where they would touch."""
+def label_beside(axes: Axes, points: Sequence[tuple[float, float, str]]) -> None:
+    """Labels to the right, in their order, raised only where they would touch."""
     height, below = axes.figure.dpi / 72, -float("inf")
     for across, up, label in sorted(points, key=lambda point: point[1]):
         own = axes.transData.transform((across, up))[1] / height
         below = max(own, below + 7.5)
-        axes.annotate(
-            label,
-            (across, up),
-            (5 * side, below - own),
-            textcoords="offset points",
-            ha="left" if side > 0 else "right",
-            va="center",
-            size=7.5,
-        )
+        place = (across, up), (5, below - own)
+        axes.annotate(label, *place, textcoords="offset points", va="center", size=7.5)
 
 
 @dataclass(frozen=True)

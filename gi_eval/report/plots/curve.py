@@ -1,8 +1,7 @@
 """The learning curve: the leading score and the Rademacher scores against the sample's size."""
 
+import textwrap
 from dataclasses import replace
-from itertools import cycle
-from string import ascii_lowercase
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,16 +11,15 @@ from gi_eval.metrics.base import Metric
 from gi_eval.rademacher.registry import kind_of
 from gi_eval.report.layouts import has_values, metrics_of, overfitting_key
 from gi_eval.report.names import shortened
-from gi_eval.report.overview import what_is_memorised
 from gi_eval.report.plots import chart
-from gi_eval.report.plots.chart import COLUMN, GREY, PAGE, Point, Style, Styles, grouped
-from gi_eval.report.plots.classes import class_bands, holds_inducers
+from gi_eval.report.plots.capacity import rademacher_figure
+from gi_eval.report.plots.chart import COLUMN, PAGE, Point, Style, Styles, grouped
+from gi_eval.report.plots.classes import growth_panel
 from gi_eval.report.plots.strings import gap_panel, refit_figure
 from gi_eval.report.sections import Section
 
 _CHANCE: Style = {"color": "black", "linewidth": 1.4}
 _LEVEL: Style = {"color": "0.55", "linewidth": 0.6}
-_CLASS: Style = {"color": GREY, "linewidth": 0.6, "markersize": 4, "markeredgewidth": 0.6}
 
 
 def curve_picture(table: Table) -> Figure:
@@ -31,83 +29,85 @@ def curve_picture(table: Table) -> Figure:
     return curve_figure(Section(table.signature, {"curve": table}), kinds)
 
 
-def curve_figure(section: Section, kinds: list[str], with_accuracy: bool = True) -> Figure:
+def curve_figure(section: Section, kinds: list[str]) -> Figure:
     """Panels for the leading score and its gap, and one for each of these kinds."""
+    if section.rows("curve", unit="string"):
+        return refit_figure(section.tables["curve"], with_noise=False)
     rows, lead = section.rows("curve"), metrics_of(section.tables["curve"])[0]
-    growth = [row for row in section.rows("growth") if holds_inducers(row)]
-    tokens = growth[0]["tokens"] if growth else None
-    scores = _panels([row for row in rows if row["kind"] in kinds], tokens)
-    measure = overfitting_key(rows) if with_accuracy else None
+    scores, measure = _panels([row for row in rows if row["kind"] in kinds]), overfitting_key(rows)
     # Every kind's row has the same figure.
     halved = [
         *{(r["inducer"], r["size"]): r for r in rows if r.get(measure or "") is not None}.values()
     ]
     files = section.rows("scores", scored_on="file")
-    has_accuracy = with_accuracy and (bool(files) or has_values(rows, lead.key))
-    has_accuracy = has_accuracy or not (scores or halved)
-    count = has_accuracy + bool(halved) + len(scores)
-    columns = 2 if count == 4 else min(count, 3)
-    lines = -(-count // columns)
-    figure = chart.new_figure(PAGE if count > 1 else COLUMN, 2.7 * lines)
-    panels = [figure.add_subplot(lines, columns, number + 1) for number in range(count)]
-    scored = [row for own in scores.values() for row in own]
-    learners = [row for row in rows if row.get("learns", True)]
-    # Learners come first, so that each looks the same in every figure.
-    style = chart.styles(row["inducer"] for row in (*learners, *scored))
-    drawn = {row["inducer"] for row in scored + learners * bool(has_accuracy or halved)}
-    style = {name: look for name, look in style.items() if name in drawn}
-    titles, labels = [], []
+    has_accuracy = bool(files) or has_values(rows, lead.key) or not (scores or halved)
+    figure, panels = _grid(has_accuracy + bool(halved) + len(scores))
+    learners = [row for row in rows if row.get("learns", True)] if has_accuracy or halved else []
+    style = _styles(rows, [*learners, *(row for own in scores.values() for row in own)])
+    unused, labels = iter(panels), []
     if has_accuracy:
-        labels = _accuracy(panels[0], rows, files, lead, style)
-        title = lead.columns[lead.key]
+        labels = _accuracy(axes := next(unused), rows, files, lead, style)
         is_seen = has_values(rows, "test_seen_percent")
-        titles.append(title + ("\n(learners of text saw test sentences)" if is_seen else ""))
-    if measure == "gap":
-        gap_panel(panels[len(titles)], halved, style)
-        titles.append(f"{lead.columns[lead.key]} gap, seen against unseen")
-    elif measure:
-        gap_panel(panels[len(titles)], halved, style, measure)
-        owed = f"{what_is_memorised(halved).capitalize()} owed to having seen the sentence"
-        titles.append(owed if columns < 3 else "memorised")
-    legend = chart.legend_of(style) | ({"chance": _CHANCE} if scores else {})
-    for axes, ((kind, reads), own) in zip(panels[len(titles) :], scores.items(), strict=True):
-        if kind_of(own[0]).on_usual_scale and all(row.get("reads") == tokens for row in own):
-            legend |= _classes(axes, growth, {row["size"] for row in own})
+        axes.set_title("learners of text saw test sentences" if is_seen else "on one test set")
+    if measure:
+        gap_panel(axes := next(unused), halved, style, measure)
+        axes.set_title("seen against unseen")
+    for axes, own in zip(unused, scores.values(), strict=True):
         _scores(axes, own, style)
-        titles.append(f"{kind}, on {reads}" if reads else _title(kind, own, columns == 3))
-    for letter, axes, title in zip(ascii_lowercase, panels, titles, strict=False):
-        axes.set_title(f"({letter}) {title}" if count > 1 else title)
-    if labels:
-        legend["not trained here"] = _LEVEL
-    chart.lay_out(figure, legend)
-    chart.label_beside(panels[0], labels, 1)
+    legend = chart.legend_of(style) | ({"chance": _CHANCE} if scores else {})
+    chart.lay_out(figure, legend | ({"not trained here": _LEVEL} if labels else {}))
+    chart.label_beside(panels[0], labels)
     return figure
 
 
-def _panels(rows: list[Row], class_tokens: str | None) -> dict[tuple[str, str], list[Row]]:
-    """The rows of each kind; by the tokens that they read, if only some read those of a class.
+def noise_figure(section: Section) -> Figure:
+    """The Rademacher scores as the sample grows, beside the classes of automata on one scale."""
+    if section.rows("curve", unit="string"):
+        return refit_figure(section.tables["curve"], with_accuracy=False)
+    rows, growth = section.rows("curve"), section.rows("growth")
+    # The systems that cannot be refitted would all lie on the line of chance.
+    refitted = [row for row in rows if row["refitted"] or row["kind"] != "refit"]
+    if not (scores := _panels(refitted) or _panels(rows)):
+        return rademacher_figure(section.tables["rademacher"])
+    figure, panels = _grid(len(scores) + bool(growth))
+    style = _styles(rows, [row for own in scores.values() for row in own])
+    legend, labels = growth_panel(panels[-1], growth) if growth else ({}, [])
+    for axes, own in zip(panels, scores.values(), strict=False):
+        _scores(axes, own, style)
+    logarithmic = [axes for axes in panels if axes.get_yscale() == "log"]
+    limits = [limit for axes in logarithmic for limit in axes.get_ylim()]
+    for axes in logarithmic:
+        axes.set_ylim(min(limits), max(limits))
+        chart.log_y(axes)
+    chart.lay_out(figure, chart.legend_of(style) | {"chance": _CHANCE} | legend)
+    chart.label_beside(panels[-1], labels)
+    return figure
 
-    A system that a kind cannot refit has its fixed score there, which is drawn only once.
-    """
-    panels: dict[tuple[str, str], list[Row]] = {}
+
+def _grid(count: int) -> tuple[Figure, list[Axes]]:
+    columns = 2 if count == 4 else min(count, 3)
+    lines = -(-count // columns)
+    figure = chart.new_figure(PAGE if count > 1 else COLUMN, 2.7 * lines)
+    return figure, [figure.add_subplot(lines, columns, number + 1) for number in range(count)]
+
+
+def _styles(rows: list[Row], drawn: list[Row]) -> Styles:
+    """Learners come first, so that each looks the same in every figure."""
+    style = chart.styles(
+        r["inducer"] for r in sorted(rows, key=lambda r: not r.get("learns", True))
+    )
+    return {name: look for name, look in style.items() if any(r["inducer"] == name for r in drawn)}
+
+
+def _panels(rows: list[Row]) -> dict[str, list[Row]]:
+    """The rows of each kind. What a kind cannot refit has its fixed score, which is drawn once."""
+    panels: dict[str, list[Row]] = {}
     for kind, own in grouped(rows, "kind", "mean").items():
         if panels and any(row["refitted"] or row["note"] for row in own):
             own = [row for row in own if row["refitted"]]
-        by_tokens = grouped(own, "reads", "reads")
-        if not own or kind_of(own[0]).signs_sentences:
-            continue
-        if kind == "refit" and class_tokens in by_tokens and len(by_tokens) > 1:
-            panels |= {(kind, reads): part for reads, part in by_tokens.items()}
-        else:
-            panels[kind, ""] = own
+        if own and not kind_of(own[0]).signs_sentences:
+            panels[kind] = own
     return panels
-
-
-def _title(kind: str, rows: list[Row], is_short: bool) -> str:
-    if is_short:
-        return kind
-    by_sentence = any(row["unit"] == "sentence" for row in rows)
-    return f"{kind}, with one sign a sentence" if by_sentence else kind_of(rows[0]).title or kind
 
 
 def _accuracy(
@@ -156,17 +156,10 @@ def _scores(axes: Axes, rows: list[Row], style: Styles) -> None:
         chart.line(axes, points, style[name])
     chance = {row["size"]: row["chance"] for row in rows if row["chance"] is not None}
     axes.plot(list(chance), list(chance.values()), **_CHANCE, marker="_", zorder=3)
-    axes.set_ylabel("Rademacher score (± 2 se)")
+    by_sentence = any(row["unit"] == "sentence" for row in rows)
+    kind = rows[0]["kind"]
+    title = f"{kind}, with one sign a sentence" if by_sentence else kind_of(rows[0]).title or kind
+    axes.set(title=textwrap.fill(title, 32), ylabel="Rademacher score (± 2 se)")
     chart.size_axis(axes, (row["size"] for row in rows))
     if logarithmic:
         chart.log_y(axes)
-
-
-def _classes(axes: Axes, growth: list[Row], sizes: set[int]) -> Styles:
-    """Draw the bound of each class, and return its entry for the legend."""
-    legend: Styles = {}
-    bands = class_bands([row for row in growth if row["size"] in sizes])
-    for (name, band), marker in zip(bands.items(), cycle("x+1234")):
-        axes.plot(list(band.ceiling), list(band.ceiling.values()), **_CLASS, marker=marker)
-        legend[f"{name} ({growth[0]['tokens']})"] = _CLASS | {"marker": marker}
-    return legend

@@ -27,27 +27,29 @@ _OWN_BOUND = {"the learner's own bound": _BOUND | {"color": GREY}}
 _MOST_CLASSES = 3
 
 
-def refit_figure(table: Table) -> Figure:
+def refit_figure(table: Table, with_accuracy: bool = True, with_noise: bool = True) -> Figure:
     """Accuracy, the gap, the scores by size and by states, and each bound that is not vacuous."""
     rows = [row for row in table.rows if not row.get("error")]
     style = chart.styles(row["inducer"] for row in rows)
     if any("subset" in row for row in rows) or not has_values(rows, "mean"):
         return _accuracy_figure(rows, style)
     rows = [row | {"size": row.get("size") or row["n"]} for row in rows]
-    legend = chart.legend_of(style) | {"ceiling": _CEILING, "chance": CHANCE}
     panels: list[Callable[[Axes], Styles | None]] = []
-    if has_values(rows, "gap_runs") and has_values(rows, "gap"):
+    if with_accuracy and has_values(rows, "test_accuracy"):
         panels.append(partial(_accuracy, rows=rows, across="size", style=style))
-        panels.append(partial(gap_panel, rows=rows, style=style, items="strings"))
-    if bounded := [row for row in rows if row.get("error_at_most", 100) < VACUOUS_ERROR]:
-        panels.append(partial(_guarantees, rows=bounded, style=style))
-    panels += [partial(panel, rows=rows, style=style) for panel in (_by_size, _by_states)]
-    counted = grouped(rows, "inducer", "class_complexity")
-    for name in list(counted)[:_MOST_CLASSES]:
-        panels.append(partial(_class_of_dfas, rows=counted[name], style=style[name]))
-    if real := [row for row in rows if row.get("values_mean") and not row.get("vacuous")]:
-        panels.append(partial(_values, rows=real, style=style))
-    across = 2 if len(panels) in (2, 4) else 3
+        if has_values(rows, "gap_runs") and has_values(rows, "gap"):
+            panels.append(partial(gap_panel, rows=rows, style=style, items="strings"))
+        if bounded := [row for row in rows if row.get("error_at_most", 100) < VACUOUS_ERROR]:
+            panels.append(partial(_guarantees, rows=bounded, style=style))
+    if with_noise:
+        panels += [partial(panel, rows=rows, style=style) for panel in (_by_size, _by_states)]
+        counted = grouped(rows, "inducer", "class_complexity")
+        for name in list(counted)[:_MOST_CLASSES]:
+            panels.append(partial(_class_of_dfas, rows=counted[name], style=style[name]))
+        if real := [row for row in rows if row.get("values_mean") and not row.get("vacuous")]:
+            panels.append(partial(_values, rows=real, style=style))
+    legend = chart.legend_of(style)
+    across = 2 if len(panels) == 4 else min(len(panels), 3)
     down = math.ceil(len(panels) / across)
     figure = chart.new_figure(PAGE, 2.3 * down)
     for place, panel in enumerate(panels):
@@ -65,7 +67,7 @@ def _by_size(axes: Axes, rows: list[Row], style: Styles) -> Styles:
             axes.axhline(*levels.values(), **look)
     axes.set(ylim=(0, 2.15), ylabel="score on random labels", title="by sample size")
     chart.size_axis(axes, [row["size"] for row in rows], "strings")
-    return _scores(axes, rows, "size", "decisions", style)
+    return {"ceiling": _CEILING, "chance": CHANCE} | _scores(axes, rows, "size", "decisions", style)
 
 
 def _by_states(axes: Axes, rows: list[Row], style: Styles) -> Styles:
