@@ -198,3 +198,13 @@ def test_a_cheap_class_of_new_words_gives_no_gap_below_zero():
     text = [[f"w{n}{place}" for place in "abcd"] for n in range(40)]
     row = gi_eval.overfit(text, "ngram:order=1", metric="likelihood", jobs=1).iloc[0]
     assert row.gap is None and "--metric compression" in row.note
+
+
+def test_files_given_one_by_one_are_the_outputs_to_choose_from(save):
+    gold = save("gold", "((a b) c)\n(d (e f))\n((g h) i)\n")
+    files = [
+        save("one", "((a b) c)\n((d e) f)\n((g h) i)\n"),
+        save("two", "(a (b c))\n(d (e f))\n(g (h i))\n"),
+    ]
+    (best,) = gi_eval.overfit(gold, predictions=files).f1_best
+    assert best == pytest.approx(200 / 3)

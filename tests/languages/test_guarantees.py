@@ -130,6 +130,8 @@ def test_what_the_guarantee_does_not_cover(save):
     assert "symbols" in gi_eval.language(foreign, (), Right, train=both, **given).no_guarantee[0]
     bounds = gi_eval.bounds(both, automaton=Right().automaton(), test=foreign, **given)
     assert any("other symbols" in note for note in bounds.attrs["notes"])
+    other = gi_eval.language("tomita3", (), Right, train="tomita4", **OWN)
+    assert "more errors" in other.no_guarantee[0]
     unsure = gi_eval.language("tomita4", (), Contradictory, **OWN)
     assert "error_at_most" not in unsure and "equivalent" not in unsure
     unlabelled = gi_eval.bounds([["0"], ["1"]], automaton=Right().automaton(), jobs=1)

@@ -17,6 +17,7 @@ from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, accuracy_alo
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.opening import open_experiment
 from gi_eval.experiments.outputs import tasks_of
+from gi_eval.experiments.scoring.checkpoints import single_files_as_one
 from gi_eval.experiments.scoring.score_notes import require_measurable
 from gi_eval.experiments.systems import System, notes_of
 from gi_eval.loading.load import Source
@@ -38,6 +39,7 @@ def overfit(
 ) -> Table:
     evaluation, systems = open_experiment(corpus, inducers, predictions, options, False, None)
     evaluation, sample = accuracy_alone(evaluation), evaluation.sample
+    systems = single_files_as_one(systems, "files")
     if evaluation.has_gold or not evaluation.metrics[0].needs_trees:
         require_measurable(evaluation, systems)
     require_count("--splits", options["splits"], 2, limits.FITS)

@@ -61,7 +61,8 @@ def checkpoints(
     evaluation = replace(evaluation, metric_names=tuple(dict.fromkeys(names)))
     if any(metric.needs_trees for metric in evaluation.metrics):
         evaluation.corpus.require_trees("this score", "give each parse a log_prob, and no --metric")
-    return execute(Checkpoints(evaluation, _as_runs(systems), options["select_on"]), options)
+    runs = single_files_as_one(systems, "checkpoints")
+    return execute(Checkpoints(evaluation, runs, options["select_on"]), options)
 
 
 @dataclass(frozen=True)
@@ -164,13 +165,13 @@ class Checkpoints(OfSystems):
             yield 'To follow the likelihood too, give each parse a "log_prob".'
 
 
-def _as_runs(systems: list[System]) -> list[System]:
-    """Files that are given one by one, as a shell spells out a glob, are one run."""
+def single_files_as_one(systems: list[System], name: str) -> list[System]:
+    """Files that are given one by one, as a shell spells out a glob, are one system."""
     single = [s for s in systems if len(s.predictions) == 1 and s.predictions[0].file == s.label]
     if len(single) < 2:
         return systems
     files = tuple(system.predictions[0] for system in single)
-    run = System("checkpoints", None, files, tuple(n for each in single for n in each.notes))
+    run = System(name, None, files, tuple(n for each in single for n in each.notes))
     return [run, *(system for system in systems if system not in single)]
 
 

@@ -61,7 +61,20 @@ def guarantee(outputs: Sequence[Output], tokens: str, by_length: bool, delta: fl
         return {"no_guarantee": "the bound is on all lengths together; leave out --by length"}
     share = delta / len({sample.tokens(tokens).digest for sample in samples})
     bounds = (error_at_most(*each, tokens, share) for each in zip(dfas, samples, strict=True))
-    return {"error_at_most": max(bounds), "delta": delta}
+    most = max(bounds)
+    if any(_refutes(output, most) for output in outputs):
+        return {"no_guarantee": "the test has far more errors than one drawn as in training would"}
+    return {"error_at_most": most, "delta": delta}
+
+
+def _refutes(output: Output, bound: float) -> bool:
+    """Whether so many mistakes on the test are all but impossible at this true error."""
+    from scipy.special import bdtrc
+
+    if (labels := output.split.labels) is None or "accepts" not in output.answers:
+        return False
+    wrong = np.count_nonzero((output.answers["accepts"] != (labels > 0)) & (labels != 0))
+    return bool(bdtrc(wrong - 1, np.count_nonzero(labels), bound / 100) < _FALSE_ALARM)
 
 
 def how_unlike(sample: Split, test: Split, tokens: str) -> str | None:
