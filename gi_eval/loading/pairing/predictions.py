@@ -138,11 +138,7 @@ def _best_reading(
             errors.append(error)
         else:
             return replace(found, notes=[*predicted.notes, *found.notes])
-    raise _most_telling(errors)
-
-
-def _most_telling(errors: list[InputError]) -> InputError:
-    return next((error for error in errors if isinstance(error, MissingPrediction)), errors[0])
+    raise next((error for error in errors if isinstance(error, MissingPrediction)), errors[0])
 
 
 def _readings(

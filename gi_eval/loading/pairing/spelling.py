@@ -37,7 +37,6 @@ BRACKET_NAMES = {ord(mark): name for name, mark in _SAME.items() if name.endswit
 _SPACE = re.compile(r"[^\S\n]")
 _RESPELT = re.compile("|".join(map(re.escape, _SAME)))
 _UNKNOWN = re.compile(r"<(unk|oov).*>|\[unk\]|[_*@-]*unk(nown)?[_*@-]+|unk(-.*)?")
-_UNKNOWN_LINE = re.compile(f"^({_UNKNOWN.pattern})$", re.MULTILINE)
 NO_KEY = -1
 _DIGIT = re.compile(r"\d")
 _SEPARATORS = ",.:/'_ \\\\\u2009\u202f\u2019\u066b\u066c+-"
@@ -86,11 +85,6 @@ def as_characters(words: Sequence[str]) -> list[str]:
 
 def is_unknown_mark(word: str) -> bool:
     return bool(_UNKNOWN.fullmatch(word))
-
-
-def has_unknown_mark(words: Iterable[str]) -> bool:
-    """A quick look at a whole vocabulary, in any case."""
-    return bool(_UNKNOWN_LINE.search("\n".join(words).lower()))
 
 
 def keys(gold: Sequence[str], predicted: Sequence[str]) -> tuple[Ints, Ints]:

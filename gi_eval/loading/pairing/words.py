@@ -33,6 +33,14 @@ class Spelling(NamedTuple):
     wild: Bools
 
 
+class Comparison(NamedTuple):
+    gold: Side
+    predicted: Side
+    keys: Spelling
+    dropped: Bools  # [gold token]
+    possible: Bools  # room for [gold word + 2, predicted word + 2]
+
+
 class WordMatcher:
     """Compares predicted and gold words, without traces. Either side may lack punctuation."""
 
@@ -80,9 +88,10 @@ class WordMatcher:
         )
 
     @cached_property
-    def _possible(self) -> Bools:
+    def _comparison(self) -> Comparison:
         longest = [int(side.lengths.max(initial=0)) for side in (self.gold, self.predicted)]
-        return np.empty([min(length, 4 * limits.SENTENCE_WORDS) + 2 for length in longest], bool)
+        room = np.empty([min(length, 4 * limits.SENTENCE_WORDS) + 2 for length in longest], bool)
+        return Comparison(*self.sides, self._spelling, self.dropped, room)
 
     def is_copy(self, gold_rows: Ints) -> bool:
         """Whether the predictions are these sentences letter for letter, which is quick to see."""
@@ -117,11 +126,9 @@ class WordMatcher:
         A failed parse has no words, and agrees with any sentence.
         """
         agree = np.zeros(len(gold_rows), bool)
-        pairs = gold_rows.astype(np.int64), predicted_rows.astype(np.int64), agree
+        pairs = np.stack([gold_rows, predicted_rows], axis=1).astype(np.int64)
         stop = -1 if stop_at is None else int(stop_at)
-        match_pairs(
-            *pairs, stop, *self.sides, self.dropped, self._spelling, self.links, self._possible
-        )
+        _match_pairs(pairs, agree, stop, self._comparison, self.links)
         return agree
 
     def agree(self, gold_tokens: Ints, predicted_tokens: Ints) -> Bools:
@@ -134,9 +141,8 @@ class WordMatcher:
 
     def masked_words(self) -> int:
         """How many matched words were spelt as unknown."""
-        if not spelling.has_unknown_mark(self.written.vocabulary):
-            return 0
-        return int((self._spelling.wild[self.predicted.ids] & (self.links >= 0)).sum())
+        masked = self.written.where(lambda word: spelling.is_unknown_mark(word.lower()))
+        return int((self.links[masked] >= 0).sum())
 
     def literal_symbols(self) -> Bools:
         """For each predicted symbol, whether only the same gold word can account for it."""
@@ -155,71 +161,36 @@ def _agree(gold: int, predicted: int, keys: Spelling) -> bool:
     return bool(agrees)
 
 
-@inlined
-def _required(optional: Bools) -> int:
-    """How many words cannot be passed over; `optional` is [word]."""
-    count = 0
-    for index in range(len(optional)):
-        count += not optional[index]
-    return count
-
-
 @kernel
-def match_pairs(
-    gold_rows: Ints,
-    predicted_rows: Ints,
-    agree: Bools,
-    stop: int,
-    gold: Side,
-    predicted: Side,
-    dropped: Bools,
-    keys: Spelling,
-    links: Ints,
-    possible: Bools,
-) -> None:
-    """Fill in `agree` for each pair in turn, up to the first whose answer equals `stop`.
+def _match_pairs(pairs: Ints, agree: Bools, stop: int, both: Comparison, links: Ints) -> None:
+    """Fill in `agree` [pair] and `links` [predicted token], until an answer equals `stop`.
 
-    The rows and `agree` are [pair], `dropped` is [gold token] and `links` [predicted token].
+    `pairs` is rows of (gold sentence, predicted sentence).
     """
+    gold, predicted, keys, _, _ = both
     gold_ids, predicted_ids = gold.ids, predicted.ids
-    for pair in range(len(gold_rows)):
-        g, g_stop = gold.offsets[gold_rows[pair]], gold.offsets[gold_rows[pair] + 1]
-        p = predicted.offsets[predicted_rows[pair]]
-        p_stop = predicted.offsets[predicted_rows[pair] + 1]
+    for pair in range(len(pairs)):
+        g, g_stop = gold.offsets[pairs[pair, 0]], gold.offsets[pairs[pair, 0] + 1]
+        p, p_stop = predicted.offsets[pairs[pair, 1]], predicted.offsets[pairs[pair, 1] + 1]
         same = 0
         while g_stop - g == p_stop - p and p + same < p_stop:
             if not _agree(gold_ids[g + same], predicted_ids[p + same], keys):
                 break
             links[p + same] = g + same
             same += 1
-        agree[pair] = p + same == p_stop or _align(
-            g, g_stop, p, p_stop, gold, predicted, dropped, keys, links, possible
-        )
+        agree[pair] = p + same == p_stop or _align(g, g_stop, p, p_stop, both, links)
         if int(agree[pair]) == stop:
             return
 
 
 @kernel
-def _align(
-    g: int,
-    g_stop: int,
-    p: int,
-    p_stop: int,
-    gold: Side,
-    predicted: Side,
-    dropped: Bools,
-    keys: Spelling,
-    links: Ints,
-    possible: Bools,
-) -> bool:
-    """Match gold's tokens `g:g_stop` with `p:p_stop`, passing over optional ones on either side.
-
-    `possible` is room for [gold word + 2, predicted word + 2]; the rest is as in `match_pairs`.
-    """
+def _align(g: int, g_stop: int, p: int, p_stop: int, both: Comparison, links: Ints) -> bool:
+    """Set `links` [predicted token] for these tokens, passing over optional ones on either side."""
+    gold, predicted, keys, dropped, possible = both
     n, m = g_stop - g, p_stop - p
     gold_ids, predicted_ids = gold.ids[g:g_stop], predicted.ids[p:p_stop]
     gold_optional, predicted_optional = gold.optional[g:g_stop], predicted.optional[p:p_stop]
-    if _required(gold_optional) > m or _required(predicted_optional) > n:
+    if n - gold_optional.sum() > m or m - predicted_optional.sum() > n:
         return False
     if n + 2 > possible.shape[0] or m + 2 > possible.shape[1]:
         return False
