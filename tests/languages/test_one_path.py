@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gi_eval
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.metrics.significance import holm
 
 STRINGS = [list(s) for n in range(1, 6) for s in product("ab", repeat=n)]
@@ -74,11 +75,10 @@ def test_each_seed_draws_its_own_training_strings():
 
 
 def test_two_copies_of_a_random_learner_seldom_differ(ending):
-    def p_of(trial, seeds):
-        copies = [Guesser(2 * trial), Guesser(2 * trial + 1)]
-        return gi_eval.compare(ending, copies, train=ending, seeds=seeds, jobs=1).iloc[0]
-
-    rows = [p_of(trial, 5) for trial in range(100)]
+    # An object's code is searched for among all modules, which is slow, so that is done once.
+    copies = [InducerConfig.of(Guesser(salt)) for salt in range(2)]
+    options = {"train": ending, "seeds": 5, "jobs": 1}
+    rows = [gi_eval.compare(ending, copies, seed=5 * n, **options).iloc[0] for n in range(100)]
     assert fmean(row.p < 0.05 for row in rows) <= 0.07
     # The test strings alone would find a difference far more often.
     assert fmean(row.p_sentences < 0.05 for row in rows) > 0.2

@@ -30,9 +30,10 @@ _NEED_PREDICTED_LABELS = {"predicted", "crossing", "precision", "f1", "f1_sd"}
 _OWN_KEYS = re.compile(
     r"corpus|protocol|signature|error|note|by|subset|seeds?|missing|mark|beats|versus|punctuation"
     r"|n|chance|kind|size|unit|class|sentence|result|states|radius|sample|tokens|unknown_words"
-    r"|gap|stability|bias|case|pretrained|published|file|words|(aligned|well_formed|faithful)_percent"
+    r"|gap|stability|bias|case|pretrained|published|file|words"
+    r"|(aligned|well_formed|faithful|memorised)_percent"
     r"|matched|gold|predicted|crossing|precision|recall|exact_match"
-    r"|(self|gold|p|p_holm|f1|sentences)_.*|.*_(sd|se|low|high|best|expected|optimism|runs|n|chance)"
+    r"|(self|gold|p|f1|sentences|gap)_.*|.*_(sd|se|low|high|best|expected|optimism|runs|n|chance)"
 )
 
 
