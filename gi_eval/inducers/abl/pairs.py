@@ -158,7 +158,7 @@ def settled_positions(
         # A sort would take a second to compile.
         untried = counts[words]
         for _ in range(len(words)):
-            place = untried.argmax()
+            place = int(untried.argmax())
             untried[place] = -1
             for other in chosen[:size]:
                 left, right = min(place, other), max(place, other)
