@@ -36,7 +36,11 @@ def draw_outputs(tables: Sequence[Table]) -> dict[str, bytes | str]:
         pngs["", "scores"] = add("scores", picture_of(scores), [scores])
     questions = {section.signature: questions_of(section) for section in sections}
     for number, section in enumerate(progress(sections, "drawing", len(sections)), 1):
-        for name, make in filter(None, (each.figure for each in questions[section.signature])):
+        figures = [each.figure for each in questions[section.signature] if each.figure]
+        # A study of scores alone is for a paper, which may print this one.
+        if section.rows("agreement") and "curve" not in section.tables:
+            figures.append(("agreement", picture_of(section.tables["agreement"])))
+        for name, make in figures:
             # The summary's figure has the scores of every section.
             if ("", name) not in pngs:
                 stem = f"{name}-{number}-{section.slug}" if f"{name}.png" in files else name

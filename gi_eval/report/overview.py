@@ -198,7 +198,8 @@ def _brief(table: Table, value: float) -> str:
 
 def _remark(row: Row, lead: str) -> str:
     # The rest of a reason, after its colon, is in the table of the gap.
-    remarks = [(row.get("gap_note") or "").partition(":")[0]] if row.get(lead) is not None else []
+    needs_reason = row.get(lead) is not None and not with_a_gap([row], "gap")
+    remarks = [(row.get("gap_note") or "").partition(":")[0]] if needs_reason else []
     for key, what in (("fallbacks", "no parse"), ("missing", "missing")):
         remarks += [f"{what}: {row[key]:,.0f}"] if row.get(key) else []
     remarks += [f"bias {row['bias']:g}"] if row.get("bias") else []

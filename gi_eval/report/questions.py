@@ -30,7 +30,7 @@ _ON_TEXT = (
 _ON_CLASSES = Note.on_column(
     "A: weighted automata. R_p and H_p: automata whose function, or Hankel matrix, has a p-norm "
     "of at most r. Where r is 1, only R_inf can hold an inducer. Bounds are doubled to the scores' "
-    "scale; a vacuous one becomes informative with `m needed` strings.",
+    "scale; a vacuous one becomes informative at the sample size m needed.",
     "name",
 )
 
@@ -67,6 +67,7 @@ def _best(section: Section) -> Question | None:
         answer.append(_ON_TEXT)
     if chosen := section.rows("scores", chosen=True):
         answer.append(overview.on_guarantee(chosen[0]))
+    answer = answer or ["These scores give no ranking."]
     # A study may name its own columns.
     table = shown if shown.source else overview.overview_of(comparison_of(scores, []))
     ranked = replace(shown.source or shown, rows=overview.overview_of(scores).rows)
@@ -103,7 +104,7 @@ def _overfitting(section: Section) -> Question | None:
     keys += [*measures, f"{measure}_low"]
     if files:
         most = max(files, key=lambda row: row["selection_optimism"])["inducer"]
-        answer.append(f"Reporting only the best of a system's files would flatter {most} most.")
+        answer.append(f"A file has no gap, but choosing the best seed flatters {most} most.")
         keys += [f"{key}_best", f"{key}_best_expected", f"{key}_best_low"]
     refitted.sort(key=lambda row: -(row.get(measure) or 0))
     draw = partial(overfit_figure, replace(table, rows=refitted), measures)
@@ -148,7 +149,7 @@ def _more_text(section: Section) -> Question | None:
         [replace(table, rows=[*points.values()])], {"pivot": "size", "columns": [key]}
     )
     figure = "curve", partial(curve_figure, section, [])
-    return Question("Would more text help?", answer, sheets_of(by_size[0]), figure)
+    return Question("Would more text help?", answer, _sheets(by_size[0], key), figure)
 
 
 def _noise(section: Section) -> Question | None:
@@ -164,12 +165,12 @@ def _noise(section: Section) -> Question | None:
     notes = [*section.tables["rademacher"].notes, _ON_CLASSES] if scores else [_ON_CLASSES]
     notes += section.tables["bounds"].notes if classes else []
     notes = [note for note in notes if note.keys or note.level == Level.FIGURE]
-    table = Table("noise", rows, section.signature, notes)
+    (sheet,) = sheets_of(Table("noise", rows, section.signature, notes))
+    if len({row["kind"] for row in shown}) == 1:
+        sheet = with_columns(sheet, lambda key: key != "kind")
     title = "Could it fit noise, and what do the automata's bounds say?"
     figure = ("rademacher", partial(noise_figure, section)) if scores else None
-    return Question(
-        title, [_on_noise(scores), _on_bounds(scores, classes)], sheets_of(table), figure
-    )
+    return Question(title, [_on_noise(scores), _on_bounds(scores, classes)], [sheet], figure)
 
 
 def _on_noise(scores: list[Row]) -> str:
@@ -207,11 +208,13 @@ def _learnt(section: Section) -> Question | None:
     answer = [_on_errors(best)] if best else []
     if exact := [row["inducer"] for row in section.rows("scores", equivalent=True)]:
         answer.append(f"Every fit of {listed(exact)} is equivalent to the target automaton.")
+    if inexact := [row["inducer"] for row in section.rows("scores", equivalent=False)]:
+        answer.append(f"The table has a shortest string on which a fit of {listed(inexact)} errs.")
     if section.has("subsets"):
         subsets = section.shown("subsets")
         figure = ("subsets", picture_of(subsets)) if section.rows("subsets") else None
         return Question(title, answer, sheets_of(subsets), figure, best.get("inducer"))
-    keys = ("matched", "predicted", "precision", "recall", "states", "equivalent", "counterexample")
+    keys = ("precision", "recall", "states", "equivalent", "counterexample")
     sheets = _sheets(scores, *keys)
     if not sheets and (own := section.rows("categories", inducer=best.get("inducer"))):
         sheets = sheets_of(replace(section.tables["categories"], rows=own[:_FIRST_CATEGORIES]))

@@ -110,7 +110,8 @@ def _sheet_of(table: Table) -> Sheet:
 def _meaning(spread: str) -> str:
     if spread.endswith("se"):
         return "Rademacher scores ± se"
-    return f"mean ± sd over {'runs' if spread in ('sd', 'fixed_sd') else 'seeds'}"
+    over = "runs" if spread in ("sd", "fixed_sd") else "seeds"
+    return f"{'fixed: ' if spread == 'fixed_sd' else ''}mean ± sd over {over}"
 
 
 def _marks(keys: list[str]) -> list[Column]:
