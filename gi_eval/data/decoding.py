@@ -155,7 +155,7 @@ def _numbers(value: Any, what: str, shape: tuple[int, ...], words: int) -> Float
         raise InputError(
             f"the {what} have the shape {array.shape}, and {words} words need {shape}: {meaning}"
         )
-    return array.astype(float, order="C")
+    return np.ascontiguousarray(array, float)
 
 
 def _as_array(value: Any) -> NDArray[Any]:

@@ -16,7 +16,6 @@ from gi_eval.data.protocol import EvalbParameters, Protocol, make_protocol, pars
 from gi_eval.data.treebank import Treebank
 from gi_eval.errors import InputError, require_count
 from gi_eval.formats.contests import read_flare
-from gi_eval.formats.prose import is_named_table, read_column, read_prose, require_no_table
 from gi_eval.formats.registry import FORMATS, closes_trees, detect, readings
 from gi_eval.formats.shared import python_trees as trees
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
@@ -149,6 +148,8 @@ def _read_as_asked(
         return read_flare(documents, options)
     if not (options.column or options.speakers or options.tokenise):
         return next(readings(documents, format_name, options))()
+    from gi_eval.formats.prose import is_named_table, read_column, read_prose, require_no_table
+
     found, notes = format_name or detect(documents), []
     if options.speakers and found == "conll":
         documents, note = of_speakers(documents, options.speakers)

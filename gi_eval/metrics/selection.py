@@ -21,7 +21,7 @@ from gi_eval.runtime.seeds import stream
 DRAWS = 1_000
 # The limit is a large-sample one. On 20 sentences it held in only about 91% of trials.
 LEAST_FOR_LIMIT = 30
-_BLOCK_CELLS = 2**22
+_BLOCK_CELLS = 2**20
 _TIE = 1e-9
 _NOTE = (
     "expected: what the best output should score on new text, from choosing on a random half and "
@@ -114,6 +114,6 @@ def _parts(sentences: int, size: int, seed: int) -> Iterator[Bools]:
     random, step = stream(seed, "selection"), max(_BLOCK_CELLS // sentences, 1)
     for start in range(0, DRAWS // 2, step):
         count = min(step, DRAWS // 2 - start)
-        ranks = random.permuted(np.tile(np.arange(sentences, dtype=np.int32), (count, 1)), axis=1)
+        ranks = random.permuted(np.tile(np.arange(sentences), (count, 1)), axis=1)
         # Both ends of each order serve, so that the luck of one half cancels that of the other.
         yield np.concatenate([ranks < size, ranks >= sentences - size])
