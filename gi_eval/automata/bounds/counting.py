@@ -127,16 +127,17 @@ def _correlations(table: Ints, ids: Ints, offsets: Ints, z: Floats) -> Floats:
     """
     sums = np.zeros((len(table), z.shape[1]))
     for string in range(len(z)):
-        state = 0
-        for at in range(offsets[string], offsets[string + 1]):
-            state = table[state, ids[at]]
+        # Unsigned indices need no test for negative ones.
+        state = np.uint8(0)
+        for symbol in ids[offsets[string] : offsets[string + 1]]:
+            state = np.uint8(table[state, np.uint32(symbol)])
         for run in range(z.shape[1]):
             sums[state, run] += z[string, run]
     # As loops, these compile in a fifth of the time.
     totals = np.zeros(z.shape[1])
-    for state in range(len(table)):
+    for end in range(len(table)):
         for run in range(z.shape[1]):
-            totals[run] += abs(sums[state, run])
+            totals[run] += abs(sums[end, run])
     return totals
 
 
