@@ -16,6 +16,8 @@ NO_HEADS = (
     "the predictions have no heads; they come from a CoNLL file, or from an inducer that returns "
     "them, such as dmv"
 )
+_NO_RELATIONS = "LAS needs relations in both gold and the predictions, besides dep and root"
+_PLACEHOLDERS = {"dep", "root", "_", "-", ""}
 
 
 class Attachment(Metric):
@@ -23,6 +25,7 @@ class Attachment(Metric):
 
     columns: ClassVar = {"directed": "UAS", "las": "LAS", "undirected": "undirected", "ned": "NED"}
     by = ("length", *BY_WORD)
+    note = f"{_NO_RELATIONS}."
 
     def require_gold(self, split: Split) -> None:
         if split.corpus.heads is None:
@@ -46,7 +49,7 @@ class Attachment(Metric):
         words = 1 + (1 if output.predicted_words is None else output.predicted_words)
         same = _same_relations(output)
         if same is None and self.key == "las":
-            raise NotMeasurable("LAS needs relations in both gold and the predictions")
+            raise NotMeasurable(_NO_RELATIONS)
         las, labelled = (0, 0) if same is None else (directed & same, words)
         counted = np.ones(len(gold), bool) if subset.words is None else subset.words
         columns = (directed, las, undirected, ned, labelled, words)
@@ -78,6 +81,10 @@ def _same_relations(output: Output) -> Bools | None:
     gold = gold.take(output.split.rows)
     plain = str.lower if corpus.protocol.subtypes else lambda name: name.split(":")[0]
     gold, predicted = gold.map(plain), predicted.map(plain)
+    # UD's scorer takes placeholders for relations, and conll18 must equal it.
+    is_unlabelled = any(_PLACEHOLDERS.issuperset(side.vocabulary) for side in (gold, predicted))
+    if is_unlabelled and corpus.protocol.subtypes:
+        return None
     same: Bools = gold.ids == predicted.ids_in(gold.vocabulary)
     return same
 

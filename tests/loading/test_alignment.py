@@ -213,6 +213,17 @@ def test_las_keeps_subtypes_outside_conll18(score):
         score([rows(("my", 2, "_"), ("owl", 3, "_"), ("slept", 0, "_"))], gold, metric="las")
 
 
+def test_placeholders_are_no_relations_outside_conll18(score):
+    gold = [rows(("my", 2, "nmod"), ("owl", 3, "nsubj"), ("slept", 0, "root"))]
+    parse = [rows(("my", 2, "dep"), ("owl", 3, "dep"), ("slept", 0, "ROOT"))]
+    for sides in ((parse, gold), (gold, parse)):
+        row = score(*sides, metric="attachment")
+        assert row.directed == 100 and row.isna().get("las", True)
+    with pytest.raises(gi_eval.InputError, match="besides dep and root"):
+        score(parse, gold, metric="las")
+    assert score([parse[0].replace("ROOT", "root")], gold, protocol="conll18").las == 100 / 3
+
+
 @pytest.mark.parametrize(
     ("parse", "gap_f1"),
     [

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 
 import pytest
@@ -43,6 +44,35 @@ def test_each_way_to_write_the_right_tree(score, answer, is_well_formed, is_fait
     assert counts(row) == (9, 9, 9)
     assert row.well_formed_percent == pytest.approx(100 * (2 + is_well_formed) / 3)
     assert row.faithful_percent == pytest.approx(100 * (2 + is_faithful) / 3)
+
+
+def flush(source, tree, before):
+    """The tree over several lines, none of them indented."""
+    return re.sub(before, lambda _: source.choice(" \n"), tree)
+
+
+@pytest.mark.parametrize("before", [r" (?=\()", " (?=[(w])"])
+@pytest.mark.parametrize("fault", ["{}", "{})", "short", "respelt"])
+def test_unindented_lines_score_as_one_line_does(score, before, fault):
+    source = random.Random(0)
+    gold = list(map(one_line, random_trees(source, 40, [f"w{n}" for n in range(300)], (5, 12))))
+    faults = {"short": lambda tree: tree[:-1], "respelt": lambda tree: tree.replace("w", "v", 1)}
+    answers = list(map(faults.get(fault, fault.format), gold))
+    whole, cut = (
+        score(["Sure:", *each], gold)
+        for each in (answers, [flush(source, tree, before) for tree in answers])
+    )
+    assert (counts(cut), cut.well_formed_percent) == (counts(whole), whole.well_formed_percent)
+    assert cut.f1 == 100
+
+
+@pytest.mark.parametrize("broken", [HERON[:-1], HERON[:50], HERON.replace("frog", "toad")[:-2]])
+@pytest.mark.parametrize("root", ["(S", "(SQ", "(NP"])
+def test_a_broken_line_does_not_spoil_the_next(score, broken, root):
+    goose = GOOSE.replace("(S", root)
+    for after in (goose, goose + ")", goose.replace(" (", "\n("), goose.replace("grey", "gray")):
+        apart = score([broken, "", after, "", CAT])
+        assert counts(score([broken, after, CAT])) == counts(apart)
 
 
 def test_a_mark_stands_in_for_no_word(score):

@@ -2,7 +2,10 @@
 
 import json
 import re
-from collections.abc import Container, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from gi_eval.data.spans import NO_LABEL, LabelledSpan
@@ -14,6 +17,10 @@ _OPENING = re.compile(r"[(\[]\s*([^\s()\[\]]*)")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"')
 _JSON_LINE = re.compile(rf"\s*(?:\[?\{{ ?|\[)?{_JSON_STRING.pattern}\s*(?:[:,]|$)")
 _BRACKET_AS_WORD = re.compile(r"\((-[LR]RB-|PUNCT|SYM) [()]\)")
+_ROOTS = {"ROOT", "TOP", "S", "SQ", "SBARQ", "SINV", "FRAG"}
+# How far to look ahead for the words of a phrase.
+_MOST_LINES = 30
+Words = tuple[str, ...]
 
 
 class Answer(NamedTuple):
@@ -26,20 +33,70 @@ class Answer(NamedTuple):
     line: int
 
 
-def trees_in(text: str, vocabulary: Container[str]) -> Iterator[Answer]:
-    """Whatever stands in brackets. The lower-cased `vocabulary` tells words from labels.
+class Asked:
+    """The sentences that the model was to parse. `spelt` gives words as they are compared."""
 
-    >>> [tree[:4] for tree in trees_in("Sure! [S [NP an owl] [V slept]", {"an", "owl", "slept"})]
+    def __init__(self, sentences: list[list[str]], spelt: Callable[[Sequence[str]], Words]) -> None:
+        self._spelt, self.sentences = spelt, list(map(spelt, sentences))
+        # A character for each word, as strings are the quickest to compare.
+        self.vocabulary = {word: chr(n) for n, word in enumerate({*chain(*self.sentences)}, 1)}
+        self._starts: dict[int | None, list[str]] = {}
+        self._texts = sorted(map("".join, self.sentences))
+
+    def words_in(self, line: str) -> Words:
+        words = self._spelt(_tree(_tokens(line), self.vocabulary, True, 0).words)
+        return words if any(map(str.isalnum, "".join(words))) else ()
+
+    def has(self, words: Words, test: Callable[[str, str], bool] = str.__eq__) -> bool:
+        at = bisect_left(self._texts, text := "".join(words))
+        return at < len(self._texts) and test(self._texts[at], text)
+
+    def joins(self, before: Words, after: Words, may_be_root: bool, is_tall: bool) -> bool:
+        """Whether the words of an unclosed tree and those that follow are of one sentence.
+
+        A tree that `is_tall` has several lines already, so one more is likely.
+        """
+        ended, alone = self.has(before), self.has(after)
+        if self.has(before + after, str.startswith):
+            return not (may_be_root and ended and alone)
+        if ended or (is_tall and not (may_be_root or alone)):
+            return not ended
+        # The reading that takes fewer edits wins. To stop short counts as two.
+        stopped = min(self._edits(before, None), self._edits(before, len(before)) + 2)
+        joined = self._edits(before + after, len(before + after))
+        return joined + may_be_root <= stopped + self._edits(after, len(after))
+
+    def _edits(self, words: Words, length: int | None) -> int:
+        """The least edit distance to the first `length` words of a sentence."""
+        from rapidfuzz import distance, process
+
+        if length not in self._starts:
+            self._starts[length] = [self._coded(each[:length]) for each in self.sentences]
+        scorer = distance.Levenshtein.distance
+        return int(process.cdist([self._coded(words)], self._starts[length], scorer=scorer).min())
+
+    def _coded(self, words: Words) -> str:
+        return "".join(self.vocabulary.get(word, "\0") for word in words)
+
+
+def trees_in(text: str, asked: Asked) -> Iterator[Answer]:
+    """Whatever stands in brackets. The sentences tell words from labels, and where a tree ends.
+
+    >>> asked = Asked([["an", "owl", "slept"]], tuple)
+    >>> [tree[:4] for tree in trees_in("Sure! [S [NP an owl] [V slept]", asked)]
     [(['an', 'owl', 'slept'], ['', '', 'V'], [(0, 3, 'S'), (0, 2, 'NP')], False)]
     """
-    for line, block in _blocks(_BRACKET_AS_WORD.sub(r"(\1 -LRB-)", composed(text))):
-        pair = "[]" if block.count("[") > block.count("(") else "()"
-        tokens = _TOKEN[pair].findall(block)
-        if pair == "[]":
-            tokens = [{"[": "(", "]": ")", "(": "-LRB-", ")": "-RRB-"}.get(t, t) for t in tokens]
-        for own, is_whole in _cut(tokens):
-            if (tree := _tree(own, vocabulary, is_whole, line)).words:
+    for line, block in _blocks(_BRACKET_AS_WORD.sub(r"(\1 -LRB-)", composed(text)), asked):
+        for own, is_whole in _cut(_tokens(block)):
+            if (tree := _tree(own, asked.vocabulary, is_whole, line)).words:
                 yield tree
+
+
+def _tokens(text: str) -> list[str]:
+    if max(map(text.count, "[]")) <= max(map(text.count, "()")):
+        return _TOKEN["()"].findall(text)
+    names = {"[": "(", "]": ")", "(": "-LRB-", ")": "-RRB-"}
+    return [names.get(token, token) for token in _TOKEN["[]"].findall(text)]
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -51,18 +108,31 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
         yield from ((number, part) for part in line.split("\n"))
 
 
-def _blocks(text: str) -> Iterator[tuple[int, str]]:
+def _blocks(text: str, asked: Asked) -> Iterator[tuple[int, str]]:
     """Each line that opens a bracket, with the lines that continue it."""
     lines: list[str] = []
     first, margin, depth, root = 0, 0, 0, ""
-    for number, line in _lines(text):
+    numbered, words_in = list(_lines(text)), lru_cache(4096)(asked.words_in)
+    for at, (number, line) in enumerate(numbered):
         indent, opening = len(line) - len(line.lstrip()), _OPENING.search(line)
-        is_indented = margin < indent < len(line)
-        goes_on = line.startswith((")", "]"), indent) or (is_indented and depth > 0)
-        if lines and opening and opening.start() == indent and opening[1] != root:
-            # A tree whose first line closes nothing need not be indented.
-            is_flush = depth > 0 and not {")", "]"}.intersection(lines[0])
-            goes_on |= is_flush or (is_indented and len(lines) > 1)
+        change = _opened(line)
+        label = opening[1] if opening and opening.start() == indent else None
+        is_inner = label not in (None, root) and len(lines) > 1
+        goes_on = margin < indent < len(line) and (depth > 0 or is_inner)
+        goes_on |= line.startswith((")", "]"), indent)
+        may_be_root = label in (None, root) or label in _ROOTS
+        if lines and not goes_on and line.strip() and (depth > 0 or not may_be_root):
+            # Without indentation, only the words tell the rest of a tree from the next one.
+            before, after = tuple(chain(*map(words_in, lines))), words_in(line)
+            unclosed = change
+            for _, later in numbered[at + 1 : at + _MOST_LINES]:
+                if unclosed <= 0 or len(after) > 4:
+                    break
+                after, unclosed = after + words_in(later), unclosed + _opened(later)
+            if not after:
+                goes_on = change < 0 or not may_be_root
+            elif (depth > 0 and (opening or change)) or asked.has(before + after, str.startswith):
+                goes_on = asked.joins(before, after, may_be_root, len(lines) > 1)
         if lines and not goes_on:
             yield first, " ".join(lines)
             lines = []
@@ -70,8 +140,12 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
             first, margin, depth = number, indent, 0
             root, line = opening[1], line[opening.start() :]
         if opening or lines:
-            depth += sum(map(line.count, "([")) - sum(map(line.count, ")]"))
+            depth += _opened(line)
             lines.append(line)
+
+
+def _opened(line: str) -> int:
+    return sum(map(line.count, "([")) - sum(map(line.count, ")]"))
 
 
 def _cut(tokens: list[str]) -> Iterator[tuple[list[str], bool]]:

@@ -14,7 +14,7 @@ from gi_eval.data.notes import Note
 from gi_eval.data.spans import LabelledSpan
 from gi_eval.data.treebank import NO_TAG, Treebank
 from gi_eval.errors import InputError
-from gi_eval.formats.shared.answers import Answer, trees_in
+from gi_eval.formats.shared.answers import Answer, Asked, trees_in
 from gi_eval.formats.shared.builder import ReadOptions, TreebankBuilder
 from gi_eval.formats.shared.documents import Document
 from gi_eval.loading.pairing import spelling
@@ -40,7 +40,7 @@ class Moved(NamedTuple):
 
 def moved_answer(text: str, words: list[str]) -> Moved | None:
     """The tree in one answer that is most like the sentence, if any is usable."""
-    trees = list(trees_in(text, set(map(_normal, words))))
+    trees = list(trees_in(text, Asked([words], _spelt)))
     likeness = _likeness([_spelt(words)], [_spelt(tree.words) for tree in trees])[0]
     is_usable = likeness.max(initial=0) >= LEAST_LIKENESS
     return _moved(trees[likeness.argmax()], words) if is_usable else None
@@ -53,11 +53,11 @@ def mended(corpus: Corpus, documents: list[Document]) -> tuple[Treebank, Ints]:
     """
     source, name = corpus.source, documents[0].name
     gold = source.without_traces
-    sentences, vocabulary = list(gold), set(map(_normal, gold.vocabulary))
-    trees = [tree for document in documents for tree in trees_in(document.text, vocabulary)]
+    asked = Asked(sentences := list(gold), _spelt)
+    trees = [tree for document in documents for tree in trees_in(document.text, asked)]
     if not trees:
         raise InputError(f"no trees in {name}")
-    ours, theirs = list(map(_spelt, sentences)), [_spelt(tree.words) for tree in trees]
+    ours, theirs = asked.sentences, [_spelt(tree.words) for tree in trees]
     order = _in_gold_order(ours, theirs)
     trees, theirs = [trees[place] for place in order], [theirs[place] for place in order]
     blocks = list(_blocks(ours, theirs))
@@ -166,7 +166,7 @@ def _in_order(
 def _moved(tree: Answer, words: list[str]) -> Moved:
     """Each bracket goes to the gold words that its words are paired with.
 
-    >>> (tree,) = trees_in("(S (NP a gray owl) (VP didn't sleep))", ())
+    >>> (tree,) = trees_in("(S (NP a gray owl) (VP didn't sleep))", Asked([], _spelt))
     >>> _moved(tree, ["a", "big", "grey", "owl", "did", "n't", "sleep"]).spans
     [(0, 7, 'S'), (0, 4, 'NP'), (4, 7, 'VP')]
     """
