@@ -101,7 +101,6 @@ def _numbers(sample: Strings) -> Ints:
         index: dict[bytes, int] = {}
         return np.array([index.setdefault(key, len(index)) for key in sample.keys()])  # noqa: SIM118
     places = arrays.ranges(np.zeros(len(sample), np.int64), sample.lengths)
-    # The running total may wrap round, but the difference of two is still exact.
     return arrays.row_sums((base ** np.arange(longest))[places] * (sample.ids + 1), sample.offsets)
 
 
