@@ -173,6 +173,17 @@ class LogProb(UsesModel[tuple[Floats, Floats]]):
         return stored["log_probs"], stored["tokens"].astype(float)
 
 
+class SpeltLogProb(LogProb):
+    """As `LogProb`, but a word that a built-in model merges into a class pays for its spelling."""
+
+    def inputs(self) -> Iterable[str]:
+        return *super().inputs(), self.train.split.with_punctuation().tokens("words").digest
+
+    def job(self) -> Job:
+        text = Text.of(self.split, self.config.traits)
+        return partial(_stored_log_probs, text, code=SharedCode.of(self.train.split))
+
+
 def _stored_parses(text: Text, model: Model) -> Arrays:
     parses = model.parse(text)
     spans = parses.spans
@@ -188,8 +199,9 @@ def _stored_parses(text: Text, model: Model) -> Arrays:
     return stored | {"rest": as_json(rest | {"diagnostics": parses.diagnostics})}
 
 
-def _stored_log_probs(text: Text, model: Model) -> Arrays:
-    return {"log_probs": model.log_prob(text), "tokens": text.tokens.lengths}
+def _stored_log_probs(text: Text, model: Model, code: SharedCode | None = None) -> Arrays:
+    spelt = code.log_merged(text.tokens, model.inducer.merged_words(text.tokens)) if code else 0
+    return {"log_probs": model.log_prob(text) + spelt, "tokens": text.tokens.lengths}
 
 
 class CodeLength(UsesModel[Floats]):

@@ -194,10 +194,16 @@ def test_naming_the_usual_kind_keeps_the_gap(flights):
     assert named.gap[0] == usual.gap[0] > 0
 
 
-def test_a_cheap_class_of_new_words_gives_no_gap_below_zero():
+@pytest.mark.parametrize("model", ["ngram:order=1", "inside-outside:epochs=2"])
+def test_new_words_pay_for_their_spelling_as_in_compression(model):
     text = [[f"w{n}{place}" for place in "abcd"] for n in range(40)]
-    row = gi_eval.overfit(text, "ngram:order=1", metric="likelihood", jobs=1).iloc[0]
-    assert row.gap is None and "--metric compression" in row.note
+    spelt, led = (
+        gi_eval.overfit(text, model, metric=metric, splits=2, jobs=1).iloc[0]
+        for metric in ("compression", "likelihood")
+    )
+    # The same bits are shared among four words, or among those and the end.
+    assert led.gap == spelt.log_loss_gap == pytest.approx(spelt.gap * 4 / 5)
+    assert led.gap > 0
 
 
 def test_files_given_one_by_one_are_the_outputs_to_choose_from(save):

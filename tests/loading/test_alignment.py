@@ -213,6 +213,14 @@ def test_las_keeps_subtypes_outside_conll18(score):
         score([rows(("my", 2, "_"), ("owl", 3, "_"), ("slept", 0, "_"))], gold, metric="las")
 
 
+def test_a_shuffled_and_retokenised_file_gets_advice_that_works(score):
+    for options in ({}, {"pair_by": "position"}):
+        with pytest.raises(gi_eval.InputError, match="not in gold's order") as refusal:
+            score([CAT, GOOSE, JOINED], **options)
+        assert "use --pair-by" not in str(refusal.value)
+    assert score([JOINED, GOOSE, CAT]).f1 == score([CAT, GOOSE, JOINED], lenient=True).f1 > 80
+
+
 def test_placeholders_are_no_relations_outside_conll18(score):
     gold = [rows(("my", 2, "nmod"), ("owl", 3, "nsubj"), ("slept", 0, "root"))]
     parse = [rows(("my", 2, "dep"), ("owl", 3, "dep"), ("slept", 0, "ROOT"))]

@@ -13,7 +13,7 @@ from gi_eval.data.notes import Note
 from gi_eval.data.spans import Spans
 from gi_eval.data.splits import Split
 from gi_eval.data.table import Row
-from gi_eval.engine.tasks import CodeLength, Results, Task
+from gi_eval.engine.tasks import CodeLength, Results, SpeltLogProb, Task
 from gi_eval.engine.training import Train
 from gi_eval.experiments.evaluation import Evaluation
 from gi_eval.experiments.outputs import PlannedOutput, tasks_of
@@ -181,7 +181,7 @@ class Halves:
         row = {f"{side}_{metric.key}": fmean(scores[side]) for side in ("train", "heldout")}
         figures = fmean(scores["gap"]), *interval(gap, draws, self.evaluation.seed)
         merges = metric.needs_log_prob and self.system.traits and self.system.traits.unknown_words
-        if merges and (figures[2] or 0) < 0:
+        if merges and self.evaluation.strings and (figures[2] or 0) < 0:
             raise NotMeasurable("new words cost only their class; --metric compression spells them")
         return dict(zip(_with_ends(key), figures, strict=True)) | row
 
@@ -252,6 +252,9 @@ class Halves:
             return test.of_fits(config, seed, sample, [(half, sample)], dev)
         train = Train(config, seed, half, dev=dev)
         output = PlannedOutput.of_fits(sample, [(train, sample)], self._with_log_probs)
+        if output.log_probs and config.is_built_in and config.traits.unknown_words:
+            # A class costs less than a rare word, so unseen text would look the likelier.
+            output.log_probs = [SpeltLogProb(train, sample)]
         if self.lead.needs_text_bits and config.traits.models_text:
             output.code_lengths.append(CodeLength(train, sample, half))
         return output
@@ -297,8 +300,7 @@ def notes_on_halves(evaluation: Evaluation, rows: list[Row]) -> list[Note]:
     texts = {
         "gap": f"gap: how much better {score} is on the {items} that a fit saw than on the same "
         f"ones unseen, over {runs}.",
-        "log_loss_gap": "log loss gap: bits a token on unseen sentences less those on seen ones. "
-        "It is too low where new words cost only their class.",
+        "log_loss_gap": "log loss gap: bits a token on unseen sentences less those on seen ones.",
         "stability": f"stability: how far two fits agree on {items} that neither saw.",
         "memorised_percent": f"memorised % is from {runs}.",
     }

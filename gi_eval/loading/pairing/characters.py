@@ -3,6 +3,7 @@
 Words are aligned as in the CoNLL 2018 shared task (Zeman and others 2018).
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,6 +59,10 @@ class Text:
     @cached_property
     def string(self) -> str:
         return "".join(self._names[self._ids].tolist())
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [self.string[begin:end] for begin, end in pairwise(self.bounds.tolist())]
 
     @cached_property
     def _tokens(self) -> Ints:
@@ -122,6 +127,17 @@ class Aligner:
         same_cuts = same_words and np.array_equal(np.unique(ours.bounds), np.unique(theirs.bounds))
         return not same_cuts and ours.string == theirs.string
 
+    @property
+    def is_shuffled(self) -> bool:
+        """Whether many predictions have the characters of a gold sentence, in another order."""
+        for gold in self._gold_texts():
+            places = {text: row for row, text in enumerate(gold.sentences)}
+            counts = Counter(gold.sentences)
+            rows = [places[text] for text in self._theirs.sentences if counts[text] == 1]
+            if 4 * len(rows) >= len(self.predicted) and rows != sorted(rows):
+                return True
+        return False
+
     def align(self, most_strays: int) -> Alignment:
         """The alignment, which passes over at most `most_strays` predictions of another text."""
         errors = []
@@ -142,8 +158,7 @@ class Aligner:
 
     def _place(self, gold: Text, most_strays: int) -> Placing:
         """Go through both texts in order. Gold may have more, where predictions are missing."""
-        theirs, count = self._theirs, len(self.predicted)
-        texts = [theirs.string[begin:end] for begin, end in pairwise(theirs.bounds.tolist())]
+        texts, count = self._theirs.sentences, len(self.predicted)
         row_at = {bound: row for row, bound in enumerate(gold.bounds.tolist())}
         ranges, respelt = np.zeros((count, 2), np.int64), np.zeros(count, bool)
         after_failure = np.isin(np.arange(count + 1), self.predicted.broken_before)

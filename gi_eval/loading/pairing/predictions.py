@@ -37,6 +37,10 @@ from gi_eval.loading.pairing.words import WordMatcher
 _BRACKETS = re.compile(rb"[(\[][A-Z]+(?:\s|\\n)+[(\[][A-Z]+ |\(\(\w+ ")
 _PROSE = re.compile(rb"(?m)^[^\d\s#][^\t\n]*$")
 _BY_CHARACTERS = Note("aligned by characters, as the words or sentences are not gold's.")
+_SHUFFLED = (
+    "Its sentences are not in gold's order, so each needs gold's words. If the system only cuts "
+    "words otherwise, put them in gold's order; for brackets, --lenient also sorts them."
+)
 # For each corpus, the last words that were paired with it, and the result. The outputs of one
 # system have the same words, so only the first needs them respelt and compared.
 _Pairing = tuple[Ints, int, Ints, list[Note]]
@@ -224,7 +228,8 @@ def _projection(
                 partial.append((alignment, [_BY_CHARACTERS]))
                 break
     if not partial:
-        raise errors[0]
+        is_shuffled = any(aligner.is_shuffled for aligner in aligners)
+        raise InputError(f"{errors[0]}\n{_SHUFFLED}") if is_shuffled else errors[0]
     return min(partial, key=lambda each: _left_out(each[0]))
 
 
