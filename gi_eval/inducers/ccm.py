@@ -154,9 +154,7 @@ class Ccm(BuiltIn):
             mean = self.constituent / added * (_TAPER_FROM / np.arange(size).clip(_TAPER_FROM)) ** 2
             if self.smoothing == "width":
                 mean = (np.bincount(widths, posterior, size) + 0.5) / (spans + 1)
-            ratio = np.zeros(len(counts))
-            _smoothed_odds(yields, posterior, counts, width_of, added * mean, added, ratio)
-            return ratio
+            return _smoothed_odds(yields, posterior, counts, width_of, added * mean, added)
 
         return odds
 
@@ -174,20 +172,16 @@ class Ccm(BuiltIn):
 
 @kernel
 def _smoothed_odds(
-    yields: Ints,
-    posterior: Floats,
-    counts: Ints,
-    widths: Ints,
-    priors: Floats,
-    added: float,
-    odds: Floats,
-) -> None:
+    yields: Ints, posterior: Floats, counts: Ints, widths: Ints, priors: Floats, added: float
+) -> Floats:
     """`yields` and `posterior` are [cell], `priors` is [width], and the rest are [yield]."""
+    odds = np.zeros(len(counts))
     for cell in range(len(yields)):
         odds[yields[cell]] += posterior[cell]
     for each in range(len(odds)):
         inside, prior = odds[each], priors[widths[each]]
         odds[each] = (inside + prior) / (max(counts[each] - inside, 0.0) + added - prior)
+    return odds
 
 
 def _take(brackets: Brackets, rows: Ints) -> Brackets:

@@ -21,12 +21,13 @@ def ascend(
     The sum is linear in α, so some corner of α's ball is best: α is (1, 0, ..., 0).
     """
     shape = (len(strings.vocabulary), states, states)
-    matrices = _project(np.eye(states) + random.random(shape) / states)
+    matrices = np.eye(states) + random.random(shape) / states
     final = random.choice([-1.0, 1.0], states)
     velocity = np.zeros(shape)
     forward = np.zeros((int(strings.lengths.max()) + 1, states))
     best = (0.0, matrices, np.zeros(states))
     for _ in range(steps):
+        _project_rows(matrices.reshape(-1, states))
         grad, grad_final = np.zeros(shape), np.zeros(states)
         _gradient(strings.ids, strings.offsets, z, matrices, final, forward, grad, grad_final)
         # The sum is linear in β too, so for these matrices the best β is the sign of its gradient.
@@ -38,20 +39,14 @@ def ascend(
         grad /= grad_norm[:, None, None]
         velocity *= _MOMENTUM
         velocity += grad
-        matrices = _project(matrices + velocity)
+        matrices = matrices + velocity
         final = np.clip(final + np.sign(grad_final), -1, 1)
     return best
 
 
-def _project(matrices: Floats) -> Floats:
-    """Project the rows of `matrices` in place, and return them."""
-    _project_rows(matrices.reshape(-1, matrices.shape[-1]))
-    return matrices
-
-
 @kernel
 def _project_rows(rows: Floats) -> None:
-    """Project `rows` [row, column] on the unit l1 ball, by soft thresholding."""
+    """Project `rows` [row, column] on the unit l1 ball, by soft thresholding, in place."""
     width = rows.shape[1]
     for row in range(len(rows)):
         shrink = 0.0
