@@ -179,6 +179,12 @@ def _entries(evaluation: Evaluation, systems: list[System], settings: Settings) 
     return signed + [ScoreRow("none", KINDS["none"](), (each,), evaluation) for each in unsigned]
 
 
+def usual_sizes_of_text(sentences: int) -> list[int]:
+    """The usual sizes, less those too small to learn from, unless that leaves under three."""
+    usual = usual_sizes(sentences)
+    return [size for size in usual if size >= _LEAST_USUAL or size in usual[-3:]]
+
+
 def _growing(whole: Evaluation, sizes: Sequence[int], repeats: int) -> dict[int, list[Evaluation]]:
     """For each size, an evaluation for each repeat."""
     growing = whole.train or whole.sample
@@ -192,8 +198,7 @@ def _growing(whole: Evaluation, sizes: Sequence[int], repeats: int) -> dict[int,
         return replace(whole, training=training)
 
     if not (sizes or whole.strings):
-        usual = usual_sizes(len(growing))
-        sizes = [size for size in usual if size >= _LEAST_USUAL or size in usual[-3:]]
+        sizes = usual_sizes_of_text(len(growing))
     nested = nested_samples(growing, sizes, repeats, whole.seed)
     return {size: [on(*each) for each in enumerate(splits)] for size, splits in nested.items()}
 

@@ -11,7 +11,7 @@ from gi_eval.data.protocol import PROTOCOLS
 from gi_eval.data.table import Table
 from gi_eval.engine.tasks import Experiment, Results, Task
 from gi_eval.errors import InputError, errors_in, require_choice
-from gi_eval.experiments.capacity.curves import Curve
+from gi_eval.experiments.capacity.curves import Curve, usual_sizes_of_text
 from gi_eval.experiments.capacity.overfitting import Overfitting
 from gi_eval.experiments.capacity.settings import Settings
 from gi_eval.experiments.capacity.tables import REFITTED_ON_SAMPLE, RademacherScores, accuracy_alone
@@ -153,7 +153,7 @@ class CorpusSection:
         if has_gold and (classes := study.classes) is not None:
             sample = Sample.of(corpus, classes["sample"], classes["tokens"])
             bounds = Bounds(sample, bound_options(classes), evaluation.seed, evaluation.signature)
-            growth = Growth(bounds, sizes(len(corpus)), repeats)
+            growth = Growth(bounds, sizes(len(corpus)) or usual_sizes_of_text(len(corpus)), repeats)
             self.experiments |= {"bounds": bounds, "growth": growth}
 
     def tasks(self) -> Iterable[Task[Any]]:

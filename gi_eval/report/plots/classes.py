@@ -38,7 +38,7 @@ def growth_panel(axes: Axes, rows: list[Row]) -> tuple[Styles, list[tuple[float,
     chart.size_axis(axes, [row["size"] for row in rows])
     left, right = axes.get_xlim()
     # Room for the labels.
-    axes.set_xlim(left, right * (right / left) ** 0.4)
+    axes.set_xlim(left, right * (right / left) ** 0.6)
     chart.log_y(axes)
     axes.set_title(f"classes of automata over {rows[0]['tokens']}")
     return legend, labels
