@@ -187,7 +187,8 @@ def _unranked_lead(table: Table) -> list[Column]:
 
 def _both_of_pair(table: Table) -> list[Column]:
     lead = lead_column(table)
-    return [*_unranked_lead(table), number(f"versus_{lead.key}", f"its {lead.header}", lead.style)]
+    other = number(f"versus_{lead.key}", f"versus {lead.header}", lead.style)
+    return [*_unranked_lead(table), other]
 
 
 def _guarantee(table: Table) -> list[Column]:

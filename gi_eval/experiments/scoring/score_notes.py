@@ -84,9 +84,11 @@ def on_marks(lead: Metric, tested: list[Scored]) -> list[Note]:
             Note.on_column(f"Neither end of {name} is better, so no row beats another.", "mark")
         ]
     first, *others = on_tests(lead, tested)
-    said = "beats: the rows that are significantly worse"
-    if not any(each.row["beats"] or each.is_fitted_once for each in tested):
-        said = "No row is significantly better than another"
+    said = "No row is significantly better than another"
+    if any(each.row["beats"] for each in tested):
+        said = "beats: the rows that are significantly worse"
+    elif any(each.is_fitted_once for each in tested):
+        said = "No row is marked as better than another"
     return [Note.on_column(f"{said} in {score_name(lead)}. {first}", *_TEST_KEYS), *others]
 
 
@@ -106,7 +108,7 @@ def on_tests(lead: Metric, tested: list[Scored], versus: str | None = None) -> l
             "and tested against each other."
         )
     said = [Note.on_column(note, *_TEST_KEYS) for note in notes]
-    text = "one fit depends on its seed, so it has only p_sentences; to test it, give --seeds 5."
+    text = "one fit depends on its seed, so it gets no verdict; to test it, give --seeds 5."
     return said + [Note(text).about(each.system.label) for each in tested if each.is_fitted_once]
 
 

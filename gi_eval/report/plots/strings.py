@@ -154,6 +154,8 @@ def _accuracy(axes: Axes, rows: list[Row], across: str, style: Styles) -> None:
     else:
         chart.size_axis(axes, [row["size"] for row in rows], "training strings")
     axes.set_ylabel("held-out accuracy")
+    low, high = axes.get_ylim()
+    axes.set_ylim(top=min(high, 100 + (100 - low) / 20))
 
 
 def gap_panel(
