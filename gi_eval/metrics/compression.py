@@ -44,7 +44,7 @@ class Compression(Metric):
     by = ("length",)
     note = (
         "bits a word: the cost of held-out text, with its spelling, punctuation and sentence ends; "
-        "lower is better. Without --train, each of --folds parts is priced by a fit on the others. "
+        "lower is better. Without --train, each of --folds parts is scored by a fit on the others. "
         "A model that predicts text well need not have the right trees."
     )
 

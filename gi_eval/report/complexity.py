@@ -67,11 +67,10 @@ def _of_classes(classes: list[Row]) -> list[str]:
 def _of_learners(scores: list[Row]) -> list[str]:
     """On strings, each learner has the bound for the class of its own automata."""
     bounded = [r for r in scores if r.get("bound_of") == "decisions" and not r["vacuous"]]
-    limits = [
-        f"{row['inducer']} {row['class_bound']:.3f}"
-        + (" (sampling error may pass it)" if row["mean"] > row["class_bound"] else "")
-        for row in bounded
-    ]
+    limits = [f"{row['inducer']} {row['class_bound']:.3f}" for row in bounded]
     if any(row.get("vacuous") for row in scores):
         limits.append("others vacuous" if limits else "theirs vacuous")
-    return [*limits, f"any size {_range(scores, 'ceiling')}"]
+    is_passed = any(row["mean"] > row["ceiling"] for row in scores)
+    is_passed = is_passed or any(row["mean"] > row["class_bound"] for row in bounded)
+    caveat = " (sampling error may pass a bound)" if is_passed else ""
+    return [*limits, f"any size {_range(scores, 'ceiling')}{caveat}"]

@@ -162,7 +162,10 @@ def _all_scores(table: Table) -> list[Column]:
     beside += _best(table)
     beside += [number(f"self_{lead.key}", f"self-{lead.header}"), *_other_metrics(table)]
     if "strings" in table.columns:
-        beside = [column for column in beside if column.key != "perplexity"]
+        # The table is wide, so it leaves out what repeats another column.
+        repeats = all(row.get("balanced_accuracy") == row.get("accuracy") for row in table.rows)
+        hidden = ("perplexity", "balanced_accuracy" if repeats else "")
+        beside = [column for column in beside if column.key not in hidden]
     beside += [_BRACKETS["sentence_f1"]] if is_plain else []
     if not has_values(table.rows, lead.key) and lead.key != "f1":
         # The metric is not defined on these subsets.
@@ -171,6 +174,11 @@ def _all_scores(table: Table) -> list[Column]:
     if has_values(table.rows, "f1"):
         parts = [replace(part, spread="") for part in parts] if lead.key == "f1" else []
     return [*parts, lead, *(column for column in beside if column.key != lead.key)]
+
+
+def _origin(key: str, header: str) -> Column:
+    """Where a model's answers came from, unless that is the model itself."""
+    return Column(key, header, lambda row: "" if row[key] == "own model" else row[key], False)
 
 
 def _bracket_counts(table: Table) -> list[Column]:
@@ -339,8 +347,8 @@ _SCORES = Layout(
         *_TESTED,
         number("p", "p against best", ".4f"),
         if_any("nonpositive", "not positive"),
-        text("membership_from", "accepts by"),
-        text("probabilities_from", "P from"),
+        _origin("membership_from", "accepts by"),
+        _origin("probabilities_from", "P from"),
         _diagnostics,
         _evalb_columns,
         text("source"),
