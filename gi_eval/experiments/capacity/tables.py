@@ -19,14 +19,15 @@ from gi_eval.experiments.capacity.settings import (
     Settings,
 )
 from gi_eval.experiments.evaluation import Evaluation
-from gi_eval.experiments.opening import open_experiment
+from gi_eval.experiments.opening import asks_for_strings, open_evaluation, open_systems
 from gi_eval.experiments.strings import guarantees
 from gi_eval.experiments.systems import System, notes_of
+from gi_eval.inducers.config import InducerConfig
 from gi_eval.loading.load import Source
 from gi_eval.metrics.subsets import WHOLE
 from gi_eval.montecarlo.estimates import Estimate
 from gi_eval.options.capacity import RademacherOptions, Signing
-from gi_eval.options.declaration import narrowed
+from gi_eval.options.declaration import as_list, narrowed
 from gi_eval.options.scoring import Evaluating
 from gi_eval.rademacher.registry import notes_on
 
@@ -51,13 +52,15 @@ def open_scored(
 ) -> tuple[Evaluation, list[System], Settings]:
     """Open the corpus and systems. Plain text will do where no kind or metric needs gold."""
     settings = Settings.of(narrowed(Signing, options))
-    evaluation, systems = open_experiment(corpus, inducers, predictions, options, False, None)
-    evaluation = accuracy_alone(evaluation)
+    configs = [InducerConfig.of(each) for each in as_list(inducers)]
+    opened = open_evaluation(corpus, options, False, asks_for_strings(configs, options))
+    evaluation = accuracy_alone(opened)
     settings, lead = settings.suited_to(evaluation, "kind" not in options), evaluation.metrics[0]
     if lead.needs_trees and (lead.key != "f1" or "none" in settings.kinds):
         instead = "--kind memorised and `gi-eval overfit` work on plain text"
         evaluation.corpus.require_trees("this score", instead)
-    return evaluation, systems, settings
+    # The systems come last: no option of theirs mends a corpus without gold.
+    return evaluation, open_systems(opened, configs, predictions, options), settings
 
 
 def accuracy_alone(evaluation: Evaluation) -> Evaluation:
