@@ -1,5 +1,6 @@
 """A metric, a kind of score and a format each cost one file and one registry line."""
 
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,7 +82,10 @@ def test_toys_appear_everywhere_with_no_other_edit(save, monkeypatch, program):
 
     line = "run corpus -i left right abl --metric crossing --kind fixed,cheat --no-bounds --out out"
     printed = program(*line.split()).stdout
-    assert all(header in printed for header in ("crossing %", "95% interval", "cheat ± se"))
+    assert all(header in printed for header in ("crossing %", "95% interval", "Rademacher"))
+    assert re.search(r"Rademacher: cheat, mean of .*cheat is always 2", printed)
+    assert "Rademacher: chance" not in printed
+    assert "cheat ± se" in Path("out/comparison.md").read_text()
     left, right, abl = pd.read_csv("out/comparison.csv").itertuples()
     assert left.crossing_rate == 0 < right.crossing_rate_low < right.crossing_rate_high
     assert right.mark in left.beats

@@ -6,7 +6,7 @@ from gi_eval.automata.bounds.counting import VACUOUS_ERROR
 from gi_eval.data.notes import Note
 from gi_eval.data.table import Row, Table
 from gi_eval.metrics.registry import score_name
-from gi_eval.rademacher.registry import notes_on
+from gi_eval.rademacher.registry import KINDS, notes_on
 from gi_eval.report.columns import events_of, is_ceiling
 from gi_eval.report.layouts import lead_column, metrics_of, overfitting_key
 from gi_eval.runtime.feedback import plural
@@ -50,7 +50,11 @@ def overview_of(comparison: Table) -> Table:
         events = str(events_of(row, lead.key))
         return _SAW.index(row["saw"]), score is None, events, sign * (score or 0)
 
-    kind = "refit" if "refit" in comparison.columns else "fixed"
+    # `fixed` is there by default, so any other kind that was asked for says more.
+    kinds = ("refit", *(name for name in KINDS if name not in ("memorised", "fixed")))
+    kind = next((name for name in kinds if name in comparison.columns), "fixed")
+    # The line of scale sums up the paper's score alone.
+    about = about if kind in ("refit", "fixed") else about | {"scale": ""}
     rows = [
         row
         | {"saw": what_it_saw(row), "remark": _remark(row, lead.key), "rademacher": row.get(kind)}
@@ -67,9 +71,10 @@ def _on_rademacher(comparison: Table, kind: str) -> list[Note]:
     if not (runs := max(row.get(f"{kind}_runs") or 0 for row in comparison.rows)):
         return []
     text = "how well it fits random labels (refit). What cannot be trained on them is at chance."
-    if kind == "fixed":
-        (explained, *_) = notes_on([{"kind": kind, "unit": comparison.about.get("unit", "")}])
-        text = f"mean ± sd of {plural(runs, 'run')}. {explained}"
+    if kind != "refit":
+        explained = notes_on([{"kind": kind, "unit": comparison.about.get("unit", "")}])[:1]
+        figure = "mean ± sd" if kind == "fixed" else f"{kind}, mean"
+        text = " ".join([f"{figure} of {plural(runs, 'run')}.", *map(str, explained)])
     return [Note.on_column(f"Rademacher: {text}", "rademacher")]
 
 

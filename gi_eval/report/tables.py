@@ -87,7 +87,7 @@ def _overview(comparison: Table, names: dict[str, str], left_out: Sequence[str])
     (sheet,) = sheets_of(replace(overview, rows=rows))
     sheet = _with_remarks_below(sheet) if "remark" in left_out else sheet
     sheet = with_columns(sheet, lambda key: key not in left_out)
-    said = [comparison.about.get("scale", ""), " ".join(conclusions(comparison))]
+    said = [overview.about.get("scale", ""), " ".join(conclusions(comparison))]
     signature = textwrap.wrap(comparison.signature, _WIDTH, break_on_hyphens=False)
     sheet = replace(sheet, conclusion="\n".join(filter(None, said)), signatures=signature)
     return _noted(sheet, comparison)
