@@ -81,6 +81,7 @@ def _guarantees(rows: pd.DataFrame, of_tomita: bool) -> pd.DataFrame:
 def _random_labels(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[(rows["size"] == rows["size"].max()) & rows.corpus.str.startswith("tomita4")]
     bounds = rows.class_bound.map("{:.3g}".format, na_action="ignore")
+    bounds = bounds.mask(rows.bound_of.eq("values"), bounds + " (of its values)")
     table = {
         "Learner": rows.inducer,
         "Score": rows["mean"].map("{:.2f}".format) + rows.se.map(" ± {:.2f}".format),
