@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -104,7 +105,7 @@ def test_a_default_folder_never_holds_another_corpus(save, trees):
 
 def test_one_fit_of_a_learner_that_uses_its_seed_is_not_tested(small):
     right, random, left = gi_eval.score(small, ["right", "random", "left"], jobs=1).itertuples()
-    assert right.beats == left.mark and math.isnan(random.beats)
+    assert right.beats == left.mark and pd.isna(random.beats)
     assert math.isnan(random.p_vs_first) and random.p_sentences_vs_first < 0.05
     (once,) = gi_eval.compare(small, ["right", "random"], seeds=1, jobs=1).itertuples()
     assert (once.p, once.significant, once.p_sentences) == (None, None, random.p_sentences_vs_first)

@@ -120,7 +120,7 @@ def test_the_page_in_a_browser(run):
         )
         page = browser.new_page(viewport={"width": 375, "height": 700})
         for event in ("console", "pageerror", "dialog"):
-            page.on(event, events.append)
+            page.on(event, lambda each: events.append(each))
         page.on("request", lambda r: r.url.startswith(("data:", address)) or events.append(r))
         page.goto(address)
         table = page.locator("table").first
