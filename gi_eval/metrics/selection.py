@@ -64,7 +64,8 @@ class Best(NamedTuple):
         limit = best - np.quantile((score(plus) - score(totals - plus)).max(axis=1) / 2, 0.95)
         if select_on and select_on < sentences:
             plus = drawn(size := select_on)
-        is_chosen = score(plus) >= score(plus).max(axis=1, keepdims=True) - _TIE
+        on_plus = score(plus)
+        is_chosen = on_plus >= on_plus.max(axis=1, keepdims=True) - _TIE
         expected = score(totals - plus).mean(axis=1, where=is_chosen).mean()
         if 2 * size > sentences:
             # The mean of a ratio over a few sentences is another metric, so the draws are pooled.
